@@ -1,0 +1,1 @@
+"""From a file to labelled results: reading, fitting, tables, figures and exports."""

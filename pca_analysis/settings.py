@@ -1,0 +1,175 @@
+"""Everything that a user can choose, as one JSON document in a part for each stage.
+
+A field's description is its help in the page and on the command line. `None` means "decide for me".
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from pca_core.errors import InputError
+
+Role = Literal["variable", "supplementary", "group", "id", "weight", "ignored"]
+Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+
+
+class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class ReadSettings(_Part, frozen=True):
+    """File -> Dataset."""
+
+    separator: Annotated[
+        Literal["comma", "semicolon", "tab", "pipe", "spaces"] | None,
+        Meta(description="What stands between the cells of a text file."),
+    ] = None
+    decimal: Annotated[Literal["point", "comma"] | None, Meta(description="The decimal mark.")] = (
+        None
+    )
+    encoding: Annotated[
+        str | None, Meta(description="The text encoding, such as utf-8, cp1252 or shift_jis.")
+    ] = None
+    header_row: Annotated[
+        Annotated[int, Meta(ge=0, le=10_000)] | None,
+        Meta(description="The row that holds the column names, counted from 1; 0 for none."),
+    ] = None
+    sheet: Annotated[str | None, Meta(description="The sheet of a workbook.")] = None
+    samples_in: Annotated[
+        Literal["rows", "columns"] | None,
+        Meta(description="Whether each sample is a row or a column of the file."),
+    ] = None
+    content: Annotated[
+        Literal["samples", "matrix"] | None,
+        Meta(description="Measured samples, or a covariance or correlation matrix."),
+    ] = None
+    missing_codes: Annotated[
+        tuple[str, ...], Meta(description="More values that mean missing, such as -999.")
+    ] = ()
+
+
+class ModelSettings(_Part, frozen=True):
+    """Dataset -> Fit."""
+
+    method: Annotated[str, Meta(description="How the components are computed.")] = "auto"
+    scaling: Annotated[str, Meta(description="How the variables are made comparable.")] = (
+        "standardize"
+    )
+    variables: Annotated[
+        tuple[str, ...], Meta(description="Fit only these columns; A..B stands for a run of them.")
+    ] = ()
+    roles: Annotated[
+        tuple[tuple[str, Role], ...], Meta(description="A column's role, as COLUMN=ROLE.")
+    ] = ()
+    column_weights: Annotated[
+        tuple[tuple[str, Annotated[float, Meta(gt=0)]], ...],
+        Meta(description="Multiplies a variable's variance after scaling, as COLUMN=WEIGHT."),
+    ] = ()
+    keep: Annotated[
+        tuple[tuple[str, str], ...],
+        Meta(description="Fit only the rows of these groups, as COLUMN=VALUE."),
+    ] = ()
+    exclude: Annotated[
+        tuple[Count, ...], Meta(description="Rows to leave out of the fit, counted from 1.")
+    ] = ()
+    missing: Annotated[
+        Literal["auto", "drop", "mean", "iterative"],
+        Meta(description="What to do about empty cells."),
+    ] = "auto"
+    impute_components: Annotated[
+        Count | None, Meta(description="The number of components that iterative filling uses.")
+    ] = None
+    below_limit: Annotated[
+        Literal["missing", "half-limit", "half-minimum"],
+        Meta(description="What stands in for a value below a detection limit."),
+    ] = "missing"
+    transform: Annotated[
+        tuple[str, ...], Meta(description="Steps applied before scaling, in the order given.")
+    ] = ()
+    window: Annotated[
+        int, Meta(ge=3, le=1001, description="Points in the Savitzky-Golay window; an odd number.")
+    ] = 11
+    wavelength_from: Annotated[float | None, Meta(description="The first wavelength to use.")] = (
+        None
+    )
+    wavelength_to: Annotated[float | None, Meta(description="The last wavelength to use.")] = None
+    most_variable: Annotated[
+        Count | None, Meta(description="Keep only this many columns, those that vary most.")
+    ] = None
+    leading: Annotated[
+        Count, Meta(description="Components computed when a table is too large for all of them.")
+    ] = 20
+
+
+class ResultSettings(_Part, frozen=True):
+    """Fit -> Analysis. Changing these never refits."""
+
+    components: Annotated[Count | None, Meta(description="How many components to keep.")] = None
+    rotation: Annotated[
+        Literal["none", "varimax", "promax"],
+        Meta(description="Turns the kept components so that each has few strong variables."),
+    ] = "none"
+    flip: Annotated[
+        tuple[Count, ...], Meta(description="Components whose sign is reversed, counted from 1.")
+    ] = ()
+    confidence: Annotated[
+        float, Meta(ge=0.5, lt=1, description="The confidence level of limits and ellipses.")
+    ] = 0.95
+    convention: Annotated[
+        str, Meta(description="Present the numbers as this tool does. The fit stays the same.")
+    ] = "prcomp"
+
+
+class DisplaySettings(_Part, frozen=True):
+    """Choices that all the views share."""
+
+    colour_by: Annotated[
+        str | None, Meta(description="A category or a number that colours the rows.")
+    ] = None
+    image_size: Annotated[
+        tuple[Count, Count] | None,
+        Meta(description="Width and height in pixels, when each row is a picture."),
+    ] = None
+
+
+class Settings(_Part, frozen=True):
+    read: ReadSettings = ReadSettings()
+    model: ModelSettings = ModelSettings()
+    result: ResultSettings = ResultSettings()
+    display: DisplaySettings = DisplaySettings()
+
+    def as_json(self) -> dict[str, dict[str, Any]]:
+        document: dict[str, dict[str, Any]] = msgspec.json.decode(msgspec.json.encode(self))
+        return document
+
+    def value(self, field: str) -> Any:
+        return getattr(getattr(self, PART_OF[field]), field)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """A validated copy with new values, by bare field name. "+name" adds to a list."""
+        document = self.as_json()
+        for key, value in changes.items():
+            field = key.removeprefix("+")
+            if field not in PART_OF:
+                raise InputError(f"There is no setting named {field!r}.")
+            part = document[PART_OF[field]]
+            if key != field and isinstance(part[field], list) and isinstance(value, list | tuple):
+                value = [*part[field], *value]
+            part[field] = value
+        return parse_settings(document)
+
+
+PART_OF = {
+    field: part.name
+    for part in msgspec.structs.fields(Settings)
+    for field in part.default.__struct_fields__
+}
+
+
+def parse_settings(document: object) -> Settings:
+    try:
+        return msgspec.convert(document, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"A setting has a bad value: {error}.") from None
