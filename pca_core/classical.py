@@ -1,0 +1,105 @@
+"""Classical PCA of a checked table: scale it, run a solver, and settle the rank and the signs."""
+
+import numpy as np
+
+from .arrays import Floats
+from .errors import InputError
+from .krylov import affordable_steps, by_iteration, by_iteration_if_quick
+from .model import Model
+from .moments import column_moments, cross_moments
+from .scaled import Scaled
+from .scaling import SCALINGS, constant_columns
+from .solvers import RANK_TOLERANCE, Spectrum, by_eig, by_svd
+from .table import EPSILON, Table
+
+SOLVERS = {"svd": by_svd, "eig": by_eig, "truncated": by_iteration}
+
+
+def existing_components(shape: tuple[int, int], scaling: str) -> int:
+    n, p = shape
+    return min(p, n - 1 if SCALINGS[scaling].on_mean else n)
+
+
+def classical_model(
+    table: Table,
+    scaling: str,
+    column_weights: Floats,
+    k: int,
+    solver: str = "auto",
+    spare_scale: Floats | None = None,
+) -> Model:
+    """k components. A constant column is refused unless it can take its `spare_scale`."""
+    n, p = table.shape
+    if solver == "auto" and not affordable_steps(table.shape, k):
+        solver = "eig"
+    data, scale = _scaled(table, scaling, column_weights, solver == "eig" and n >= p, spare_scale)
+    spectrum = None
+    if solver == "auto":
+        spectrum = by_iteration_if_quick(data, k)
+        solver = "truncated" if spectrum else "eig"
+    spectrum = _without_rounding(spectrum or SOLVERS[solver](data, k), data)
+    return Model(
+        eigenvalues=spectrum.eigenvalues,
+        eigenvectors=oriented(spectrum.eigenvectors),
+        mean=data.centre,
+        scale=scale,
+        column_weights=column_weights,
+        variances=data.variances,
+        total_variance=float(data.variances.sum()),
+        n_rows=n,
+        scaling=scaling,
+        method=solver,
+        converged=spectrum.converged,
+    )
+
+
+def oriented(vectors: Floats) -> Floats:
+    """Make each column's largest entry positive, in place; the first one among near ties."""
+    for column in vectors.T:
+        sizes = np.abs(column)
+        if column[np.argmax(sizes >= (1 - 1e-6) * sizes.max())] < 0:
+            column *= -1
+    return vectors
+
+
+def _scaled(
+    table: Table, name: str, column_weights: Floats, cross: bool, spare_scale: Floats | None
+) -> tuple[Scaled, Floats]:
+    scaling = SCALINGS[name]
+    moments = cross_moments(table) if cross else column_moments(table)
+    centre, scale = scaling.centre_and_scale(table, moments)
+    constant = constant_columns(table)
+    if constant.all():
+        raise InputError("Every column is constant, so there is no variation to analyse.")
+    if (moments.variances[~constant] < 1e-290).any():
+        raise InputError("Some values are too small to square; express them in smaller units.")
+    if scaling.divides and constant.any():
+        if spare_scale is None:
+            raise InputError(
+                f"The column at index {np.argmax(constant)} is constant, so it cannot be "
+                f"{scaling.adjective}; leave it out or choose the scaling 'center'."
+            )
+        scale = np.where(constant, spare_scale, scale)
+
+    factor = np.sqrt(column_weights) / scale
+    # Squares about any centre are those about the mean plus n (mean - centre)².
+    shift = (moments.mean - centre) * factor * np.sqrt(table.shape[0] / table.divisor)
+    variances = np.where(constant, 0, moments.variances) * factor**2 + shift**2
+    covariance = moments.covariance
+    if covariance is not None:
+        covariance = covariance * factor * factor[:, None] + np.outer(shift, shift)
+    return Scaled(table, centre, factor, variances, covariance), scale
+
+
+def _without_rounding(spectrum: Spectrum, data: Scaled) -> Spectrum:
+    """Zero the eigenvalues that rounding explains: the solver's, or that of the stored values."""
+    values, vectors = spectrum.eigenvalues, spectrum.eigenvectors
+    stored = (EPSILON * data.centre * data.factor) ** 2
+    floor = np.full(len(values), RANK_TOLERANCE * values[0])
+    doubtful = np.flatnonzero(values[1:] <= floor[0] + stored.max()) + 1
+    floor[doubtful] += stored @ np.square(vectors[:, doubtful])
+    values = np.where(values > floor, values, 0)
+    if (np.diff(values) > 0).any():
+        order = np.argsort(-values, kind="stable")
+        values, vectors = values[order], vectors[:, order]
+    return Spectrum(values, vectors, spectrum.converged)

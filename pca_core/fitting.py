@@ -1,0 +1,182 @@
+"""The entry points: check the request, then hand it to a method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats
+from .classical import classical_model, existing_components, oriented
+from .correlation import checked_covariance
+from .errors import InputError
+from .model import FittedModel, Model
+from .scaling import SCALINGS, named_scaling
+from .solvers import descending_eigh
+from .table import EPSILON, Table, checked_table, checked_weights
+
+TRUNCATED_COMPONENTS = 20
+WIDEST_FULL_BASIS = 10_000
+
+
+@dataclass(frozen=True)
+class Method:
+    label: str
+    help: str
+    run: Callable[[Table, str, Floats, int], Model]  # table, scaling, column weights, components
+    usual_components: Callable[[tuple[int, int]], int] = min  # of a shape, when none are asked for
+
+
+METHODS: dict[str, Method] = {
+    "auto": Method(
+        "Automatic", "Takes the fastest solver that is accurate for this table.", classical_model
+    ),
+    "svd": Method(
+        "Singular values (SVD)",
+        "Decomposes the table itself; the slower, textbook route to the same result.",
+        partial(classical_model, solver="svd"),
+    ),
+    "eig": Method(
+        "Eigendecomposition",
+        "Decomposes the correlation or covariance matrix; quick when one side is short.",
+        partial(classical_model, solver="eig"),
+    ),
+    "truncated": Method(
+        "Truncated",
+        "Finds only the leading components; quick when a table is large both ways.",
+        partial(classical_model, solver="truncated"),
+        lambda _: TRUNCATED_COMPONENTS,
+    ),
+}
+
+
+def refusal(method: str, scaling: str, row_weights: bool, column_weights: bool) -> str | None:
+    """Why these options cannot be used together, or None. Column weights suit every method."""
+    if method not in METHODS:
+        return f"There is no method {method!r}; choose from {', '.join(METHODS)}."
+    if scaling not in SCALINGS:
+        return f"There is no scaling {scaling!r}; choose from {', '.join(SCALINGS)}."
+    if method == "robust" and row_weights:
+        return (
+            "The robust method weighs the rows itself, so it cannot take row weights; "
+            "remove the weights or choose another method."
+        )
+    if method == "robust" and scaling == "uncentered":
+        return (
+            "The robust method finds outliers by their distance from a centre, so it cannot be "
+            "uncentred; choose another scaling or method."
+        )
+    return None
+
+
+def fit(
+    X: ArrayLike,
+    method: str = "auto",
+    scaling: str = "standardize",
+    n_components: int | None = None,
+    row_weights: ArrayLike | None = None,
+    column_weights: ArrayLike | None = None,
+    economy: bool = True,
+) -> FittedModel:
+    """Principal components of the n x p table X, with the scores of its rows.
+
+    Row weights are relative, and a row of weight 0 is projected but not fitted. Column weights
+    multiply a variable's variance after scaling. With `economy=False` the eigenvectors are
+    completed to a basis of all p dimensions.
+    """
+    values = checked_table(X).values
+    model = fit_model(values, method, scaling, n_components, row_weights, column_weights, economy)
+    return FittedModel(**vars(model), scores=model.project(values))
+
+
+def fit_model(
+    X: ArrayLike,
+    method: str = "auto",
+    scaling: str = "standardize",
+    n_components: int | None = None,
+    row_weights: ArrayLike | None = None,
+    column_weights: ArrayLike | None = None,
+    economy: bool = True,
+) -> Model:
+    """As `fit`, without computing any scores."""
+    table = checked_table(X, row_weights)
+    n, p = table.shape
+    if reason := refusal(method, scaling, table.weights is not None, column_weights is not None):
+        raise InputError(reason)
+    weights = _column_weights(column_weights, p)
+    existing = existing_components(table.shape, scaling)
+    if n_components is None:
+        wanted = min(METHODS[method].usual_components(table.shape), existing) if economy else p
+    else:
+        wanted = _component_count(n_components, existing if economy else p, n, p)
+    if wanted > existing and p > WIDEST_FULL_BASIS:
+        raise InputError(
+            f"A full basis is limited to {WIDEST_FULL_BASIS:,} variables, and the data have "
+            f"{p:,}; use economy=True."
+        )
+    model = METHODS[method].run(table, scaling, weights, min(wanted, existing))
+    return model if economy else _padded(model, wanted)
+
+
+def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
+    """Principal components of a p x p covariance or correlation matrix. The mean is taken as 0."""
+    chosen = named_scaling(scaling)
+    if chosen.from_variances is None:
+        usable = ", ".join(name for name, entry in SCALINGS.items() if entry.from_variances)
+        raise InputError(
+            f"The scaling {scaling!r} needs the rows themselves; for a matrix choose from {usable}."
+        )
+    covariance = checked_covariance(matrix)
+    p = len(covariance)
+    if chosen.divides and not covariance.diagonal().all():
+        raise InputError(
+            f"The variable at index {np.argmin(covariance.diagonal())} has no variance, so it "
+            f"cannot be {chosen.adjective}; leave it out or choose the scaling 'center'."
+        )
+    scale = chosen.from_variances(covariance.diagonal())
+    covariance = covariance / scale / scale[:, None]
+    values, vectors = descending_eigh(covariance)
+    return Model(
+        eigenvalues=np.where(values > p * EPSILON * values[0], values, 0),
+        eigenvectors=oriented(vectors),
+        mean=np.zeros(p),
+        scale=scale,
+        column_weights=np.ones(p),
+        variances=covariance.diagonal().copy(),
+        total_variance=float(covariance.trace()),
+        n_rows=None,
+        scaling=scaling,
+        method="eig",
+    )
+
+
+def _column_weights(given: ArrayLike | None, p: int) -> Floats:
+    weights = np.ones(p) if given is None else checked_weights(given, p, "column").copy()
+    if not weights.all():
+        raise InputError(
+            f"The weight at column index {np.argmin(weights)} is 0; leave the column out instead."
+        )
+    return weights
+
+
+def _component_count(asked: object, most: int, n: int, p: int) -> int:
+    if isinstance(asked, bool) or not isinstance(asked, int | np.integer) or not 1 <= asked <= most:
+        raise InputError(
+            f"The number of components must be a whole number from 1 to {most} for {n:,} rows and "
+            f"{p:,} variables, not {asked}."
+        )
+    return int(asked)
+
+
+def _padded(model: Model, k: int) -> Model:
+    """Extend the eigenvectors to k orthonormal ones; those added have no variance."""
+    held = model.n_components
+    if held == k:
+        return model
+    others = np.linalg.qr(model.eigenvectors, mode="complete").Q[:, held:k]
+    return replace(
+        model,
+        eigenvalues=np.pad(model.eigenvalues, (0, k - held)),
+        eigenvectors=np.hstack([model.eigenvectors, oriented(others)]),
+    )

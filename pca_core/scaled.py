@@ -1,0 +1,93 @@
+"""The scaled table as an operator: products with it never make a scaled copy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats
+from .table import EVERYTHING, Table, product_spans
+
+# Subtracting the centre after a product saves a pass and costs log10(centre / spread) digits.
+LARGEST_HARMLESS_OFFSET = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled:
+    """Z = sqrt(row weights) (X - centre) factor, n x p."""
+
+    table: Table
+    centre: Floats  # p
+    factor: Floats  # p
+    variances: Floats  # p, the diagonal of Z'Z / divisor
+    covariance: Floats | None = None  # Z'Z / divisor, if the first pass gave it
+
+    @property
+    def tall(self) -> bool:
+        n, p = self.table.shape
+        return n >= p
+
+    def block(self, rows: slice = EVERYTHING, columns: slice = EVERYTHING) -> Floats:
+        block = self.table.block(rows, columns) - self.centre[columns]
+        block *= self.factor[columns]
+        if self.table.weights is not None:
+            block *= np.sqrt(self.table.weights[rows, None])
+        return block
+
+    def slabs(self, task: str) -> Iterator[Floats]:
+        """Blocks of rows of Z if it is tall, and of Z' if it is wide."""
+        shape = self.table.shape
+        for span in product_spans(max(shape), min(shape), task):
+            yield self.block(rows=span) if self.tall else self.block(columns=span).T
+
+    def times(self, vectors: Floats) -> Floats:
+        """Z @ vectors, for p x k vectors."""
+        table, weighted = self.table, vectors * self.factor[:, None]
+        if self._centre_afterwards:
+            product = _thin_product(table.values, weighted)
+            product -= self.centre @ weighted
+        else:
+            product = np.zeros((table.shape[0], vectors.shape[1]))
+            for rows, columns, block in self._centred_blocks():
+                product[rows] += block @ weighted[columns]
+        if table.weights is not None:
+            product *= np.sqrt(table.weights[:, None])
+        return product
+
+    def transposed_times(self, vectors: Floats) -> Floats:
+        """Z' @ vectors, for n x k vectors."""
+        table = self.table
+        if table.weights is not None:
+            vectors = vectors * np.sqrt(table.weights[:, None])
+        if self._centre_afterwards:
+            product = _thin_product(table.values.T, vectors)
+            for total, column in zip(vectors.sum(axis=0), product.T, strict=True):
+                column -= total * self.centre
+        else:
+            product = np.zeros((table.shape[1], vectors.shape[1]))
+            for rows, columns, block in self._centred_blocks():
+                product[columns] += block.T @ vectors[rows]
+        product *= self.factor[:, None]
+        return product
+
+    @cached_property
+    def _centre_afterwards(self) -> bool:
+        flags = self.table.values.flags
+        offsets = np.abs(self.centre * self.factor)
+        return (
+            self.table.kept is None
+            and (flags.c_contiguous or flags.f_contiguous)
+            and bool((offsets <= LARGEST_HARMLESS_OFFSET * np.sqrt(self.variances)).all())
+        )
+
+    def _centred_blocks(self) -> Iterator[tuple[slice, slice, Floats]]:
+        n, p = self.table.shape
+        for columns in product_spans(p, min(n, 128)):
+            for rows in product_spans(n, min(p, 128)):
+                yield rows, columns, self.table.block(rows, columns) - self.centre[columns]
+
+
+def _thin_product(large: Floats, thin: Floats) -> Floats:
+    """large @ thin, column-major: the order in which BLAS streams the large matrix best."""
+    return (thin.T @ large.T).T
