@@ -1,0 +1,75 @@
+"""Bootstrap intervals for eigenvalues and loadings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats
+from .contributions import matched_components
+from .errors import InputError
+from .model import Model
+from .progress import report
+from .resampling import refit, weights_or_ones
+
+DRAWN_ROWS = 10_000
+DRAWN_ROWS_PER_VARIABLE = 50
+CELLS_OF_ALL_DRAWS = 400_000_000
+FEWEST_DRAWS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    eigenvalues_low: Floats  # k
+    eigenvalues_high: Floats
+    loadings_low: Floats  # p x k
+    loadings_high: Floats
+    draws: int  # fewer than were asked for when the table is very large
+    rows_per_draw: int  # fewer than n when the table is very tall
+
+
+def bootstrap(
+    X: Floats,
+    kept: Model,
+    row_weights: Floats | None = None,
+    confidence: float = 0.95,
+    draws: int = 200,
+    seed: int = 0,
+) -> Intervals:
+    """Percentile intervals from refits of rows of X (n x p) drawn with replacement.
+
+    A draw's components are matched to `kept` in order and sign. Resampling inflates the leading
+    eigenvalues, so theirs are centred on the estimate. Of a very tall table m rows are drawn,
+    and the deviations shrunk by √(m / n) (Bickel, Götze and van Zwet 1997).
+    """
+    if draws < 2 or not 0 < confidence < 1:
+        raise InputError("The bootstrap needs at least 2 draws and a confidence between 0 and 1.")
+    weights = weights_or_ones(row_weights, len(X))
+    rows = np.flatnonzero(weights > 0)
+    p, k = kept.eigenvectors.shape
+    size = min(len(rows), max(DRAWN_ROWS, DRAWN_ROWS_PER_VARIABLE * p))
+    draws = min(draws, max(CELLS_OF_ALL_DRAWS // (size * p), FEWEST_DRAWS))
+    method = "auto" if kept.inliers is None else "robust"
+
+    rng = np.random.default_rng(seed)
+    # A component that a draw lacks has no variance in it, so these zeros stand.
+    eigenvalues, loadings = np.zeros((draws, k)), np.zeros((draws, p, k), dtype=np.float32)
+    unit = np.sqrt(kept.eigenvalues[0])
+    for draw in range(draws):
+        report("Bootstrapping", draw / draws)
+        drawn = np.sort(rng.choice(rows, size))
+        # One more than is kept, since the last may have changed places with the next.
+        if again := refit(X[drawn], weights[drawn], kept, k + 1, method):
+            congruence = kept.eigenvectors.T @ again.eigenvectors
+            old, new = matched_components(congruence)
+            eigenvalues[draw, old] = again.eigenvalues[new]
+            signs = np.where(congruence[old, new] < 0, -1, 1)
+            loadings[draw][:, old] = again.loadings[:, new] * signs / unit
+
+    tails, shrink = [(1 - confidence) / 2, (1 + confidence) / 2], np.sqrt(size / len(rows))
+    middle = np.median(eigenvalues, axis=0)
+    bounds = np.quantile(eigenvalues, tails, axis=0, method="weibull")
+    ratios = np.divide(bounds, middle, out=np.ones_like(bounds), where=middle > 0)
+    low, high = kept.eigenvalues * ratios**shrink
+    spread = np.quantile(loadings, tails, axis=0, method="weibull", overwrite_input=True)
+    lower, upper = kept.loadings + shrink * (spread * unit - kept.loadings)
+    return Intervals(low, high, lower, upper, draws, size)

@@ -1,0 +1,50 @@
+"""Who makes each component, how well each is shown by it, and which components are alike."""
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask
+from .diagnostics import scaled_blocks
+from .model import Model
+
+
+def variable_contributions(model: Model) -> Floats:
+    """p x k: 100 v², so each component's column sums to 100."""
+    return 100 * model.eigenvectors**2
+
+
+def variable_cos2(model: Model) -> Floats:
+    """p x k: the share of each variable's variance that each component holds."""
+    return model.correlations**2
+
+
+def row_contributions(scores: Floats, model: Model, row_weights: Floats | None = None) -> Floats:
+    """n x k: 100 w t² / Σ w t², over the rows given. Rows of NaN stay so, and count for nothing."""
+    squares = scores**2 if row_weights is None else scores**2 * row_weights[:, None]
+    totals = np.nansum(squares, axis=0)
+    real = (model.eigenvalues[: len(totals)] > 0) & (totals > 0)
+    return squares * np.divide(100, totals, out=np.zeros_like(totals), where=real)
+
+
+def row_cos2(X: Floats, model: Model) -> Floats:
+    """n x k: t² over the row's squared distance from the centre; 0 for a row at the centre."""
+    cos2 = np.zeros((len(X), model.n_components))
+    for rows, Z in scaled_blocks(X, model, "Measuring the rows"):
+        distances = np.einsum("ij,ij->i", Z, Z)[:, None]
+        np.divide((Z @ model.eigenvectors) ** 2, distances, out=cos2[rows], where=distances != 0)
+    return cos2
+
+
+def congruence_flips(previous_vectors: Floats, vectors: Floats) -> Mask:
+    """Which of `vectors` (p x k) point away from the previous one (p x j) they resemble most."""
+    congruence = vectors.T @ previous_vectors
+    return np.asarray(congruence[np.arange(len(congruence)), abs(congruence).argmax(axis=1)] < 0)
+
+
+def matched_components(congruence: Floats) -> tuple[Ints, Ints]:
+    """Pairs of a row and a column of `congruence`, each used once, the most alike first."""
+    likeness = abs(congruence)
+    pairs = np.zeros((2, min(likeness.shape)), dtype=np.intp)
+    for pair in pairs.T:
+        pair[:] = np.unravel_index(likeness.argmax(), likeness.shape)
+        likeness[pair[0]] = likeness[:, pair[1]] = -1
+    return pairs[0], pairs[1]

@@ -1,0 +1,119 @@
+"""Groups of rows in a score plot, and groups of variables in a heatmap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class GroupMoments:
+    counts: Ints  # g
+    means: Floats  # g x 2; NaN for an empty group
+    covariances: Floats  # g x 2 x 2, divisor n - 1; NaN for a group of fewer than 2
+
+
+@dataclass(frozen=True, eq=False)
+class EtaSquared:
+    values: Floats  # k; NaN when there is nothing to compare
+    n_rows: int
+    n_groups: int  # those that have rows
+
+
+def group_moments(points: Floats, codes: Ints, n_groups: int) -> GroupMoments:
+    """Of points (n x 2) by code (n). Rows of code -1, or with NaN, belong to no group."""
+    points, codes = _grouped(points, codes)
+    counts = np.bincount(codes, minlength=n_groups)
+    means = _group_sums(points, codes, n_groups) / np.where(counts > 0, counts, np.nan)[:, None]
+    x, y = (points - means[codes]).T
+    scatter = _group_sums(np.array([x * x, x * y, y * y]).T, codes, n_groups)[:, [[0, 1], [1, 2]]]
+    return GroupMoments(
+        counts, means, scatter / np.where(counts > 1, counts - 1, np.nan)[:, None, None]
+    )
+
+
+def eta_squared(scores: Floats, codes: Ints) -> EtaSquared:
+    """The share of each column's (n x k) sum of squares that lies between the groups."""
+    scores, codes = _grouped(scores, codes)
+    counts = np.bincount(codes)
+    n_groups = int(np.count_nonzero(counts))
+    values = np.full(scores.shape[1], np.nan)
+    if 1 < n_groups < len(codes):
+        centred = scores - scores.mean(axis=0)
+        between = (1 / counts.clip(1)) @ _group_sums(centred, codes, len(counts)) ** 2
+        total = np.einsum("ij,ij->j", centred, centred)
+        np.divide(between, total, out=values, where=total > 0)
+    return EtaSquared(values.clip(0, 1), len(codes), n_groups)
+
+
+def _grouped(values: Floats, codes: Ints) -> tuple[Floats, Ints]:
+    known = (codes >= 0) & ~np.isnan(values).any(axis=1)
+    return (values, codes) if known.all() else (values[known], codes[known])
+
+
+def _group_sums(values: Floats, codes: Ints, n_groups: int) -> Floats:
+    return np.column_stack([np.bincount(codes, column, n_groups) for column in values.T])
+
+
+def ellipse_outline(mean: Floats, covariance: Floats, squared_radius: float) -> Floats:
+    """A closed ring of points x (m x 2) with (x - mean)' covariance⁻¹ (x - mean) = the radius²."""
+    variances, axes = np.linalg.eigh(covariance)
+    angles = np.linspace(0, 2 * np.pi, 97)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(mean + circle * np.sqrt(squared_radius * variances.clip(0)) @ axes.T)
+
+
+def convex_hull(points: Floats) -> Floats:
+    """The corners around points (n x 2), anticlockwise, the first repeated last (quickhull)."""
+    points = points[~np.isnan(points).any(axis=1)]
+    if not len(points):
+        return points
+    x, y = points.T
+    left, right = points[x == x.min()], points[x == x.max()]
+    first, last = left[left[:, 1].argmin()], right[right[:, 1].argmax()]
+    corners, edges = [], [(last, first, points), (first, last, points)]
+    while edges:
+        start, end, candidates = edges.pop()
+        run, rise = end - start
+        outside = (candidates[:, 0] - start[0]) * rise - (candidates[:, 1] - start[1]) * run
+        if (outside > 0).any():
+            apex, candidates = candidates[outside.argmax()], candidates[outside > 0]
+            edges += [(apex, end, candidates), (start, apex, candidates)]
+        else:
+            corners.append(start)
+    return np.array([*corners, first])
+
+
+def inside_polygon(x: Floats, y: Floats, polygon: Floats) -> Mask:
+    """Which points lie inside the polygon (m x 2, closed or not), by the even-odd rule.
+
+    The points are sorted by height, so that each edge meets only those level with it.
+    """
+    inside = np.zeros(len(x), dtype=bool)
+    if len(polygon) < 3:
+        return inside
+    (left, bottom), (right, top) = polygon.min(axis=0), polygon.max(axis=0)
+    near = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+    near = near[np.argsort(y[near])]
+    x, y, odd = x[near], y[near], np.zeros(len(near), dtype=bool)
+    for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
+        if y0 != y1:
+            level = slice(*np.searchsorted(y, sorted((y0, y1))))
+            odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0)
+    inside[near] = odd
+    return inside
+
+
+def cluster_order(correlation: Floats) -> Ints:
+    """The leaves of an average-linkage tree on 1 - r (p x p), so that like variables adjoin."""
+    distances = 1 - np.nan_to_num(correlation)
+    np.fill_diagonal(distances, np.inf)
+    leaves = [[index] for index in range(len(distances))]
+    for _ in leaves[1:]:
+        a, b = sorted(divmod(int(distances.argmin()), len(distances)))
+        merged = np.average(distances[[a, b]], axis=0, weights=[len(leaves[a]), len(leaves[b])])
+        distances[a] = distances[:, a] = merged
+        distances[b] = distances[:, b] = np.inf
+        leaves[a] += leaves[b]
+    return np.array(leaves[0], dtype=np.intp)

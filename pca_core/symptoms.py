@@ -1,0 +1,133 @@
+"""Signs that a result misleads. Each is cheap, and errs towards silence."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask
+from .contributions import row_contributions
+from .model import Model
+from .resampling import sample_of, weights_or_ones
+
+# Nines of either sign (99, -999.9), long runs of 7 or 8, negative round numbers (-1, -200), and
+# the fill values of well logs and 16-bit integers.
+CODE = re.compile(r"-?9+(\.9+)?|-?(7{4,}|8{4,})|-(7{2,}|8{2,})|-1|-[1-9]0{2,}|-999\.25|-3276[78]")
+SAMPLED_CELLS = 500_000
+PLOTTED_COMPONENTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class MissingCode:
+    value: float
+    columns: Ints
+    cells: int
+
+
+@dataclass(frozen=True)
+class DominantVariable:
+    index: int
+    share: float  # of the total variance, 0 to 1
+
+
+@dataclass(frozen=True)
+class DominantRow:
+    row: int
+    component: int
+    share: float  # of the component's variance, 0 to 1
+
+
+def likely_missing_codes(X: Floats) -> list[MissingCode]:
+    """Code-like numbers that stand apart at one end of columns of X (n x p, NaN allowed)."""
+    ends = np.array([np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)])
+    candidates = ends[np.isfinite(ends) & (abs(ends) >= 1)]
+    candidates = candidates[(candidates < 0) | (candidates >= 9)]
+    codes = []
+    for value in np.unique(candidates[np.round(candidates, 4) == candidates]).tolist():
+        if not CODE.fullmatch(f"{value:.15g}"):
+            continue
+        suspects = np.flatnonzero((ends == value).any(axis=0))
+        cells = np.array([_cells_apart(X[:, column], value) for column in suspects])
+        columns = suspects[cells > 0]
+        # A short code is also an everyday number, so it must recur, in many of the columns.
+        short = -99 < value < 999
+        if len(columns) and (not short or (cells.sum() >= 3 and len(columns) >= X.shape[1] / 20)):
+            codes.append(MissingCode(value, columns, int(cells.sum())))
+    return sorted(codes, key=lambda code: -code.cells)
+
+
+def _cells_apart(column: Floats, value: float) -> int:
+    """How often `value` occurs, if it lies a whole range off the rest or alone is negative."""
+    coded = column == value
+    rest = column[~coded & ~np.isnan(column)]
+    if len(rest) < 4:
+        return 0
+    low, high = rest.min(), rest.max()
+    apart = max(low - value, value - high) >= high - low or (value <= -99 and low >= 0)
+    graded = ((rest > low) & (rest < high)).any() or (low < high and abs(value) >= 9)
+    return int(coded.sum()) if apart and graded else 0
+
+
+def dominant_variable(model: Model) -> DominantVariable | None:
+    """The variable that holds nearly all of the variance, so that PC1 is little else."""
+    p, index = len(model.variances), int(model.variances.argmax())
+    share = float(model.variances[index] / model.variances.sum())
+    dominates = p > 1 and model.scaling != "standardize" and share > 0.75 + 0.6 / p**2
+    return DominantVariable(index, share) if dominates else None
+
+
+def dominant_row(
+    scores: Floats, model: Model, row_weights: Floats | None = None
+) -> DominantRow | None:
+    """The row that holds over 40% of one of the first components, and more than chance would give.
+
+    Among n normal rows, the chance that one holds a share s is below n (1 - s)^(n/2 - 1).
+    """
+    weights = weights_or_ones(row_weights, len(scores))
+    if model.inliers is not None:
+        weights = weights * model.inliers
+    n = np.count_nonzero(weights)
+    if n < 4:
+        return None
+    shares = row_contributions(scores[:, :PLOTTED_COMPONENTS], model, weights) / 100
+    largest = np.nanmax(shares, axis=0)
+    made = np.flatnonzero(largest > max(0.4, 1 - (0.001 / n) ** (2 / (n - 2))))
+    if not len(made):
+        return None
+    component = int(made[0])
+    return DominantRow(
+        int(np.nanargmax(shares[:, component])), component, float(largest[component])
+    )
+
+
+def skewed_columns(X: Floats) -> Mask:
+    """Columns of X (n x p) with no negative value, a skewness above 1.5 and a long upper tail.
+
+    The tail is judged by deciles, so that one outlier or a rare yes-or-no does not count.
+    """
+    rows = sample_of(np.arange(len(X)), max(SAMPLED_CELLS // X.shape[1], 200))
+    sample = np.sort(X[rows], axis=0)
+    low, middle, high = sample[np.round(np.array([0.1, 0.5, 0.9]) * (len(rows) - 1)).astype(int)]
+    spans = sample[-1] - sample[0]
+    centred = (sample - sample.mean(axis=0)) / np.where(spans > 0, spans, 1)
+    squares = centred**2
+    skewed = (squares * centred).mean(axis=0) > 1.5 * squares.mean(axis=0) ** 1.5
+    tailed = (high - middle > 2 * (middle - low)) & (high < sample[-1])
+    return np.asarray(skewed & tailed & (sample[0] >= 0))
+
+
+def wants_log(X: Floats) -> bool:
+    """Whether most columns are skewed to the right and no value is negative."""
+    return bool(len(X) >= 8 and skewed_columns(X).mean() > 0.5 and X.min() >= 0)
+
+
+def tied_components(model: Model, k: int) -> list[int]:
+    """Each j, among the first three of the k kept, whose eigenvalue is tied with the next one.
+
+    Tied means within 10%, and not told apart by Anderson's (1963) test at 5%: for equal
+    eigenvalues, n (gap / mean)² / 4 is chi-square with 2 degrees of freedom.
+    """
+    values = model.eigenvalues[: min(k + 1, PLOTTED_COMPONENTS + 1, model.rank)]
+    gaps = 2 * (values[:-1] - values[1:]) / (values[:-1] + values[1:])
+    chance = 0.01 if model.n_rows is None else np.sqrt(-8 * np.log(0.05) / model.n_rows)
+    return [int(j) for j in np.flatnonzero(gaps < min(chance, 0.1))]
