@@ -1,0 +1,41 @@
+"""Turns exceptions into answers and log lines that hold nothing of anyone's data."""
+
+import logging
+import traceback
+from pathlib import Path
+
+from dash.exceptions import DependencyException, InvalidResourceError
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from pca_core.errors import InputError
+
+from .guards import refusal
+
+_log = logging.getLogger("pca_workbench")
+
+
+def log_failure(error: BaseException) -> None:
+    """Log the type and the place. The message is left out, since it may quote a cell."""
+    places = [
+        f"{Path(frame.f_code.co_filename).name}:{line} in {frame.f_code.co_name}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    _log.error("%s at %s", type(error).__name__, " < ".join(places[::-1][:8]))
+
+
+def answer_failures(server: Flask) -> None:
+    server.register_error_handler(Exception, _answer)
+    # Dash's own answer to these quotes the address as HTML.
+    server.register_error_handler(InvalidResourceError, _answer)
+
+
+def _answer(error: Exception) -> Response:
+    if isinstance(error, InputError):
+        return refusal(str(error), 400)
+    if isinstance(error, DependencyException | InvalidResourceError):
+        return refusal("There is no such file: reload the page.", 404)
+    if isinstance(error, HTTPException):
+        return refusal(f"{error.name}.", error.code or 400)
+    log_failure(error)
+    return refusal("Something went wrong on the server: try again.", 500)

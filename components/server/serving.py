@@ -1,0 +1,88 @@
+"""Runs the app on waitress, with a thread that tidies the data folder."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+
+import dash
+from waitress.server import create_server
+
+from pca_analysis.limits import MEGABYTE, limits
+from pca_core.errors import InputError
+
+from .failures import log_failure
+from .folders import folder, make_folder, remove_older
+from .guards import MAX_CALLBACK_BYTES
+from .jobs import MAX_SLOW_JOBS, sweep_jobs
+from .spool import SpoolingChannel
+from .uploads import sweep_uploads
+
+_SWEEP_SECONDS = 2
+_THREADS_FOR_LIGHT_WORK = 32
+
+
+def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = lambda: None) -> None:
+    """Answer requests until interrupted. `ready` is called once the port is ours."""
+    _prepare_data_folder()
+    server = create_server(
+        app.server,
+        sockets=[_listen(host, port)],
+        ident="pca-workbench",
+        threads=MAX_SLOW_JOBS + _THREADS_FOR_LIGHT_WORK,
+        connection_limit=500,  # a browser keeps six open
+        asyncore_use_poll=True,
+        max_request_body_size=max(limits().max_upload_bytes, MAX_CALLBACK_BYTES) + 1,
+        recv_bytes=256 * 1024,
+        outbuf_overflow=1024 * MEGABYTE,  # answers stay in memory, so they survive a full disk
+        clear_untrusted_proxy_headers=False,  # the guards read two, which a page cannot forge
+    )
+    server.channel_class = SpoolingChannel  # type: ignore[union-attr]
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    threading.Thread(target=_keep_tidy, name="sweeper", daemon=True).start()
+    # A container's first process ignores this signal unless it has a handler.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    ready()
+    server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        code = getattr(error, "errno", None) or 0
+        cause = os.strerror(code).lower() if code > 0 else "no such address"
+        raise InputError(
+            f"Cannot listen on {host}, port {port} ({cause}): choose another --port or --host."
+        ) from None
+
+
+def _prepare_data_folder() -> None:
+    try:
+        make_folder(folder("spool"))
+        if not os.access(folder("spool"), os.W_OK):
+            raise PermissionError
+    except OSError:
+        raise InputError(
+            f"Cannot write to {limits().data_path}: set PCA_DATA_DIR to a folder that can be."
+        ) from None
+    tempfile.tempdir = str(folder("spool"))
+
+
+def _keep_tidy() -> None:
+    while True:
+        try:
+            make_folder(folder("spool"))  # in case someone has emptied the data folder
+            sweep_uploads()
+            sweep_jobs()
+            remove_older("spool", "*", 3600)  # named files of libraries that were killed
+        except OSError as error:
+            log_failure(error)
+        time.sleep(_SWEEP_SECONDS)
