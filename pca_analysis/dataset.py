@@ -49,6 +49,7 @@ class Dataset:
     below_limit: BelowLimit | None = None
     image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
     notices: tuple[Notice, ...] = ()
+    plain: bool = False  # a bare read_csv or read_excel gives these same rows, names and numbers
 
     @property
     def n_rows(self) -> int:

@@ -4,13 +4,14 @@ A field's description is its help in the page and on the command line. `None` me
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
 
 from pca_core.errors import InputError
 
+Entry = TypeVar("Entry")
 Role = Literal["variable", "supplementary", "group", "id", "weight", "ignored"]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 
@@ -48,6 +49,9 @@ class ReadSettings(_Part, frozen=True):
     missing_codes: Annotated[
         tuple[str, ...], Meta(description="More values that mean missing, such as -999.")
     ] = ()
+    guess_missing_codes: Annotated[
+        bool, Meta(description="Take a code such as -999 as missing when it plainly is one.")
+    ] = True
 
 
 class ModelSettings(_Part, frozen=True):
@@ -107,6 +111,10 @@ class ResultSettings(_Part, frozen=True):
     """Fit -> Analysis. Changing these never refits."""
 
     components: Annotated[Count | None, Meta(description="How many components to keep.")] = None
+    variance: Annotated[
+        Annotated[float, Meta(gt=0, le=100)] | None,
+        Meta(description="Keep the fewest components that hold this percentage of the variance."),
+    ] = None
     rotation: Annotated[
         Literal["none", "varimax", "promax"],
         Meta(description="Turns the kept components so that each has few strong variables."),
@@ -173,3 +181,10 @@ def parse_settings(document: object) -> Settings:
         return msgspec.convert(document, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"A setting has a bad value: {error}.") from None
+
+
+def entry(table: Mapping[str, Entry], name: str, kind: str) -> Entry:
+    """Look up a choice, such as a scaling, in the table that declares them all."""
+    if name not in table:
+        raise InputError(f"There is no {kind} named {name!r}. Choose from {', '.join(table)}.")
+    return table[name]

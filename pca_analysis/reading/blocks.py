@@ -1,0 +1,151 @@
+"""Turns blocks of rows into numbers and text, on every core."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pca_core.arrays import Floats, Ints, Mask
+from pca_core.progress import report
+
+from ..dataset import BelowLimit
+from .cells import Block, Cells
+from .decimals import Style
+from .numbers import Kind, Kinds, read_numbers
+from .table import Unreadable
+
+THREADS = min(os.cpu_count() or 1, 8)
+PANDAS_MISSING = pa.array(
+    ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "None", "<NA>"]
+)
+_REMARK = re.compile(r"^[#*`]|^//|^--|: |:$|\S+ \S+ \S+ \S")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How every block is to be read."""
+
+    names: Sequence[str]
+    numeric: Mask
+    style: Style
+    missing_codes: Sequence[str]
+    aligned: bool  # parted by spaces, so a short row does not show which cell it lacks
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A block's samples. Rows are counted within the piece."""
+
+    numbers: Floats
+    text: pa.Array  # the cells of the other columns, row after row
+    unreadable: Unreadable
+    below_limit: BelowLimit
+    remarks: list[list[str]]  # rows that were left out
+    short: Ints
+    long: Ints
+    plain: bool
+
+
+def read_pieces(blocks: Iterable[Block], plan: Plan) -> Iterator[Piece]:
+    """In order, with only a few blocks in memory at a time."""
+    waiting: deque[Future[Piece]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for make, fraction in blocks:
+            waiting.append(pool.submit(lambda job: _read_block(job(), plan), make))
+            if len(waiting) > THREADS + 1:
+                yield waiting.popleft().result()
+            report("Reading the file", fraction)
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _read_block(cells: Cells, plan: Plan) -> Piece:
+    width = len(plan.numeric)
+    rows = np.arange(len(cells))
+    if not cells.filled.all():
+        rows = np.flatnonzero(cells.per_row(cells.filled))
+    grid = cells.rectangle(width, rows)
+    values, kinds, bare = _values(grid, plan)
+    remarks = _remarks(cells, rows, kinds, plan)
+    left_out = [cells.row(row) for row in rows[remarks]]
+    if left_out:
+        rows = np.delete(rows, remarks)
+        grid = cells.rectangle(width, rows)
+        values, kinds = np.delete(values, remarks, axis=0), np.delete(kinds, remarks, axis=0)
+
+    short = np.flatnonzero(cells.widths[rows] < width)
+    long = np.flatnonzero(cells.widths[rows] > width)
+    if len(long):
+        long = long[(cells.per_row(cells.filled)[rows] > grid.per_row(grid.filled))[long]]
+    shifted = np.concatenate([long, short]) if plan.aligned else long
+    values[shifted], kinds[shifted] = np.nan, Kind.EMPTY
+
+    places = np.flatnonzero(plan.numeric)
+    odd_rows, odd_columns = np.divmod(np.flatnonzero(kinds > Kind.NUMBER), max(len(places), 1))
+    odd_kinds = kinds[odd_rows, odd_columns]
+    odd_text = grid.text.take(odd_rows * width + places[odd_columns])
+    bad, below = odd_kinds >= Kind.INFINITE, odd_kinds == Kind.BELOW_LIMIT
+    limits = values[odd_rows[below], odd_columns[below]]
+    values[odd_rows, odd_columns] = np.nan
+    text_places = grid.starts[:-1, None] + np.flatnonzero(~plan.numeric)
+    return Piece(
+        numbers=values,
+        text=grid.text.take(text_places.ravel()),
+        unreadable=Unreadable(odd_rows[bad], odd_columns[bad], odd_text.filter(bad)),
+        below_limit=BelowLimit(odd_rows[below], odd_columns[below], limits),
+        remarks=left_out,
+        short=short,
+        long=long,
+        plain=not (cells.trimmed or left_out)
+        and len(rows) == np.count_nonzero(cells.widths > 1)
+        and bool((cells.widths[rows] == width).all())
+        and bare
+        and pc.all(pc.is_in(odd_text, PANDAS_MISSING), min_count=0).as_py(),
+    )
+
+
+def _values(grid: Cells, plan: Plan) -> tuple[Floats, Kinds, bool]:
+    """Of the numeric columns alone; and whether all their numbers were bare of signs."""
+    wanted = np.tile(plan.numeric, len(grid))
+    comma = wanted & np.tile(plan.style.columns, len(grid))
+    if grid.typed is not None:
+        comma &= ~grid.typed
+    values, kinds, bare = read_numbers(grid.text, wanted & ~comma, False, plan.missing_codes)
+    if comma.any():
+        more_values, more_kinds, also = read_numbers(grid.text, comma, True, plan.missing_codes)
+        values, kinds = np.where(comma, more_values, values), kinds | more_kinds
+        bare &= also
+    shape = len(grid), np.count_nonzero(plan.numeric)
+    return values[wanted].reshape(shape), kinds[wanted].reshape(shape), bare
+
+
+def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:
+    """Which of `rows` are comments, footnotes or the header again, rather than samples."""
+    width = len(plan.numeric)
+    numbers = np.count_nonzero(kinds == Kind.NUMBER, axis=1)
+    silent = (numbers == 0) & ~(kinds == Kind.MISSING).any(axis=1) & plan.numeric.any()
+    suspects = silent | (cells.widths[rows] != width)
+    if len(rows) and plan.names[-1]:
+        last = cells.text.take(cells.starts[rows + 1] - 1)
+        suspects |= np.asarray(pc.equal(last, plan.names[-1]))
+    found = []
+    for index in np.flatnonzero(suspects):
+        row = cells.row(rows[index])
+        said = [cell for cell in row if cell]
+        lone = len(said) == 1 and width > 2
+        if (
+            row == plan.names[-len(row) :]
+            or (row[0].startswith("#") and (silent[index] or len(row) != width))
+            or (silent[index] and len(row) < width and (len(said) <= 2 or plan.aligned))
+            or (silent[index] and lone and (kinds[index] == Kind.WORD).any())
+            or (silent[index] and (lone or len(row) != width) and _REMARK.search(" ".join(said)))
+            or (2 * len(said) <= width and said[0].endswith(":"))
+        ):
+            found.append(int(index))
+    return found

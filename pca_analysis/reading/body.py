@@ -1,0 +1,211 @@
+"""Reads a whole grid by a plan made from its first rows, and again if the rest proves it wrong."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pca_core.arrays import Floats, Ints, Mask
+from pca_core.errors import InputError
+
+from ..dataset import BelowLimit, Dataset
+from ..notices import Notice, listed
+from ..settings import ReadSettings
+from . import vocabulary
+from .blocks import PANDAS_MISSING, Piece, Plan, read_pieces
+from .cells import Cells, Grid
+from .decimals import guess_style, revised_style
+from .layout import Layout, find_layout
+from .numbers import Kind, kinds_in_either_style
+from .size import check_cells
+from .table import Table, Unreadable, categorical, left_out, numbered_names, unique_names
+from .totals import without_totals
+
+SAMPLED_CELLS = 40_000
+
+
+def read_grid(grid: Grid, settings: ReadSettings) -> Table:
+    separator = grid.understood.separator
+    layout = find_layout(grid.head, msgspec.structs.replace(settings, separator=separator))
+    width = len(layout.names)
+    check_cells(grid.most_rows - layout.first, width)
+    start = grid.head.from_row(layout.first)
+    rows = np.flatnonzero(start.per_row(start.filled))
+    sample = start.rectangle(width, rows[: max(SAMPLED_CELLS // width, 3)])
+    numeric, coded = _column_types(sample, layout, settings)
+    style = guess_style(sample, numeric, separator, settings)
+    plan = Plan(layout.names, numeric, style, settings.missing_codes, separator == "spaces")
+
+    def read(plan: Plan) -> Piece:
+        pieces = read_pieces(chain([(lambda: start, 0.0)], grid.rest()), plan)
+        return _joined(pieces, grid.most_rows - layout.first, int(plan.numeric.sum()))
+
+    body = read(plan)
+    style = revised_style(style, numeric, body.numbers, body.unreadable)
+    if style is not plan.style and (settings.decimal is None or style.comma == plan.style.comma):
+        plan = replace(plan, style=style)
+        del body
+        body = read(plan)
+    numeric = _revised_types(body, plan) & ~coded
+    if (numeric != plan.numeric).any():
+        plan = replace(plan, numeric=numeric)
+        del body
+        body = read(plan)
+    if not len(body.numbers):
+        raise InputError("The file has no rows of samples; choose one that holds a table.")
+    return without_totals(_table(grid, layout, plan, body, plain=not coded.any()))
+
+
+def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tuple[Mask, Mask]:
+    """Which columns hold numbers, and which hold ids that would be spoilt as numbers."""
+    width = len(layout.names)
+    kinds = kinds_in_either_style(sample.text, settings.missing_codes).reshape(-1, width)
+    words = kinds == Kind.WORD
+    numbers = np.isin(kinds, [Kind.NUMBER, Kind.BELOW_LIMIT, Kind.INFINITE])
+    samples = numbers.any(axis=1) if numbers.any() else np.ones(len(kinds), bool)
+    numeric = numbers.sum(axis=0) >= words[samples].sum(axis=0)
+    numeric &= (kinds != Kind.EMPTY).any(axis=0) | (np.array(layout.names, object) != "")
+
+    fragile = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
+    coded = np.zeros(width, bool)
+    for column in {
+        *np.flatnonzero(fragile.reshape(-1, width).any(axis=0)),
+        *_mixed(words, numeric),
+    }:
+        name = vocabulary.words(layout.names[column])
+        labelled = vocabulary.ID.fullmatch(name) or vocabulary.CODE.fullmatch(name)
+        coded[column] = bool(labelled) or (column == 0 and fragile[::width].any())
+    return numeric & ~coded, coded
+
+
+def _mixed(words: Mask, numeric: Mask) -> Ints:
+    return np.flatnonzero(words.any(axis=0) & numeric)
+
+
+def _revised_types(body: Piece, plan: Plan) -> Mask:
+    """A column is numeric unless, over all its rows, it has more words than numbers."""
+    numeric = plan.numeric.copy()
+    places, others = np.flatnonzero(plan.numeric), np.flatnonzero(~plan.numeric)
+    n_rows = len(body.numbers)
+    if len(body.unreadable.rows):
+        words = kinds_in_either_style(body.unreadable.text) == Kind.WORD
+        present = ~np.isnan(body.numbers)
+        words &= present.any(axis=1)[body.unreadable.rows]  # not rows of annotations
+        numbers = present.sum(axis=0) + np.bincount(body.below_limit.columns, None, len(places))
+        numeric[places] = np.bincount(body.unreadable.columns[words], None, len(places)) <= numbers
+    filled = np.flatnonzero(np.asarray(pc.binary_length(body.text)))
+    if len(filled) and n_rows:
+        spread = np.random.default_rng(0).choice(filled, min(len(filled), 5000), replace=False)
+        rare = np.bincount(filled % len(others))[filled % len(others)] < 50
+        cells = np.union1d(spread, filled[rare])
+        kinds = kinds_in_either_style(body.text.take(cells), plan.missing_codes)
+        votes = (kinds == Kind.NUMBER).astype(int) - (kinds == Kind.WORD)
+        numeric[others] = np.bincount(cells % len(others), votes, len(others)) > 0
+    return numeric
+
+
+def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
+    """One piece, with the numbers written straight into their final place."""
+    numbers: Floats = np.empty((most_rows, width))
+    kept: list[tuple[int, Piece]] = []
+    end = 0
+    for piece in pieces:
+        start, end = end, end + len(piece.numbers)
+        if end > len(numbers):
+            numbers = np.concatenate([numbers[:start], np.empty((end, width))])
+        numbers[start:end] = piece.numbers
+        kept.append((start, replace(piece, numbers=np.empty(0))))
+    return Piece(
+        numbers=numbers[:end],
+        text=pa.concat_arrays([piece.text for _, piece in kept]),
+        unreadable=Unreadable(
+            np.concatenate([piece.unreadable.rows + start for start, piece in kept]),
+            np.concatenate([piece.unreadable.columns for _, piece in kept]),
+            pa.concat_arrays([piece.unreadable.text for _, piece in kept]),
+        ),
+        below_limit=BelowLimit(
+            np.concatenate([piece.below_limit.rows + start for start, piece in kept]),
+            np.concatenate([piece.below_limit.columns for _, piece in kept]),
+            np.concatenate([piece.below_limit.limits for _, piece in kept]),
+        ),
+        remarks=[row for _, piece in kept for row in piece.remarks],
+        short=np.concatenate([piece.short + start for start, piece in kept]),
+        long=np.concatenate([piece.long + start for start, piece in kept]),
+        plain=all(piece.plain for _, piece in kept),
+    )
+
+
+def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> Table:
+    others = np.flatnonzero(~plan.numeric)
+    text = {
+        place: categorical(body.text[index :: len(others)], plan.missing_codes)
+        for index, place in enumerate(others)
+    }
+    used = np.ones(len(layout.names), bool)
+    for place, column in text.items():
+        used[place] = bool(layout.names[place] or len(column.categories))
+    places = np.flatnonzero(used)
+    given = np.array(layout.names, object)[places].tolist()
+    names = np.empty(len(used), object)
+    names[places] = numbered_names(len(given)) if layout.header is None else unique_names(given)
+
+    top = layout.first if layout.header is None else layout.header
+    above = [row for row in map(grid.head.row, range(top)) if any(row)]
+    under = [row for row in map(grid.head.row, range(top + 1, layout.first)) if any(row)]
+    under = [[""] * layout.shifted + row if len(row) < len(used) else row for row in under]
+    dataset = Dataset(
+        name="",
+        columns=tuple(names[places]),
+        numeric=tuple(names[plan.numeric]),
+        numbers=body.numbers,
+        text={names[place]: column for place, column in text.items() if used[place]},
+        roles={},
+        understood=msgspec.structs.replace(
+            grid.understood,
+            decimal="comma" if plan.style.comma else "point",
+            header_row=0 if layout.header is None else layout.header + 1,
+        ),
+        file_format=grid.file_format,
+        sheets=tuple(grid.sheets),
+        below_limit=body.below_limit if len(body.below_limit.rows) else None,
+        notices=(
+            *plan.style.notices,
+            *left_out(above, "above the table"),
+            *left_out(body.remarks, "without data"),
+        ),
+        plain=plain
+        and body.plain
+        and layout.first == (layout.header is not None)
+        and not (layout.shifted or grid.head.trimmed or plan.missing_codes)
+        and bool(used.all() and (plan.style.columns == plan.style.comma).all())
+        and len(set(filter(None, given))) == len(list(filter(None, given)))
+        and not pc.any(pc.is_in(body.text, PANDAS_MISSING)).as_py(),
+    )
+    subheadings = tuple(np.array(row + [""] * len(used), object)[places].tolist() for row in under)
+    named = layout.header is not None
+    return Table(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
+
+
+def _ragged(body: Piece, plan: Plan) -> tuple[Notice, ...]:
+    lost = "count as missing, since they may stand in the wrong columns"
+    return tuple(
+        Notice(
+            f"{'Row' if len(rows) == 1 else 'Rows'} {listed(list(rows + 1))} of the table "
+            f"{'has' if len(rows) == 1 else 'have'} {amount} than {len(plan.names):,} cells; "
+            f"{outcome}.",
+            "warning",
+        )
+        for rows, amount, outcome in [
+            (body.long, "more", f"the numbers there {lost}"),
+            (
+                body.short,
+                "fewer",
+                f"the numbers there {lost}" if plan.aligned else "the last ones count as missing",
+            ),
+        ]
+        if len(rows)
+    )

@@ -1,0 +1,156 @@
+"""Numbers that are not measurements: counters, ids, dates and class codes. On strong evidence."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from pca_core.arrays import Floats, Mask
+
+from ..dataset import Dataset
+from ..settings import Role
+from . import vocabulary
+
+Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"
+EDGE = 100  # codes are looked for among this many columns at each side of a wide table
+CLASS_CODE: Verdict = ("group", "class codes")
+_WAVELENGTH = re.compile(r"(?:[Xx]|nm ?_?)?(\d+(?:[.,]\d+)?)(?: ?_?nm)?")
+
+
+def set_aside(dataset: Dataset, named: bool) -> dict[str, Verdict]:
+    """The numeric columns that should not be variables."""
+    names, numbers = dataset.numeric, dataset.numbers
+    sample = numbers[:: len(numbers) // max(200_000 // max(len(names), 1), 20) + 1]
+    whole = ~(sample != np.floor(sample)).any(axis=0, where=~np.isnan(sample))
+    whole &= ~np.isnan(sample).all(axis=0)
+    verdicts = {}
+    for place in sorted({*range(len(names))[:EDGE], *range(len(names))[-EDGE:]}):
+        name = names[place]
+        word = vocabulary.words(name) if named else ""
+        leading = name == dataset.columns[0]
+        if verdict := _by_name_or_order(numbers[:, place], word, whole[place], leading):
+            verdicts[name] = verdict
+    for place in _codes_at_the_edges(dataset, whole, named, verdicts):
+        verdicts[names[place]] = CLASS_CODE
+    if named:
+        rest = np.array([name not in verdicts for name in names], bool)
+        verdicts |= _beside_a_block(dataset, sample, whole, rest)
+    return verdicts
+
+
+def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> Verdict | None:
+    timely = vocabulary.TIME.fullmatch(word)
+    if not (whole or timely):
+        return None
+    values = column[~np.isnan(column)]
+    count, steps = len(values), np.diff(values[:5000])
+    if count < 2:
+        return None
+    rising = bool((steps > 0).all())
+    if not whole:
+        return ("id", "times") if rising and count > 4 else None
+    counts_up = bool((steps == 1).all())
+    identifying = vocabulary.ID.fullmatch(word)
+    serial = vocabulary.SERIAL.fullmatch(word)
+    if counts_up and (identifying or (serial and count > 3) or count > (7 if leading else 19)):
+        return "id", "row numbers" if values[0] in (0, 1) else "consecutive numbers"
+    if counts_up and leading and count > 4 and values[0] in (0, 1):
+        return "id", "row numbers"
+    if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
+        return "id", "dates"
+    if timely and rising and count > 4:
+        return "id", "times"
+    years = timely and word != "time" and values.min() >= 1800 and values.max() <= 2100
+    coded = vocabulary.CODE.fullmatch(word)
+    classed = vocabulary.CLASS.fullmatch(word) or vocabulary.DESIGN.fullmatch(word)
+    if not (identifying or coded or classed or years):
+        return None
+    levels = len(np.unique(values))
+    few = 1 < levels <= min(count / 2, 50)
+    if years:
+        return ("group" if few else "ignored"), "years"
+    if few and (classed or coded):
+        return CLASS_CODE
+    if identifying and not (word.startswith("unnamed") and not (leading and levels == count)):
+        return ("id" if levels == count else "group" if few else "ignored"), "ids"
+    return ("ignored", "codes") if coded else None
+
+
+def _are_dates(values: Floats) -> bool:
+    """Written as 199601 or 20010601."""
+    if values.min() >= 18000101 and values.max() <= 21001231:
+        if not ((values % 100 >= 1) & (values % 100 <= 31)).all():
+            return False
+        values = values // 100
+    months = values % 100
+    return bool(((values >= 180001) & (values <= 210012) & (months >= 1) & (months <= 12)).all())
+
+
+def _codes_at_the_edges(
+    dataset: Dataset, whole: Mask, named: bool, known: Mapping[str, Verdict]
+) -> Iterator[int]:
+    """First or last columns that are laid out as a design is, unlike the columns within."""
+    places = [at for at, name in enumerate(dataset.numeric) if name not in known]
+    if len(places) < 3:
+        return
+    measured = whole[places].mean() < 0.4
+    inner = places[len(places) // 2]
+    for side in (places, places[::-1]):
+        for depth, place in enumerate(side[: min((len(places) - 1) // 2, 8)]):
+            blocks, balanced, small = _design(dataset.numbers[:, place], whole[place])
+            alone = not whole[side[depth + 1]] and depth == 0
+            if not (
+                (blocks and (measured or not named))
+                or (balanced and measured)
+                or (balanced and not named and not _design(dataset.numbers[:, inner], True)[2])
+                or (small and not named and measured and alone)
+            ):
+                break
+            yield place
+
+
+def _design(values: Floats, whole: bool) -> tuple[bool, bool, bool]:
+    """Whether codes such as 1, 2, 3 come in blocks; come equally often; are such codes at all."""
+    if not whole or np.isnan(values).any() or values.min() < -1 or values.max() > 30:
+        return False, False, False
+    levels, counts = np.unique(values, return_counts=True)
+    if not 1 < len(levels) <= len(values) / 4 or levels[0] > 1 or levels[-1] > len(levels) + 1:
+        return False, False, False
+    blocks = np.count_nonzero(np.diff(values)) == len(levels) - 1 and len(values) > 11
+    # Far more even than chance would make them; two levels are often even by luck.
+    unevenness = counts.var() / counts.mean()
+    balanced = (
+        len(levels) > 2 and counts.min() > 9 and unevenness < (0.1 if len(levels) > 5 else 0.005)
+    )
+    return bool(blocks), bool(balanced), len(levels) < 11
+
+
+def _beside_a_block(
+    dataset: Dataset, sample: Floats, whole: Mask, rest: Mask
+) -> dict[str, Verdict]:
+    """The few columns that stand beside a spectrum or a questionnaire, and map coordinates."""
+    names = np.array(dataset.numeric, object)
+    count = int(rest.sum())
+    if count > 20 and _WAVELENGTH.fullmatch(names[len(names) // 2]):
+        outer = np.flatnonzero(rest)
+        outer = np.union1d(outer[:EDGE], outer[-EDGE:])
+        others = [name for name in names[outer] if not _WAVELENGTH.fullmatch(name)]
+        axis = [_WAVELENGTH.fullmatch(name) for name in names[outer]]
+        numbered = any(match and match[1] == "1" for match in axis)  # x1, x2, ...
+        if len(others) < count / 4 and not numbered:
+            return dict.fromkeys(others, ("supplementary", "not part of the spectrum"))
+    low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    scored = rest & whole & (low >= 0) & (high >= 3) & (high <= 10)
+    if scored.sum() >= 10:
+        top = np.bincount(high[scored].astype(int)).argmax()
+        if (scored & (high == top)).sum() >= 0.7 * count:
+            others = names[rest & (high > 2 * top)].tolist()
+            return dict.fromkeys(others, ("supplementary", "not on the scale of the items"))
+    if 7 < count <= 2 * EDGE:
+        pair = [
+            next((name for name in names[rest] if axis.fullmatch(vocabulary.words(name))), "")
+            for axis in (vocabulary.LATITUDE, vocabulary.LONGITUDE)
+        ]
+        if all(pair):
+            return dict.fromkeys(pair, ("supplementary", "map coordinates"))
+    return {}

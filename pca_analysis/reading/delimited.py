@@ -1,0 +1,163 @@
+"""Delimited text: its encoding, its separator, and its lines a block at a time."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Literal
+
+import charset_normalizer
+import numpy as np
+
+from pca_core.errors import InputError
+
+from ..settings import ReadSettings
+from .body import read_grid
+from .cells import Block, Cells, Grid
+from .numbers import Kind, kinds_in_either_style
+from .size import check_cells
+from .splitting import GAPS, WIDE_GAPS, split
+from .table import Table
+
+Separator = Literal["comma", "semicolon", "tab", "pipe", "spaces"]
+SEPARATORS: dict[str, Separator] = {
+    "\t": "tab",
+    ";": "semicolon",
+    ",": "comma",
+    "|": "pipe",
+    WIDE_GAPS: "spaces",
+    GAPS: "spaces",
+}
+HEAD_SIZE = 1 << 16
+BLOCK_SIZE = 1 << 20
+HEAD_LINES = 8  # read past HEAD_SIZE, so that a very wide table shows some of its numbers
+LINES_IN_A_CELL = 200
+
+
+def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
+    size, most_rows, sample = _survey(file)
+    encoding = settings.encoding or _encoding(sample)
+    with _decoded(file, encoding) as stream:
+        head = _lines(stream, HEAD_SIZE, HEAD_LINES + (settings.header_row or 0))
+    head_size, head = len(head), head.removeprefix("\ufeff")
+    if "\0" in head:
+        raise _not_text()
+    if head.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", '{"', "[{")):
+        raise InputError("The file is a web page, XML or JSON, not a table; save it as CSV.")
+    separator, cells = _split_best(head, settings.separator)
+
+    def rest() -> Iterator[Block]:
+        with _decoded(file, encoding) as stream:
+            stream.read(head_size)
+            while lines := _lines(stream, BLOCK_SIZE):
+                yield partial(split, lines, separator), file.tell() / size
+
+    understood = ReadSettings(separator=SEPARATORS[separator], encoding=encoding)
+    return read_grid(Grid(cells, rest, most_rows, understood, "text"), settings)
+
+
+def _survey(file: IO[bytes]) -> tuple[int, int, bytes]:
+    """The size, a bound on the rows, and the first block that is more than ASCII, if one is."""
+    rows, sample, last = 0, b"", b""
+    while block := file.read(BLOCK_SIZE):
+        while block[-1] > 127 and len(block) < 2 * BLOCK_SIZE and (more := file.read(2)):
+            block += more  # ends on a whole character
+        raw = np.frombuffer(block, np.uint8)
+        rows += int(np.count_nonzero(raw == ord("\n")))
+        if b"\r" in block:
+            following = raw[np.minimum(np.flatnonzero(raw == ord("\r")) + 1, len(raw) - 1)]
+            rows += int(np.count_nonzero((following != ord("\n")) & (following != 0)))
+            rows += 0 if b"\n" in block else int(np.count_nonzero(following == 0))
+        check_cells(rows, 1)
+        if sample.isascii() and not (sample and block.isascii()):
+            sample = block if not block.isascii() else block[:4096]
+        last = block[-1:]
+    return file.tell(), rows + (last != b"\n"), sample
+
+
+def _encoding(sample: bytes) -> str:
+    match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise _not_text()
+    return match.encoding.replace("_", "-")
+
+
+def _not_text() -> InputError:
+    return InputError(
+        "The file is not a table in a known format or encoding; save it as UTF-8 CSV or as a "
+        "workbook, or choose its encoding."
+    )
+
+
+@contextmanager
+def _decoded(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
+    file.seek(0)
+    try:
+        stream = io.TextIOWrapper(file, encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding named {encoding!r}; try utf-8 or cp1252.") from None
+    try:
+        yield stream
+    except UnicodeError:
+        raise InputError(f"The file is not all {encoding} text; choose another encoding.") from None
+    finally:
+        stream.detach()
+
+
+def _lines(stream: IO[str], size: int, more: int = 0) -> str:
+    """About `size` characters and `more` lines, not ending inside a quoted cell."""
+    parts = [stream.read(size), *(_line(stream) for _ in range(more + 1))]
+    quotes = sum(part.count('"') for part in parts if '"' in part)
+    for _ in range(LINES_IN_A_CELL):
+        if quotes % 2 == 0:
+            break
+        parts.append(_line(stream))
+        quotes += parts[-1].count('"')
+    return "".join(parts)
+
+
+def _line(stream: IO[str]) -> str:
+    longest = 64 * BLOCK_SIZE
+    line = stream.readline(longest)
+    if len(line) == longest:
+        raise InputError("A line of the file is longer than 64 MB; save it with one sample a line.")
+    return line
+
+
+def _split_best(head: str, chosen: Separator | None) -> tuple[str, Cells]:
+    """Split at the separator that gives rows of one length with the most numbers in them."""
+    allowed = [mark for mark, name in SEPARATORS.items() if chosen in (None, name)]
+    present = [mark for mark in allowed if mark in head or (mark == WIDE_GAPS and "\t" in head)]
+    if len(present) < 2:
+        mark = present[0] if present else allowed[0] if chosen else ","
+        return mark, split(head, mark)
+    splits = {mark: split(head, mark) for mark in present}
+    fits = {mark: _fit(cells) for mark, cells in splits.items()}
+    # Spaces also stand inside labels, so they have to win clearly.
+    handicap = {WIDE_GAPS: 0.8, GAPS: 0.7}
+    best = max(fits, key=lambda mark: fits[mark][0] * fits[mark][1] * handicap.get(mark, 1))
+    if best == "\t" and WIDE_GAPS in fits and _lined_up(splits["\t"], splits[WIDE_GAPS]):
+        best = WIDE_GAPS
+    return best, splits[best]
+
+
+def _fit(cells: Cells) -> tuple[float, float]:
+    """The share of rows that have the usual length, and roughly that of numbers in them."""
+    widths = cells.widths[cells.widths > 1]
+    if not len(widths):
+        return 0, 0
+    usual = np.bincount(widths, widths).argmax()
+    rows = np.flatnonzero(cells.widths == usual)
+    tail = cells.rectangle(min(int(usual), 500), rows[-20:])
+    kinds = kinds_in_either_style(tail.text)
+    words, numbers = (kinds == Kind.WORD).sum(), (kinds == Kind.NUMBER).sum()
+    lines = np.count_nonzero(cells.per_row(cells.filled))
+    return (len(rows) + len(widths)) / max(2 * lines, 1), 0.1 + numbers / max(words + numbers, 1)
+
+
+def _lined_up(by_tab: Cells, by_gap: Cells) -> bool:
+    """Whether runs of tabs line the columns up, rather than mark empty cells."""
+    if len(by_tab) != len(by_gap):
+        return False
+    rows = by_gap.widths >= max(2, np.median(by_gap.widths) / 2)
+    return bool(rows.any() and np.ptp(by_gap.widths[rows]) == 0 < np.ptp(by_tab.widths[rows]))

@@ -1,0 +1,67 @@
+"""A covariance or correlation matrix given in place of the samples."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pca_core.errors import InputError
+
+from ..dataset import Dataset
+from ..notices import Fix, Notice
+from ..settings import ReadSettings, Role
+from .table import Table, noting, understanding
+
+
+def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
+    """The table as a matrix, if it is symmetric or is one triangle of a symmetric matrix."""
+    if settings.content == "samples":
+        return None
+    dataset = table.dataset
+    cells = dataset.numbers
+    if fault := _fault(dataset):
+        if settings.content == "matrix":
+            raise InputError(f"The table is not a covariance or correlation matrix: {fault}.")
+        return None
+    labels = next(iter(dataset.text.values()), None)
+    labelled = labels is not None and tuple(labels) == dataset.numeric
+    correlations = bool(np.allclose(np.diag(cells), 1))
+    if settings.content is None and not (labelled or correlations or len(cells) > 2):
+        return None
+
+    roles: dict[str, Role] = dict.fromkeys(dataset.columns, "variable")
+    for index, name in enumerate(dataset.text):
+        roles[name] = "ignored" if index else "id"
+    dataset = replace(
+        understanding(dataset, content="matrix", samples_in="rows"),
+        numbers=np.where(np.isnan(cells), cells.T, cells),
+        roles=roles,
+        plain=dataset.plain and not np.isnan(cells).any(),
+    )
+    if settings.content == "matrix":
+        return dataset
+    notice = Notice(
+        f"The table is symmetric, so it is read as a "
+        f"{'correlation' if correlations else 'covariance'} matrix; there are no scores.",
+        fixes=(Fix("Read the rows as samples", {"content": "samples"}),),
+    )
+    return noting(dataset, notice)
+
+
+def _fault(dataset: Dataset) -> str | None:
+    cells = dataset.numbers
+    rows, columns = cells.shape
+    if rows != columns or rows < 2:
+        return f"it has {rows:,} rows but {columns:,} columns of numbers"
+    if not (np.diag(cells) > 0).all():
+        return "its diagonal is not all positive"
+    spread = np.sqrt(np.diag(cells))
+    for row in range(rows):
+        across, down = cells[row], cells[:, row]
+        name, bound = dataset.numeric[row], spread[row] * spread
+        if (np.isnan(across) & np.isnan(down)).any():
+            return f"{name} has an empty cell on both sides of the diagonal"
+        if (np.abs(across - down) > 1e-3 * bound).any():
+            return f"the row and the column of {name} differ"
+        if (np.abs(across) > 1.01 * bound).any():
+            return f"{name} would have a correlation beyond 1"
+    return None

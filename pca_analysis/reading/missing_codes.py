@@ -1,0 +1,73 @@
+"""Numbers that stand for a missing value: those the user names, and those that plainly do."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from pca_core.arrays import Floats, Ints
+
+from ..dataset import Dataset
+from ..notices import Fix, Notice, counted
+from ..settings import ReadSettings
+from .numbers import read_numbers
+from .table import noting, number_label
+
+NINES = [99.0, 99.9, 99.99, 999.0, 999.9, 999.99, 9999.0, 9999.9, 99999.0, 999999.0]
+LOW_CODES = [*(-nines for nines in NINES), -200.0, -888.0, -999.25, -1000.0, -32768.0]
+HIGH_CODES = NINES[3:]
+FEWEST_CELLS = 6
+
+
+def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
+    """Blanks the codes in `dataset.numbers` itself, which may be too large to copy."""
+    numbers = dataset.numbers
+    for code in _named_codes(settings, dataset.understood.decimal == "comma"):
+        numbers[numbers == code] = np.nan
+    if not settings.guess_missing_codes or not numbers.size:
+        return dataset
+    for extremes, codes in [
+        (np.fmin.reduce(numbers), LOW_CODES),
+        (np.fmax.reduce(numbers), HIGH_CODES),
+    ]:
+        for code in np.intersect1d(extremes, codes):
+            columns = np.flatnonzero(extremes == code)
+            if blanked := _blank(numbers, columns, code):
+                notice = Notice(
+                    f"{number_label(code)} is taken to mean missing: it stands far from the other "
+                    f"values, in {counted(sum(blanked), 'cell')} of {len(blanked):,} columns.",
+                    fixes=(Fix("Keep it as a value", {"guess_missing_codes": False}),),
+                )
+                dataset = replace(noting(dataset, notice), plain=False)
+    return dataset
+
+
+def _named_codes(settings: ReadSettings, comma: bool) -> Floats:
+    text = pa.array([code.strip() for code in settings.missing_codes], pa.string())
+    everything = np.ones(len(text), bool)
+    values = read_numbers(text, everything, False).values
+    if comma:
+        values = np.where(np.isnan(values), read_numbers(text, everything, True).values, values)
+    return values[~np.isnan(values)]
+
+
+def _blank(numbers: Floats, columns: Ints, code: float) -> list[int]:
+    """If the evidence is overwhelming, blank `code`, and count its cells in each column."""
+    if len(columns) < 2:
+        return []
+    far, coded = 0, {}
+    for column in columns:
+        values = numbers[:, column]
+        is_code = values == code
+        rest = values[~is_code & ~np.isnan(values)]
+        gap = np.abs(rest - code).min(initial=np.inf)
+        is_far = len(rest) > 2 and gap > np.ptp(rest)
+        far += is_far
+        if is_far or not len(rest) or code < 0 <= rest.min() or gap > 3 * rest.std():
+            coded[column] = np.flatnonzero(is_code)
+    counts = [len(rows) for rows in coded.values()]
+    if far < 2 or sum(counts) < FEWEST_CELLS:
+        return []
+    for column, rows in coded.items():
+        numbers[rows, column] = np.nan
+    return counts

@@ -1,0 +1,47 @@
+"""The steps from a file to a Dataset, in their order."""
+
+from dataclasses import replace
+
+from pca_core.errors import InputError
+
+from ..dataset import Dataset, Source
+from ..settings import ReadSettings
+from .formats import read_table
+from .matrix import as_matrix
+from .missing_codes import without_missing_codes
+from .orientation import oriented
+from .roles import with_roles
+from .table import Table, noting, understanding
+
+
+def read_dataset(source: Source, settings: ReadSettings) -> Dataset:
+    """Read a file of any known format. Whatever `settings` leaves as None is guessed."""
+    return interpreted(open_table(source, settings), source.name, settings)
+
+
+def open_table(source: Source, settings: ReadSettings) -> Table:
+    try:
+        file = source.path.open("rb")
+    except OSError as error:
+        raise InputError(f"{source.name} cannot be opened: {error.strerror}.") from None
+    with file:
+        return read_table(file, settings)
+
+
+def interpreted(table: Table, name: str, settings: ReadSettings) -> Dataset:
+    """Decide what the rows and columns of a table stand for."""
+    if table.dataset.image_size:
+        dataset = understanding(table.dataset, content="samples", samples_in="rows")
+    elif matrix := as_matrix(table, settings):
+        dataset = matrix
+    else:
+        table = oriented(table, settings)
+        dataset = noting(table.dataset, *table.notices())
+        dataset = without_missing_codes(dataset, settings)
+        dataset = understanding(with_roles(dataset, table.named), content="samples")
+    dataset.numbers.flags.writeable = False
+    return understanding(
+        replace(dataset, name=name),
+        missing_codes=settings.missing_codes,
+        guess_missing_codes=settings.guess_missing_codes,
+    )

@@ -1,0 +1,81 @@
+"""The suggested role of each column, and the notice about numbers that were set aside."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import pandas as pd
+
+from ..dataset import Dataset
+from ..notices import Fix, Notice, listed
+from ..settings import Role
+from . import vocabulary
+from .codes import set_aside
+from .dates import CLOCK, DATE, find_times, looks_like
+
+
+def with_roles(dataset: Dataset, named: bool) -> Dataset:
+    verdicts = set_aside(dataset, named)
+    roles: dict[str, Role] = dict.fromkeys(dataset.columns, "variable")
+    roles.update({name: role for name, (role, _) in verdicts.items()})
+    roles.update({name: text_role(name, column) for name, column in dataset.text.items()})
+    ids = [name for name, role in roles.items() if role == "id"]
+    best = min(ids, key=lambda name: _id_rank(dataset, name), default=None)
+    roles.update({name: "ignored" for name in ids if name != best})
+    return replace(
+        dataset,
+        roles=best_group_first(roles, dataset),
+        reasons={name: reason for name, (_, reason) in verdicts.items()},
+        times=find_times(dataset.text),
+    )
+
+
+def text_role(name: str, column: pd.Categorical) -> Role:
+    """Several columns may come out as "id"; the caller keeps one."""
+    levels, count = len(column.categories), int((column.codes >= 0).sum())
+    word = vocabulary.words(name)
+    if levels < 2 or looks_like(CLOCK, column):
+        return "id" if levels == len(column) else "ignored"
+    if looks_like(DATE, column):
+        return "id"
+    if levels <= min(0.7 * count, 30) or levels <= min(count / 4, 200):
+        return "group"
+    if vocabulary.CLASS.fullmatch(word) and levels < count and levels <= 50:
+        return "group"
+    return "id" if levels > 0.9 * len(column) or vocabulary.ID.fullmatch(word) else "ignored"
+
+
+def _id_rank(dataset: Dataset, name: str) -> tuple[bool, bool]:
+    """Labels that differ in every row come first, and text before numbers."""
+    column = dataset.text.get(name)
+    repeats = column is not None and len(column.categories) < 0.9 * len(column)
+    return repeats, column is None
+
+
+def best_group_first(roles: dict[str, Role], dataset: Dataset) -> dict[str, Role]:
+    """The same roles, with the groups in the order of their worth for colouring a plot."""
+
+    def rank(name: str) -> tuple[bool, bool, bool, bool]:
+        word, column = vocabulary.words(name), dataset.text.get(name)
+        many = column is not None and len(column.categories) > 12
+        classed, design = vocabulary.CLASS.fullmatch(word), vocabulary.DESIGN.fullmatch(word)
+        return not classed, many, bool(design), column is None
+
+    groups = iter(sorted((name for name, role in roles.items() if role == "group"), key=rank))
+    return {next(groups) if role == "group" else name: role for name, role in roles.items()}
+
+
+def role_notices(dataset: Dataset, overridden: Collection[str] = ()) -> tuple[Notice, ...]:
+    """Which numbers were kept out of the fit and why, but for those that the user has settled."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in dataset.reasons.items():
+        obvious = dataset.roles[name] == "id" and vocabulary.ID.fullmatch(vocabulary.words(name))
+        if name not in overridden and not obvious:
+            by_reason.setdefault(reason, []).append(name)
+    if not by_reason:
+        return ()
+    parts = "; ".join(f"{listed(names)} ({reason})" for reason, names in by_reason.items())
+    fixes = tuple(
+        Fix(f"Analyse {listed(names, 2)}", {"+roles": [[name, "variable"] for name in names]})
+        for names in by_reason.values()
+    )
+    return (Notice(f"Kept out of the fit: {parts}.", fixes=fixes),)

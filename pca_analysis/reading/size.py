@@ -1,0 +1,22 @@
+"""Refusals of files that are past the limits."""
+
+from pca_core.errors import InputError
+
+from ..limits import limits
+
+
+def check_bytes(size: int) -> None:
+    """`size` is counted after decompression."""
+    if size > limits().max_upload_bytes:
+        raise InputError(
+            f"The file holds more than the limit of {limits().max_upload_mb:,g} MB, counted after "
+            "unpacking; use a part of it, or raise PCA_MAX_UPLOAD_MB."
+        )
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > limits().max_cells:
+        raise InputError(
+            f"The table reaches {rows:,} rows by {columns:,} columns, past the limit of "
+            f"{limits().max_cells:,} cells; use a part of it, or raise PCA_MAX_CELLS."
+        )

@@ -1,0 +1,80 @@
+"""Splits delimited text into cells, with array operations that run outside Python's lock.
+
+Library parsers pay for each column, and stop at a ragged row or at a quote left open.
+"""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pca_core.arrays import Ints, Mask
+
+from .cells import Cells
+
+Bytes = NDArray[np.uint8]
+NEWLINE, QUOTE, SPACE, TAB = b'\n" \t'
+GAPS = " "  # any run of spaces and tabs
+WIDE_GAPS = "  "  # the same, except that a lone space belongs to its cell
+
+
+def split(lines: str, separator: str) -> Cells:
+    """The cells of whole lines. `separator` is one character, GAPS or WIDE_GAPS."""
+    data = (lines if lines.endswith("\n") else lines + "\n").encode()
+    raw = np.frombuffer(data, np.uint8)
+    aligned = separator in (GAPS, WIDE_GAPS)
+    newline = raw == NEWLINE
+    between = newline | (_gaps(raw, separator) if aligned else raw == ord(separator))
+    dropped = between
+    if QUOTE in data:
+        quotes = _field_quotes(data, between, " \t" if aligned else separator)
+        between &= ~_inside(quotes, len(raw))
+        newline &= between
+        dropped = between.copy()
+        dropped[quotes] = True
+        reopened = quotes[2::2]
+        dropped[reopened[reopened == quotes[1:-1:2] + 1]] = False  # "" stands for one quote
+
+    ends = np.flatnonzero(between & ~np.roll(between, 1) if aligned else between)
+    if aligned or dropped is not between:
+        lost = np.searchsorted(np.flatnonzero(dropped), ends)
+    else:
+        lost = np.arange(len(ends))
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    offsets[1:] = ends - lost
+    text = pa.StringArray.from_buffers(
+        len(ends), pa.py_buffer(offsets), pa.py_buffer(raw[~dropped])
+    )
+    starts = np.append(0, np.searchsorted(ends, np.flatnonzero(newline), "right"))
+    if data.isascii() and SPACE not in data and (separator == "\t" or TAB not in data):
+        return Cells(text, starts)
+    bare = pc.utf8_trim_whitespace(text)
+    return Cells(bare, starts, trimmed=not bare.equals(text))
+
+
+def _gaps(raw: Bytes, separator: str) -> Mask:
+    blank: Mask = (raw == SPACE) | (raw == TAB)
+    if separator == WIDE_GAPS:
+        edge = blank | (raw == NEWLINE)
+        blank &= (raw == TAB) | np.roll(edge, 1) | np.roll(edge, -1)
+    return blank
+
+
+def _field_quotes(data: bytes, between: Mask, separators: str) -> Ints:
+    """Where the quotes of quoted cells are. Others, as in 5" pipe, are ordinary characters."""
+    is_quote = np.frombuffer(data, np.uint8) == QUOTE
+    quotes = np.flatnonzero(is_quote)
+    outer = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    if len(quotes) % 2 == 0 and (between[outer] | is_quote[outer]).all():
+        return quotes
+    edge = re.escape(separators) + "\n"
+    cell = re.compile(rf'(?<![^{edge}])(?<!  ) *+"(?:[^"]++|"")*+"(?= *[{edge}])'.encode())
+    bounds = [bound for match in cell.finditer(data) for bound in match.span()]
+    return quotes[np.searchsorted(bounds, quotes, "right") % 2 == 1]
+
+
+def _inside(quotes: Ints, size: int) -> Mask:
+    lengths = np.diff(quotes, prepend=0, append=size)
+    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)

@@ -1,0 +1,57 @@
+"""Words that give away what a column or a row is, in the languages that tables most often use."""
+
+import re
+import unicodedata
+
+
+def words(name: str) -> str:
+    """'SampleID', 'sample_id' and 'Sample-Id ' all as 'sample id', without accents."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare))).lower()
+
+
+def _any_of(choices: str, before: str = "", after: str = "") -> re.Pattern[str]:
+    return re.compile(f"{before}({'|'.join(choices.split())}){after}")
+
+
+# These are matched against the whole of `words(name)`.
+ID = re.compile(
+    r"(.* )?(id|uuid|identifier|identifiant)|id .*|row ?names?|index|idx|#|unnamed \d+|"
+    r"(sample|subject|patient|participant|respondent|specimen|case|record|row|obs|observation|"
+    r"serial|sl|sr|s)( ?(id|no|nr|num|number|name|code|#))|"
+    r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
+    r"numero|nummer|individu|individual|echantillon|muestra"
+)
+SERIAL = _any_of("no nr num number n x row case record run")  # ids only if they count up
+CODE = _any_of("code zip zipcode postcode phone fips isbn", before="(.* )?")
+CLASS = _any_of(
+    "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
+    "cluster type family famille species espece variety cultivar genotype strain treatment "
+    "traitement condition diagnosis outcome status sex sexe gender product produit origin region",
+    before="(.* )?",
+    after="( (id|code|no|label))?",
+)
+DESIGN = _any_of(
+    "batch block bloc lot plate site centre center session seance judge juge assessor panelist "
+    "panellist replicate rep repetition rang order ordre fold education race ethnicity country "
+    "season month quarter weekday",
+    after="( (id|code|no))?",
+)
+TIME = _any_of("date datetime time timestamp year yr annee jahr datum fecha period yyyymm yyyymmdd")
+LATITUDE = _any_of("lat latitude")
+LONGITUDE = _any_of("lon long lng longitude")
+FEATURE = _any_of(
+    "genes? features? variables? metabolites? proteins? transcripts? probeset otu asv analytes? "
+    r"wavelengths? wavenumbers? raman\sshift m\sz mz id\sref",
+    after="( ?(id|ids|name|symbol|nm|cm 1))?",
+)
+SAMPLE = re.compile(
+    r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|srr|qc|ctrl|control|case|rep|wt|ko)"
+    r" ?\d+( ?\w{1,2})?"
+)
+
+# This is matched against a cell as typed.
+UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|units?:?|.*[%°µμ²³].*|\w{1,5}/\w{1,5}|[kcmndu]?(g|m|l|s|mol|pa|v|hz|w|j)[23]?|"
+    r"pp[mbt]|deg ?[cf]?|bar|psi|rpm|min|h|k|kcal|lbs?|in|ft|years?|days?|usd|eur|count|percent.*"
+)
