@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from pca_core.arrays import Floats
 from pca_core.groups import EtaSquared
 from pca_core.model import Model
+from pca_core.scaling import MAD_TO_DEVIATION
 
 
 @dataclass(frozen=True)
@@ -60,73 +61,97 @@ def _prediction_radius(k: int, n: int, confidence: float) -> float:
 
 def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float) -> Limit:
     """For the fitted rows, whose Q with k of the model's components is `fitted_q`."""
-    left_out = model.eigenvalues[k : model.rank]
-    unknown = model.total_variance - model.eigenvalues.sum() > 1e-9 * model.total_variance
+    q = fitted_q[~np.isnan(fitted_q)]
     if model.inliers is not None:
-        return _robust_q_limit(fitted_q, confidence)
-    if not unknown:
+        return _robust_q_limit(q, confidence)
+    if model.total_variance - model.eigenvalues.sum() < 1e-9 * model.total_variance:
+        left_out = model.eigenvalues[k : model.rank]
         if not len(left_out):
             return NO_RESIDUAL
-        if limit := _jackson_mudholkar(left_out, model.n_rows, confidence):
-            return limit
-    roots = np.cbrt(fitted_q[~np.isnan(fitted_q)])
-    if len(roots) < 3:
-        return Limit(nan, "There are too few rows for a Q limit.")
-    return _cubed(roots.mean(), roots.std(ddof=1), confidence, "mean and standard deviation")
+        # With few rows for the residual's dimensions, its eigenvalues spread far wider than Q does.
+        dimensions = 1 / ((left_out / left_out.sum()) ** 2).sum()
+        if model.n_rows is None or model.n_rows >= 5 * dimensions:
+            return _eigenvalue_q_limit(left_out, confidence)
+    z = NormalDist().inv_cdf(confidence)
+    return _cube_root_limit(q, z, f"z({confidence:g}) s", "fitted")
 
 
-def _jackson_mudholkar(left_out: Floats, n_rows: int | None, confidence: float) -> Limit | None:
-    """Jackson and Mudholkar (1979), or None where it would not hold its rate.
+def new_q_limit(held_out: Floats, confidence: float) -> Limit:
+    """From cross-validated Q: its own quantile if 5 values lie beyond, else a prediction limit."""
+    from scipy import special
 
-    It fails when its power h nears 0, and when the rows are few for the residual's dimensions.
-    """
+    n = len(held_out)
+    if (n + 1) * (1 - confidence) < 5 or not held_out.any():
+        t = float(special.stdtrit(n - 1, confidence)) * sqrt(1 + 1 / max(n, 1))
+        term = f"t({confidence:g}; {n - 1}) s √(1 + 1/{n})"
+        return _cube_root_limit(held_out, t, term, "cross-validated")
+    return Limit(
+        float(np.quantile(held_out, confidence, method="weibull")),
+        f"the {confidence:g} quantile of the cross-validated Q of {n:,} rows",
+    )
+
+
+def _eigenvalue_q_limit(left_out: Floats, confidence: float) -> Limit:
+    """Jackson and Mudholkar (1979), or Pearson's (1959) three moments where their h nears 0."""
+    from scipy import special
+
     total = left_out.sum()
     second, third = (float(((left_out / total) ** power).sum()) for power in (2, 3))
+    source = (
+        f"θ₁ = {total:.4g}, θ₂ = {second * total**2:.4g} and θ₃ = {third * total**3:.4g} "
+        f"sum the powers of the eigenvalues left out ({len(left_out)})"
+    )
     h = 1 - 2 * third / (3 * second**2)
-    if h < 0.1 or (n_rows is not None and n_rows * second < 5):
-        return None
+    if h < 0.1:
+        freedom = second**3 / third**2
+        excess = special.chdtri(freedom, 1 - confidence) - freedom
+        return Limit(
+            float(total * (1 + excess * third / second)),
+            f"θ₁ + (χ²({confidence:g}; ν) − ν) θ₃ / θ₂, where ν = {freedom:.3g}; {source}",
+        )
     base = 1 + NormalDist().inv_cdf(confidence) * h * sqrt(2 * second) + second * h * (h - 1)
     return Limit(
         float(total * base ** (1 / h)),
         f"Jackson–Mudholkar: θ₁(1 + z({confidence:g}) h √(2θ₂) / θ₁ + θ₂ h(h − 1) / θ₁²)^(1/h), "
-        f"θ₁ = {total:.4g}, θ₂ = {second * total**2:.4g}, h = {h:.3g}, "
-        f"from the eigenvalues left out ({len(left_out)})",
+        f"where h = {h:.3g}; {source}",
     )
 
 
-def _robust_q_limit(fitted_q: Floats, confidence: float) -> Limit:
-    """As in ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005): outliers cannot raise it."""
-    roots = np.cbrt(fitted_q[~np.isnan(fitted_q)])
-    centre = np.median(roots)
-    spread = np.median(abs(roots - centre)) / NormalDist().inv_cdf(0.75)
-    return _cubed(centre, spread, confidence, "median and scaled MAD")
+def _cube_root_limit(q: Floats, multiple: float, term: str, origin: str) -> Limit:
+    """The cube root of a gamma variable is nearly normal (Wilson and Hilferty 1931).
 
-
-def _cubed(centre: float, spread: float, confidence: float, estimates: str) -> Limit:
-    """The cube root of a sum of squares is nearly normal (Wilson and Hilferty 1931)."""
-    if centre == 0:
+    Where Q is more skewed than a gamma, its third moment gives the floor c that it starts from.
+    """
+    if len(q) < 3:
+        return Limit(nan, "There are too few rows for a Q limit.")
+    if not q.any():
         return NO_RESIDUAL
+    relative = q / q.mean() - 1
+    third = np.mean(relative**3)
+    floor = (
+        np.clip(q.mean() * (1 - 2 * relative.var() ** 2 / third), 0, q.min()) if third > 0 else 0
+    )
+    roots = np.cbrt(q - floor)
+    centre, spread = roots.mean(), roots.std(ddof=1)
+    # Rows that all have the same Q must not be told apart by rounding.
+    return Limit(
+        float((floor + (centre + multiple * spread) ** 3) * (1 + 1e-9)),
+        f"c + (m + {term})³, where c = {floor:.4g}, and m = {centre:.4g} and s = {spread:.4g} "
+        f"are the mean and standard deviation of ∛(Q − c) over {len(q):,} {origin} rows",
+    )
+
+
+def _robust_q_limit(q: Floats, confidence: float) -> Limit:
+    """As in ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005): outliers cannot raise it."""
+    if not q.any():
+        return NO_RESIDUAL
+    roots = np.cbrt(q)
+    centre = np.median(roots)
+    spread = MAD_TO_DEVIATION * np.median(abs(roots - centre))
     return Limit(
         float((centre + NormalDist().inv_cdf(confidence) * spread) ** 3),
-        f"(m + z({confidence:g}) s)³, where m = {centre:.4g} and s = {spread:.4g} are the "
-        f"{estimates} of the fitted rows' ∛Q",
-    )
-
-
-def new_q_limit(held_out: Floats, confidence: float) -> Limit:
-    """A normal prediction limit on the cube roots of cross-validated Q."""
-    from scipy import special
-
-    roots, n = np.cbrt(held_out), len(held_out)
-    if n < 3:
-        return Limit(nan, "There are too few rows for a Q limit.")
-    if not roots.any():
-        return NO_RESIDUAL
-    centre, spread = roots.mean(), roots.std(ddof=1)
-    return Limit(
-        float((centre + special.stdtrit(n - 1, confidence) * spread * sqrt(1 + 1 / n)) ** 3),
-        f"(m + t({confidence:g}; {n - 1}) s √(1 + 1/{n}))³, where m = {centre:.4g} and "
-        f"s = {spread:.4g} are the mean and standard deviation of cross-validated ∛Q",
+        f"(m + z({confidence:g}) s)³, where m = {centre:.4g} and s = {spread:.4g} are the median "
+        "and the scaled MAD of ∛Q",
     )
 
 
@@ -169,7 +194,7 @@ def _explained_share_p(share: ArrayLike, explaining: int, remaining: ArrayLike) 
 
 
 def adjusted_p(p: Floats) -> Floats:
-    """Benjamini and Hochberg's (1995) adjustment, over the entries of any shape that are not NaN."""
+    """Benjamini and Hochberg's (1995) adjustment, over all the entries that are not NaN."""
     flat = p.ravel()
     order = np.argsort(flat)[: np.count_nonzero(~np.isnan(flat))][::-1]
     adjusted = np.full(len(flat), nan)

@@ -7,9 +7,10 @@ import numpy as np
 from .arrays import Floats
 from .contributions import matched_components
 from .errors import InputError
+from .fitting import fit_model
 from .model import Model
 from .progress import report
-from .resampling import refit, weights_or_ones
+from .resampling import quietly, refit, weights_or_ones
 
 DRAWN_ROWS = 10_000
 DRAWN_ROWS_PER_VARIABLE = 50
@@ -48,7 +49,6 @@ def bootstrap(
     p, k = kept.eigenvectors.shape
     size = min(len(rows), max(DRAWN_ROWS, DRAWN_ROWS_PER_VARIABLE * p))
     draws = min(draws, max(CELLS_OF_ALL_DRAWS // (size * p), FEWEST_DRAWS))
-    method = "auto" if kept.inliers is None else "robust"
 
     rng = np.random.default_rng(seed)
     # A component that a draw lacks has no variance in it, so these zeros stand.
@@ -57,8 +57,9 @@ def bootstrap(
     for draw in range(draws):
         report("Bootstrapping", draw / draws)
         drawn = np.sort(rng.choice(rows, size))
-        # One more than is kept, since the last may have changed places with the next.
-        if again := refit(X[drawn], weights[drawn], kept, k + 1, method):
+        with quietly():
+            again = _fit_of_draw(X[drawn], weights[drawn], kept)
+        if again:
             congruence = kept.eigenvectors.T @ again.eigenvectors
             old, new = matched_components(congruence)
             eigenvalues[draw, old] = again.eigenvalues[new]
@@ -73,3 +74,16 @@ def bootstrap(
     spread = np.quantile(loadings, tails, axis=0, method="weibull", overwrite_input=True)
     lower, upper = kept.loadings + shrink * (spread * unit - kept.loadings)
     return Intervals(low, high, lower, upper, draws, size)
+
+
+def _fit_of_draw(X: Floats, weights: Floats, kept: Model) -> Model | None:
+    """One more component than is kept, since the last may have changed places with the next."""
+    k = min(kept.n_components + 1, X.shape[1], len(X) - 1)
+    if kept.inliers is None:
+        return refit(X, weights, kept, kept.n_components + 1)
+    try:
+        return fit_model(X, "robust", kept.scaling, k, column_weights=kept.column_weights)
+    except InputError:
+        raise InputError(
+            "Too few rows differ for the robust method to be bootstrapped; choose another method."
+        ) from None

@@ -22,7 +22,7 @@ def row_contributions(scores: Floats, model: Model, row_weights: Floats | None =
     squares = scores**2 if row_weights is None else scores**2 * row_weights[:, None]
     totals = np.nansum(squares, axis=0)
     real = (model.eigenvalues[: len(totals)] > 0) & (totals > 0)
-    return squares * np.divide(100, totals, out=np.zeros_like(totals), where=real)
+    return np.asarray(squares * (100 / np.where(real, totals, np.inf)))
 
 
 def row_cos2(X: Floats, model: Model) -> Floats:

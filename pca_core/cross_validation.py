@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Floats
 from .errors import InputError
 from .model import Model
-from .resampling import folds, refit, sample_of, trusted_rows, weights_or_ones
+from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones
 
 N_FOLDS = 7
 MOST_COMPONENTS = 20
@@ -39,7 +39,9 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
     most = min(MOST_COMPONENTS, model.rank, p - 1)
     errors = np.zeros((len(X), most + 1))
     for held in folds(len(X), N_FOLDS, "Cross-validating"):
-        trained = refit(np.delete(X, held, axis=0), np.delete(weights, held), model, max(most, 1))
+        rest = np.delete(X, held, axis=0), np.delete(weights, held)
+        with quietly():
+            trained = refit(*rest, model, most)
         if trained is None:
             raise InputError("Cross-validation needs more rows that differ from one another.")
         most = min(most, trained.n_components)

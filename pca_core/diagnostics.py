@@ -7,12 +7,11 @@ import numpy as np
 from .arrays import Floats, Mask
 from .errors import InputError
 from .model import Model
-from .resampling import folds, refit, sample_of, trusted_rows, weights_or_ones
+from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones
 from .table import CACHE_CELLS, spans
 
 HELD_OUT_CELLS = 1_000_000
 FEWEST_HELD_OUT_ROWS = 1000
-N_FOLDS = 10
 
 
 def scaled_blocks(X: Floats, model: Model, task: str) -> Iterator[tuple[slice, Floats]]:
@@ -57,7 +56,7 @@ def _residuals(Z: Floats, kept: Model) -> Floats:
 
 
 def held_out_q(X: Floats, kept: Model, row_weights: Floats | None = None) -> Floats:
-    """Q of rows of X (n x p) under ten-fold refits, centre and scale included, that left them out.
+    """Q of rows of X (n x p) under refits, centre and scale included, that left them out.
 
     A sample of what new rows will give, not one value a row: a large table is subsampled, and
     a robust fit's outliers take no part.
@@ -66,10 +65,12 @@ def held_out_q(X: Floats, kept: Model, row_weights: Floats | None = None) -> Flo
     at_most = max(HELD_OUT_CELLS // X.shape[1], FEWEST_HELD_OUT_ROWS)
     rows = sample_of(trusted_rows(kept, weights), at_most)
     X, weights, q = X[rows], weights[rows], np.empty(len(rows))
-    for held in folds(len(X), N_FOLDS, "Setting the limit for new rows"):
+    # The fewer the rows, the worse a model gets for losing some, so the fewer a fold takes.
+    for held in folds(len(X), max(10, 2000 // len(X)), "Setting the limit for new rows"):
         rest = np.delete(X, held, axis=0), np.delete(weights, held)
-        trained = refit(*rest, kept, kept.n_components)
-        q[held] = q_residuals(X[held], trained) if trained else np.nan
+        with quietly():
+            trained = refit(*rest, kept, kept.n_components)
+            q[held] = q_residuals(X[held], trained) if trained else np.nan
     return q[~np.isnan(q)]
 
 

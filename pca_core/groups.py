@@ -69,7 +69,7 @@ def convex_hull(points: Floats) -> Floats:
     points = points[~np.isnan(points).any(axis=1)]
     if not len(points):
         return points
-    x, y = points.T
+    x = points[:, 0]
     left, right = points[x == x.min()], points[x == x.max()]
     first, last = left[left[:, 1].argmin()], right[right[:, 1].argmax()]
     corners, edges = [], [(last, first, points), (first, last, points)]

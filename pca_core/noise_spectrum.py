@@ -6,6 +6,7 @@ Both functions take the variables' variances (p) and the rows' weights (n, summi
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Floats
 from .progress import report
@@ -96,9 +97,7 @@ def _upper_quantiles(variances: Floats, freedom: int, ranks: Floats) -> Floats:
     return np.asarray(top * (expected + margin).clip(1e-300))
 
 
-def _on_spectrum(
-    real: Floats, values: Floats, mass: Floats
-) -> np.ndarray[tuple[int, ...], np.dtype[np.complex128]]:
+def _on_spectrum(real: Floats, values: Floats, mass: Floats) -> NDArray[np.complex128]:
     """The b of each real part that makes x(b) real: Σ mass / |b - v|² = 1, by Newton's method."""
     distances = (real[:, None] - values) ** 2
     height = (mass - distances).max(axis=1).clip(1e-60)
@@ -106,7 +105,7 @@ def _on_spectrum(
         inverse = 1 / (distances + height[:, None])
         total = inverse @ mass
         height = (height + total * (total - 1) / (inverse**2 @ mass)).clip(1e-60)
-    return real + 1j * np.sqrt(height)
+    return np.asarray(real + 1j * np.sqrt(height))
 
 
 def _pooled(values: Floats) -> tuple[Floats, Floats]:

@@ -40,25 +40,42 @@ def parallel_analysis(
     weights = weights_or_ones(row_weights, len(X))
     rows = trusted_rows(model, weights)
     weights = weights[rows] / weights[rows].sum()
-    variances, offset = model.variances, 0.0
+    means = np.zeros(X.shape[1])
     if model.inliers is None and not SCALINGS[model.scaling].on_mean:
         shares = np.zeros(len(X))
         shares[rows] = weights
-        squared_means = model.scaled((shares @ X)[None])[0] ** 2 * len(rows) / (len(rows) - 1)
-        variances, offset = np.maximum(variances - squared_means, 0), float(squared_means.sum())
+        means = model.scaled((shares @ X)[None])[0] * np.sqrt(len(rows) / (len(rows) - 1))
+    variances = np.maximum(model.variances - means**2, 0)
+    simulate = min(len(rows), len(variances)) * len(variances) <= SIMULATED_CELLS
+
+    def noise(variances: Floats, count: int) -> Floats:
+        if simulate:
+            return simulated_thresholds(variances, weights, draws, seed)[:count]
+        return asymptotic_thresholds(variances, weights, count)
 
     count = min(model.n_components, len(rows) - 1, len(variances))
-    thresholds = np.zeros(model.n_components)
-    if min(len(rows), len(variances)) * len(variances) <= SIMULATED_CELLS:
-        thresholds[:count] = simulated_thresholds(variances, weights, draws, seed)[:count]
-    else:
-        thresholds[:count], draws = asymptotic_thresholds(variances, weights, count), 0
-
-    # Means that were not subtracted lift an eigenvalue by their own size at most, and by no more
-    # than one place (Weyl). Where they make the first component, the others are judged alone.
-    first_is_mean = offset > thresholds[0]
-    thresholds = np.minimum(thresholds + offset, np.r_[np.inf, thresholds[:-1]])
+    thresholds = np.pad(noise(variances, count), (0, model.n_components - count))
+    # Means left in the data lift an eigenvalue by their own size at most, and by one place (Weyl).
+    thresholds = np.minimum(thresholds + means @ means, np.r_[np.inf, thresholds[:-1]])
     passes = model.eigenvalues > thresholds + 1e-12 * model.eigenvalues[0]
-    if first_is_mean and passes[1:2].any():
-        passes[0] = True
-    return ParallelAnalysis(thresholds, leading_run(passes), draws)
+    if not passes[0] and (means.any() or np.ptp(variances) > 1e-9 * variances.max()):
+        # One large variance, or the means, can make the first component with or without structure.
+        chance = noise(np.ones(len(variances)), 1)[0] * (1 + 1e-9)
+        shared = _standardised_variance_held(model, means, variances) > chance
+        if shared.any():
+            passes[: shared.argmax() + 1] = True
+    return ParallelAnalysis(thresholds, leading_run(passes), draws if simulate else 0)
+
+
+def _standardised_variance_held(model: Model, means: Floats, variances: Floats) -> Floats:
+    """Each component's sum of squared correlations with the variables.
+
+    No score can hold more than the first eigenvalue of the correlation matrix, so one test of
+    that serves for all the components at once.
+    """
+    kept, varies = model.leading(model.rank), variances > 1e-9 * model.variances
+    score_means = means @ kept.eigenvectors
+    covariances = kept.eigenvectors * kept.eigenvalues - np.outer(means, score_means)
+    spreads = kept.eigenvalues - score_means**2
+    held = (1 / variances[varies]) @ covariances[varies] ** 2
+    return np.asarray(held / np.where(spreads > 1e-9 * kept.eigenvalues, spreads, np.inf))

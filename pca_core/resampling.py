@@ -1,15 +1,16 @@
 """What cross-validation and the bootstrap share: choosing rows and fitting them again."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import AbstractContextManager
 
 import numpy as np
 
 from .arrays import Floats, Ints
-from .fitting import fit_model
+from .classical import classical_model, existing_components
 from .model import Model
-from .progress import report
+from .progress import report, watching
 from .scaling import constant_columns
+from .table import checked_table
 
 
 def weights_or_ones(row_weights: Floats | None, n_rows: int) -> Floats:
@@ -28,41 +29,28 @@ def sample_of(rows: Ints, at_most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(rows, at_most, replace=False))
 
 
-def folds(n_rows: int, n_folds: int, task: str) -> Iterator[Ints]:
-    """Positions to hold out in turn; shuffled, so that a periodic design cannot align with them."""
-    parts = np.array_split(np.random.default_rng(0).permutation(n_rows), min(n_folds, n_rows))
-    for done, part in enumerate(parts):
-        report(task, done / len(parts))
-        yield part
+def folds(n_rows: int, n_folds: int, task: str) -> Iterator[slice]:
+    """Runs of rows to hold out in turn. Neighbours are often replicates, or close in time."""
+    n_folds = min(n_folds, n_rows)
+    for fold in range(n_folds):
+        report(task, fold / n_folds)
+        yield slice(fold * n_rows // n_folds, (fold + 1) * n_rows // n_folds)
 
 
-def refit(X: Floats, weights: Floats, model: Model, k: int, method: str = "auto") -> Model | None:
-    """Up to k components of the rows X (n x p), centred and scaled afresh in the model's way.
+def quietly() -> AbstractContextManager[None]:
+    """Keeps each refit's progress from overwriting that of the loop around it."""
+    return watching(lambda task, fraction: None)
 
-    A variable that does not vary in these rows keeps its old centre and scale and joins no
-    component. None when no variable varies.
+
+def refit(X: Floats, weights: Floats, model: Model, k: int) -> Model | None:
+    """Up to k classical components of X (n x p), centred and scaled afresh in the model's way.
+
+    A variable that does not vary in these rows keeps its old scale. None when no variable varies.
     """
-    varies = ~constant_columns(X)
-    if len(X) < 2 or not varies.any():
+    if constant_columns(X).all():
         return None
-    part = fit_model(
-        X if varies.all() else X[:, varies],
-        method,
-        model.scaling,
-        min(k, len(X) - 1, int(varies.sum())),
-        None if np.ptp(weights) == 0 else weights,
-        model.column_weights[varies],
+    k = min(k, existing_components((len(X), X.shape[1]), model.scaling))
+    again = classical_model(
+        checked_table(X, weights), model.scaling, model.column_weights, k, spare_scale=model.scale
     )
-    part = part.leading(min(k, part.rank))
-    vectors = np.zeros((len(varies), part.n_components))
-    mean, scale, variances = model.mean.copy(), model.scale.copy(), np.zeros(len(varies))
-    vectors[varies], variances[varies] = part.eigenvectors, part.variances
-    mean[varies], scale[varies] = part.mean, part.scale
-    return replace(
-        part,
-        eigenvectors=vectors,
-        mean=mean,
-        scale=scale,
-        variances=variances,
-        column_weights=model.column_weights,
-    )
+    return again.leading(again.rank)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .classical import oriented
 from .errors import InputError
 from .model import Model
+from .progress import report
 
-MOST_ITERATIONS = 1000
-# R's stopping rule, which the published figures of psych and its kin reflect.
-TOLERANCE = 1e-5
+MOST_SWEEPS = 1000
+TOLERANCE = 1e-8  # radians
 PROMAX_POWER = 4
 
 
@@ -35,21 +35,39 @@ class RotationMethod:
 
 
 def _varimax(loadings: Floats) -> tuple[Floats, bool]:
-    """Maximises the variance of the squared loadings, rows at unit length (Kaiser 1958)."""
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    normal = np.divide(
-        loadings, lengths, out=np.zeros_like(loadings), where=lengths > 1e-14 * lengths.max()
-    )
-    turn, criterion = np.eye(loadings.shape[1]), 0.0
-    for _ in range(MOST_ITERATIONS):
-        turned = normal @ turn
-        squares = turned**2
-        left, singular, right = np.linalg.svd(normal.T @ (turned * (squares - squares.mean(0))))
-        turn = left @ right
-        if singular.sum() <= criterion * (1 + TOLERANCE):
-            return turn, True
-        criterion = singular.sum()
-    return turn, False
+    """Maximises the variance of the squared loadings, rows at unit length (Kaiser 1958).
+
+    Each pair of columns, as z = x + iy, turns by a quarter of the angle of Σz⁴ - (Σz²)² / p. That
+    is the best turn in its plane, so unlike a gradient method it cannot rest on a minimum.
+    """
+    p, k = loadings.shape
+    lengths = np.linalg.norm(loadings, axis=1)
+    normal = loadings.T / np.where(lengths > 1e-14 * lengths.max(), lengths, np.inf)
+    # The identity is carried along, to record the turn.
+    axes = np.ascontiguousarray(np.hstack([normal, np.eye(k)]))
+    rounds = _disjoint_pairs(k)
+    for sweep in range(MOST_SWEEPS):
+        report("Rotating", sweep / MOST_SWEEPS)
+        largest = 0.0
+        for first, second in rounds:
+            planes = axes[first] + 1j * axes[second]
+            squares = planes[:, :p] ** 2
+            pull = np.einsum("ij,ij->i", squares, squares) - squares.sum(axis=1) ** 2 / p
+            # Where every turn is as good as another, the angle is only rounding.
+            angles = np.where(abs(pull - abs(pull)) > 1e-14 * p, np.angle(pull) / 4, 0)
+            planes *= np.exp(-1j * angles)[:, None]
+            axes[first], axes[second] = planes.real, planes.imag
+            largest = abs(angles).max(initial=largest)
+        if largest < TOLERANCE:
+            return axes[:, p:].T, True
+    return axes[:, p:].T, False
+
+
+def _disjoint_pairs(k: int) -> list[tuple[Ints, Ints]]:
+    """Every pair of k columns once, in rounds within which no column occurs twice."""
+    first, second = np.triu_indices(k, 1)
+    rounds = (first + second) % k
+    return [(first[rounds == number], second[rounds == number]) for number in np.unique(rounds)]
 
 
 def _promax(loadings: Floats) -> tuple[Floats, bool]:

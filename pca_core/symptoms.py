@@ -58,14 +58,14 @@ def likely_missing_codes(X: Floats) -> list[MissingCode]:
 
 def _cells_apart(column: Floats, value: float) -> int:
     """How often `value` occurs, if it lies a whole range off the rest or alone is negative."""
-    coded = column == value
-    rest = column[~coded & ~np.isnan(column)]
-    if len(rest) < 4:
-        return 0
-    low, high = rest.min(), rest.max()
-    apart = max(low - value, value - high) >= high - low or (value <= -99 and low >= 0)
+    # The first rows clear most honest columns, which spares reading the rest.
+    for part in column[:1000], column:
+        rest = part[(part != value) & ~np.isnan(part)]
+        low, high = rest.min(initial=np.inf), rest.max(initial=-np.inf)
+        if max(low - value, value - high) < high - low and not (value <= -99 and low >= 0):
+            return 0
     graded = ((rest > low) & (rest < high)).any() or (low < high and abs(value) >= 9)
-    return int(coded.sum()) if apart and graded else 0
+    return int(np.count_nonzero(column == value)) if len(rest) >= 4 and graded else 0
 
 
 def dominant_variable(model: Model) -> DominantVariable | None:
@@ -117,8 +117,9 @@ def skewed_columns(X: Floats) -> Mask:
 
 
 def wants_log(X: Floats) -> bool:
-    """Whether most columns are skewed to the right and no value is negative."""
-    return bool(len(X) >= 8 and skewed_columns(X).mean() > 0.5 and X.min() >= 0)
+    """Whether most columns (of 500 or so, evenly spaced) are skewed and no value is negative."""
+    columns = X[:, :: max(X.shape[1] // 500, 1)]
+    return bool(len(X) >= 8 and skewed_columns(columns).mean() > 0.5 and X.min() >= 0)
 
 
 def tied_components(model: Model, k: int) -> list[int]:

@@ -1,5 +1,6 @@
 # Writes statistics.json. Run from this folder: Rscript statistics.R
-# The data are R's mtcars (Henderson and Velleman 1981).
+# The data are R's mtcars (Henderson and Velleman 1981) and robustbase's hbk (Hawkins, Bradu and
+# Kass 1984).
 X <- as.matrix(mtcars)
 weights <- rep(1:4, 8)
 
@@ -8,11 +9,13 @@ described <- function(...) {
   list(variable_contributions = fit$var$contrib, variable_cos2 = fit$var$cos2,
        row_contributions = fit$ind$contrib, row_cos2 = fit$ind$cos2)
 }
-rotated <- function(name) {
-  fit <- psych::principal(X, 3, rotate = name)
+rotated <- function(...) {
+  fit <- psych::principal(X, 3, ...)
   list(loadings = unclass(fit$loadings), structure = unclass(fit$Structure),
        correlations = cor(fit$scores), scores = fit$scores, variances = unname(fit$Vaccounted[1, ]))
 }
+# R stops varimax early by default, and promax offers no way to say otherwise.
+converged <- psych::principal(X, 3, eps = 1e-15)$loadings
 kmo <- psych::KMO(cor(X))
 classic <- rrcov::PcaClassic(X, k = 3, scale = TRUE)
 scores <- prcomp(X, scale. = TRUE)$x[, 1:3]
@@ -21,10 +24,12 @@ anovas <- apply(scores, 2, function(score) summary(lm(score ~ factor(mtcars$gear
 jsonlite::write_json(list(
   versions = sapply(c("base", "FactoMineR", "psych", "rrcov"),
                     function(name) format(packageVersion(name)), simplify = FALSE),
+  hawkins_bradu_kass = as.matrix(robustbase::hbk[, 1:3]),
   data = X, weights = weights, groups = mtcars$gear - 3,
   standardize = described(), center = described(scale.unit = FALSE),
   weighted = described(row.w = weights),
-  varimax = rotated("varimax"), promax = rotated("promax"),
+  varimax = rotated(rotate = "varimax", eps = 1e-15), promax = rotated(rotate = "promax"),
+  promax_pattern = unclass(promax(converged)$loadings),
   kmo = kmo$MSA, kmo_by_variable = unname(kmo$MSAi),
   bartlett = psych::cortest.bartlett(cor(X), nrow(X)),
   t_squared = unname(classic@sd^2), q = unname(classic@od^2),
