@@ -32,7 +32,9 @@ def classical_model(
     n, p = table.shape
     if solver == "auto" and not affordable_steps(table.shape, k):
         solver = "eig"
-    data, scale = _scaled(table, scaling, column_weights, solver == "eig" and n >= p, spare_scale)
+    data, scale = scaled_table(
+        table, scaling, column_weights, solver == "eig" and n >= p, spare_scale
+    )
     spectrum = None
     if solver == "auto":
         spectrum = by_iteration_if_quick(data, k)
@@ -62,9 +64,10 @@ def oriented(vectors: Floats) -> Floats:
     return vectors
 
 
-def _scaled(
+def scaled_table(
     table: Table, name: str, column_weights: Floats, cross: bool, spare_scale: Floats | None
 ) -> tuple[Scaled, Floats]:
+    """The table under the named scaling, and its scale. `cross` takes covariances in the pass."""
     scaling = SCALINGS[name]
     moments = cross_moments(table) if cross else column_moments(table)
     centre, scale = scaling.centre_and_scale(table, moments)

@@ -12,6 +12,7 @@ from .classical import classical_model, existing_components, oriented
 from .correlation import checked_covariance
 from .errors import InputError
 from .model import FittedModel, Model
+from .robust import robust_model
 from .scaling import SCALINGS, named_scaling
 from .solvers import descending_eigh
 from .table import EPSILON, Table, checked_table, checked_weights
@@ -47,6 +48,12 @@ METHODS: dict[str, Method] = {
         "Finds only the leading components; quick when a table is large both ways.",
         partial(classical_model, solver="truncated"),
         lambda _: TRUNCATED_COMPONENTS,
+    ),
+    "robust": Method(
+        "Robust (ROBPCA)",
+        "Fits the bulk of the rows, so that outliers stand out instead of bending the components.",
+        robust_model,
+        lambda shape: min(shape) if min(shape) <= 1000 else TRUNCATED_COMPONENTS,
     ),
 }
 
@@ -116,7 +123,7 @@ def fit_model(
             f"{p:,}; use economy=True."
         )
     model = METHODS[method].run(table, scaling, weights, min(wanted, existing))
-    return model if economy else _padded(model, wanted)
+    return model if economy and n_components is None else _padded(model, wanted)
 
 
 def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
@@ -174,7 +181,7 @@ def _padded(model: Model, k: int) -> Model:
     held = model.n_components
     if held == k:
         return model
-    others = np.linalg.qr(model.eigenvectors, mode="complete").Q[:, held:k]
+    others = np.linalg.qr(np.pad(model.eigenvectors, ((0, 0), (0, k - held)))).Q[:, held:]
     return replace(
         model,
         eigenvalues=np.pad(model.eigenvalues, (0, k - held)),

@@ -24,7 +24,7 @@ class Model:
     column_weights: Floats  # p
     variances: Floats  # p, of the scaled variables
     total_variance: float
-    n_rows: int | None  # rows of positive weight; None when fitted from a matrix
+    n_rows: int | None  # rows of positive weight, or the inliers; None when fitted from a matrix
     scaling: str
     method: str  # the solver that ran, never "auto"
     converged: bool = True

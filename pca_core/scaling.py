@@ -93,7 +93,7 @@ SCALINGS: dict[str, Scaling] = {
     ),
     "pareto": _by_variance(
         "Pareto",
-        "Divides by the root of the standard deviation: halfway between centring and standardising.",
+        "Divides by the root of the standard deviation: between centring and standardising.",
         "Pareto-scaled",
         lambda variances: variances**0.25,
     ),

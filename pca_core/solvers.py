@@ -64,7 +64,7 @@ def _refined(data: Scaled, basis: Floats) -> tuple[Floats, Floats]:
     """Eigenpairs within `basis`, as accurate as an SVD's.
 
     The columns of Z @ basis are nearly orthogonal, so their cross-product, scaled to a unit
-    diagonal, has a root that loses nothing (Stathopoulos and Wu 2002). The SVD of that root follows.
+    diagonal, has a root that loses nothing (Stathopoulos and Wu 2002). Its SVD gives the pairs.
     """
     matrix = _cross_product(data, basis)
     lengths = np.sqrt(matrix.diagonal())
