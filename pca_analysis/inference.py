@@ -11,10 +11,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pca_core.arrays import Floats
+from pca_core.arrays import Floats, Mask
+from pca_core.diagnostics import cube_root_bulk
 from pca_core.groups import EtaSquared
 from pca_core.model import Model
-from pca_core.scaling import MAD_TO_DEVIATION
+from pca_core.scaling import SCALINGS
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,8 @@ def _prediction_radius(k: int, n: int, confidence: float) -> float:
 
 def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float) -> Limit:
     """For the fitted rows, whose Q with k of the model's components is `fitted_q`."""
-    q = fitted_q[~np.isnan(fitted_q)]
     if model.inliers is not None:
-        return _robust_q_limit(q, confidence)
+        return _robust_q_limit(model, k, fitted_q, model.inliers, confidence)
     if model.total_variance - model.eigenvalues.sum() < 1e-9 * model.total_variance:
         left_out = model.eigenvalues[k : model.rank]
         if not len(left_out):
@@ -73,7 +73,7 @@ def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float) -> Limit:
         if model.n_rows is None or model.n_rows >= 5 * dimensions:
             return _eigenvalue_q_limit(left_out, confidence)
     z = NormalDist().inv_cdf(confidence)
-    return _cube_root_limit(q, z, f"z({confidence:g}) s", "fitted")
+    return _cube_root_limit(fitted_q[~np.isnan(fitted_q)], z, f"z({confidence:g}) s", "fitted")
 
 
 def new_q_limit(held_out: Floats, confidence: float) -> Limit:
@@ -141,17 +141,23 @@ def _cube_root_limit(q: Floats, multiple: float, term: str, origin: str) -> Limi
     )
 
 
-def _robust_q_limit(q: Floats, confidence: float) -> Limit:
-    """As in ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005): outliers cannot raise it."""
-    if not q.any():
+def _robust_q_limit(model: Model, k: int, q: Floats, inliers: Mask, confidence: float) -> Limit:
+    """As in ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005): outliers cannot raise it.
+
+    The fit leans towards its inliers, so their Q is first raised to what it would be for a row
+    left out. Otherwise, in a wide table, being left out would be enough to get a row flagged.
+    """
+    if not np.nansum(q):
         return NO_RESIDUAL
-    roots = np.cbrt(q)
-    centre = np.median(roots)
-    spread = MAD_TO_DEVIATION * np.median(abs(roots - centre))
+    m = int(inliers.sum())
+    optimism = (m + k + 1) / max(m - k - 1, 1)
+    if SCALINGS[model.scaling].divides:
+        optimism *= (m - 1) / max(m - 3, 1)
+    centre, spread = cube_root_bulk(np.where(inliers, q * optimism, q))
     return Limit(
-        float((centre + NormalDist().inv_cdf(confidence) * spread) ** 3),
+        (centre + NormalDist().inv_cdf(confidence) * spread) ** 3,
         f"(m + z({confidence:g}) s)³, where m = {centre:.4g} and s = {spread:.4g} are the median "
-        "and the scaled MAD of ∛Q",
+        f"and the scaled MAD of ∛Q, after the Q of the {m:,} inliers is taken × {optimism:.3g}",
     )
 
 

@@ -8,7 +8,8 @@ from .arrays import Floats, Mask
 from .errors import InputError
 from .model import Model
 from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones
-from .table import CACHE_CELLS, spans
+from .scaling import median_and_mad
+from .table import CACHE_CELLS, Table, spans
 
 HELD_OUT_CELLS = 1_000_000
 FEWEST_HELD_OUT_ROWS = 1000
@@ -59,19 +60,31 @@ def held_out_q(X: Floats, kept: Model, row_weights: Floats | None = None) -> Flo
     """Q of rows of X (n x p) under refits, centre and scale included, that left them out.
 
     A sample of what new rows will give, not one value a row: a large table is subsampled, and
-    a robust fit's outliers take no part.
+    a robust fit's gross outliers take no part.
     """
     weights = weights_or_ones(row_weights, len(X))
     at_most = max(HELD_OUT_CELLS // X.shape[1], FEWEST_HELD_OUT_ROWS)
-    rows = sample_of(trusted_rows(kept, weights), at_most)
+    rows = sample_of(np.flatnonzero(weights > 0), at_most)
+    trusted = np.isin(rows, trusted_rows(kept, weights))
     X, weights, q = X[rows], weights[rows], np.empty(len(rows))
     # The fewer the rows, the worse a model gets for losing some, so the fewer a fold takes.
     for held in folds(len(X), max(10, 2000 // len(X)), "Setting the limit for new rows"):
-        rest = np.delete(X, held, axis=0), np.delete(weights, held)
+        rest = trusted.copy()
+        rest[held] = False
         with quietly():
-            trained = refit(*rest, kept, kept.n_components)
+            trained = refit(X[rest], weights[rest], kept, kept.n_components)
             q[held] = q_residuals(X[held], trained) if trained else np.nan
+    if not trusted.all():
+        # The inliers alone would understate Q: a robust fit also trims the tail of sound rows.
+        centre, spread = cube_root_bulk(q)
+        q = q[trusted | (np.cbrt(q) <= centre + 3 * spread)]
     return q[~np.isnan(q)]
+
+
+def cube_root_bulk(q: Floats) -> tuple[float, float]:
+    """The median and the scaled MAD of ∛Q, nearly normal for sound rows; NaN is skipped."""
+    centre, spread = median_and_mad(Table(np.cbrt(q[~np.isnan(q), None]), None, None))
+    return float(centre[0]), float(spread[0])
 
 
 def group_difference(X: Floats, model: Model, selected: Mask) -> Floats:

@@ -67,6 +67,35 @@ def test_limits_hold_their_rate(n, p, k, computed, margin, scaling):
     assert_allclose(np.hstack(fresh).mean(axis=1), 0.05, atol=margin)
 
 
+@pytest.mark.parametrize("shape", [(200, 8), (40, 500)])
+def test_robust_limits_hold_their_rate(shape):
+    rng = np.random.default_rng(0)
+    fitted, fresh = [], []
+    for _ in range(15):
+        X, new = np.split(factor_table(rng, shape[0] + 300, shape[1], 3), [shape[0]])
+        X[:3] += 15
+        model = fit_model(X, "robust")
+        flags = alarms(X, model, 3, 0.95)
+        assert flags[:, :3].any(axis=0).all()
+        fitted.append(flags[:, 3:])
+        fresh.append(alarms(X, model, 3, 0.95, new))
+    for rates in np.hstack(fitted).mean(axis=1), np.hstack(fresh).mean(axis=1):
+        assert rates.min() > 0.01 and rates.max() < 0.07
+
+
+def test_outliers_mask_one_another_from_all_but_the_robust_method():
+    X = np.array(REFERENCE["hawkins_bradu_kass"])
+
+    def flagged(method, scaling, confidence):
+        flags = alarms(X, fit_model(X, method, scaling), 2, confidence)
+        return (np.flatnonzero(flags.any(axis=0)) + 1).tolist()
+
+    assert flagged("auto", "center", 0.975) == [12, 14]
+    for scaling in "center", "standardize":
+        for confidence in 0.95, 0.975:
+            assert flagged("robust", scaling, confidence) == list(range(1, 15))
+
+
 def test_tennessee_eastman(shared_files):
     X, new = np.loadtxt(shared_files / "d00.dat").T, np.loadtxt(shared_files / "d01_te.dat")
     model = fit_model(X)

@@ -42,3 +42,11 @@ def test_draws_with_constant_columns_or_too_few_distinct_rows(table_b):
     assert (found.eigenvalues_low <= kept.eigenvalues).all()
     assert (found.eigenvalues_high >= kept.eigenvalues).all()
     assert abs(np.array([found.loadings_low, found.loadings_high])).max() <= 1 + 1e-6
+
+
+def test_a_robust_fit_is_resampled_robustly():
+    X = np.random.default_rng(0).normal(size=(200, 4)) * SPREADS
+    X[:8, 3] += 100
+    found = bootstrap(X, fit_model(X, "robust", "center", 1), draws=20)
+    assert found.eigenvalues_low[0] < 16 < found.eigenvalues_high[0] < 25
+    assert -1 < found.loadings_low[3, 0] < found.loadings_high[3, 0] < 1
