@@ -68,7 +68,7 @@ def read_pieces(blocks: Iterable[Block], plan: Plan) -> Iterator[Piece]:
 def _read_block(cells: Cells, plan: Plan) -> Piece:
     width = len(plan.numeric)
     rows = np.arange(len(cells))
-    if not cells.filled.all():
+    if not (cells.filled.all() and cells.widths.all()):
         rows = np.flatnonzero(cells.per_row(cells.filled))
     grid = cells.rectangle(width, rows)
     values, kinds, bare = _values(grid, plan)
@@ -130,8 +130,9 @@ def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:
     width = len(plan.numeric)
     numbers = np.count_nonzero(kinds == Kind.NUMBER, axis=1)
     silent = (numbers == 0) & ~(kinds == Kind.MISSING).any(axis=1) & plan.numeric.any()
-    suspects = silent | (cells.widths[rows] != width)
-    if len(rows) and plan.names[-1]:
+    marked = pc.match_substring_regex(cells.text.take(cells.starts[rows]), "^#|:$")
+    suspects = silent | (np.asarray(marked) & (2 * numbers < plan.numeric.sum()))
+    if plan.names[-1]:
         last = cells.text.take(cells.starts[rows + 1] - 1)
         suspects |= np.asarray(pc.equal(last, plan.names[-1]))
     found = []

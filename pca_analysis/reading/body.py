@@ -20,7 +20,7 @@ from .blocks import PANDAS_MISSING, Piece, Plan, read_pieces
 from .cells import Cells, Grid
 from .decimals import guess_style, revised_style
 from .layout import Layout, find_layout
-from .numbers import Kind, kinds_in_either_style
+from .numbers import Kind, read_either_style
 from .size import check_cells
 from .table import Table, Unreadable, categorical, left_out, numbered_names, unique_names
 from .totals import without_totals
@@ -38,7 +38,8 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
     sample = start.rectangle(width, rows[: max(SAMPLED_CELLS // width, 3)])
     numeric, coded = _column_types(sample, layout, settings)
     style = guess_style(sample, numeric, separator, settings)
-    plan = Plan(layout.names, numeric, style, settings.missing_codes, separator == "spaces")
+    aligned = separator == "spaces" and not layout.triangular
+    plan = Plan(layout.names, numeric, style, settings.missing_codes, aligned)
 
     def read(plan: Plan) -> Piece:
         pieces = read_pieces(chain([(lambda: start, 0.0)], grid.rest()), plan)
@@ -63,11 +64,11 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
 def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tuple[Mask, Mask]:
     """Which columns hold numbers, and which hold ids that would be spoilt as numbers."""
     width = len(layout.names)
-    kinds = kinds_in_either_style(sample.text, settings.missing_codes).reshape(-1, width)
+    kinds = read_either_style(sample.text, settings.missing_codes).kinds.reshape(-1, width)
     words = kinds == Kind.WORD
     numbers = np.isin(kinds, [Kind.NUMBER, Kind.BELOW_LIMIT, Kind.INFINITE])
-    samples = numbers.any(axis=1) if numbers.any() else np.ones(len(kinds), bool)
-    numeric = numbers.sum(axis=0) >= words[samples].sum(axis=0)
+    samples = np.asarray(numbers.any(axis=1) | ~numbers.any())
+    numeric = numbers.sum(axis=0) >= words.sum(axis=0, where=samples[:, None])
     numeric &= (kinds != Kind.EMPTY).any(axis=0) | (np.array(layout.names, object) != "")
 
     fragile = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
@@ -92,7 +93,7 @@ def _revised_types(body: Piece, plan: Plan) -> Mask:
     places, others = np.flatnonzero(plan.numeric), np.flatnonzero(~plan.numeric)
     n_rows = len(body.numbers)
     if len(body.unreadable.rows):
-        words = kinds_in_either_style(body.unreadable.text) == Kind.WORD
+        words = read_either_style(body.unreadable.text).kinds == Kind.WORD
         present = ~np.isnan(body.numbers)
         words &= present.any(axis=1)[body.unreadable.rows]  # not rows of annotations
         numbers = present.sum(axis=0) + np.bincount(body.below_limit.columns, None, len(places))
@@ -102,7 +103,7 @@ def _revised_types(body: Piece, plan: Plan) -> Mask:
         spread = np.random.default_rng(0).choice(filled, min(len(filled), 5000), replace=False)
         rare = np.bincount(filled % len(others))[filled % len(others)] < 50
         cells = np.union1d(spread, filled[rare])
-        kinds = kinds_in_either_style(body.text.take(cells), plan.missing_codes)
+        kinds = read_either_style(body.text.take(cells), plan.missing_codes).kinds
         votes = (kinds == Kind.NUMBER).astype(int) - (kinds == Kind.WORD)
         numeric[others] = np.bincount(cells % len(others), votes, len(others)) > 0
     return numeric
@@ -156,7 +157,7 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
     top = layout.first if layout.header is None else layout.header
     above = [row for row in map(grid.head.row, range(top)) if any(row)]
     under = [row for row in map(grid.head.row, range(top + 1, layout.first)) if any(row)]
-    under = [[""] * layout.shifted + row if len(row) < len(used) else row for row in under]
+    above = [row for row in above if not row[0].startswith("sep=")]
     dataset = Dataset(
         name="",
         columns=tuple(names[places]),
@@ -180,7 +181,7 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
         plain=plain
         and body.plain
         and layout.first == (layout.header is not None)
-        and not (layout.shifted or grid.head.trimmed or plan.missing_codes)
+        and not (layout.mended or grid.head.trimmed or plan.missing_codes)
         and bool(used.all() and (plan.style.columns == plan.style.comma).all())
         and len(set(filter(None, given))) == len(list(filter(None, given)))
         and not pc.any(pc.is_in(body.text, PANDAS_MISSING)).as_py(),

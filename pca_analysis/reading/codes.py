@@ -58,7 +58,7 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
         return "id", "row numbers"
     if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
         return "id", "dates"
-    if timely and rising and count > 4:
+    if timely and ((rising and count > 4) or (word != "time" and values.min() > 20_000)):
         return "id", "times"
     years = timely and word != "time" and values.min() >= 1800 and values.max() <= 2100
     coded = vocabulary.CODE.fullmatch(word)

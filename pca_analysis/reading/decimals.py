@@ -37,15 +37,17 @@ def guess_style(
     with_point = read_numbers(sample.text, wanted, False).values.reshape(-1, width)
     with_comma = read_numbers(sample.text, wanted, True).values.reshape(-1, width)
     lead = np.isnan(with_point).sum(axis=0) - np.isnan(with_comma).sum(axis=0)
-    either = np.flatnonzero(np.abs(with_point - with_comma) > 0)
+    either = np.flatnonzero((np.abs(with_point - with_comma) > 0) & (lead == 0))
     example = sample.text[either[0]].as_py() if len(either) else ""
     # Where commas part the cells, a comma inside one most likely parts the thousands.
     likely = lead.sum() > 0 if lead.any() else "," in example and separator != "comma"
     comma = bool(likely) if chosen is None else chosen == "comma"
-    if comma != likely and lead.any():
+    mixed = lead.min() < 0 < lead.max()
+    if comma != likely and lead.any() and not mixed:
         return Style(comma, np.full(width, comma), True)
     style = Style(comma, np.where(lead == 0, comma, lead > 0), False)
-    if chosen or lead.any() or not example or (separator == "comma" and "." in example):
+    settled = (lead.any() and not mixed) or (separator == "comma" and "." in example)
+    if chosen or settled or not example:
         return style
     other = "point" if comma else "comma"
     meaning = "parts the thousands" if ("," in example) != comma else "is the decimal mark"
@@ -71,7 +73,7 @@ def revised_style(style: Style, numeric: Mask, numbers: Floats, cells: Unreadabl
         return style
     fractions = np.zeros(len(places), np.intp)
     for block in np.array_split(numbers, numbers.size // 1_000_000 + 1):
-        fractions += (block % 1 > 0).sum(axis=0)
+        fractions += (block > np.floor(block)).sum(axis=0)
     contrary = np.bincount(cells.columns[other_way], minlength=len(places)) > fractions
     if not contrary.any():
         return style

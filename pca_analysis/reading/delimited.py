@@ -14,7 +14,7 @@ from pca_core.errors import InputError
 from ..settings import ReadSettings
 from .body import read_grid
 from .cells import Block, Cells, Grid
-from .numbers import Kind, kinds_in_either_style
+from .numbers import Kind, read_either_style
 from .size import check_cells
 from .splitting import GAPS, WIDE_GAPS, split
 from .table import Table
@@ -40,7 +40,7 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
     with _decoded(file, encoding) as stream:
         head = _lines(stream, HEAD_SIZE, HEAD_LINES + (settings.header_row or 0))
     head_size, head = len(head), head.removeprefix("\ufeff")
-    if "\0" in head:
+    if head.count("\0") > max(len(head) / 500, 1):
         raise _not_text()
     if head.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", '{"', "[{")):
         raise InputError("The file is a web page, XML or JSON, not a table; save it as CSV.")
@@ -76,7 +76,10 @@ def _survey(file: IO[bytes]) -> tuple[int, int, bytes]:
 
 
 def _encoding(sample: bytes) -> str:
-    match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Its test for prose mistakes a table full of − or € for garbage, so that sees one character.
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
+    ).best()
     if match is None:
         raise _not_text()
     return match.encoding.replace("_", "-")
@@ -149,9 +152,9 @@ def _fit(cells: Cells) -> tuple[float, float]:
     usual = np.bincount(widths, widths).argmax()
     rows = np.flatnonzero(cells.widths == usual)
     tail = cells.rectangle(min(int(usual), 500), rows[-20:])
-    kinds = kinds_in_either_style(tail.text)
+    kinds = read_either_style(tail.text).kinds
     words, numbers = (kinds == Kind.WORD).sum(), (kinds == Kind.NUMBER).sum()
-    lines = np.count_nonzero(cells.per_row(cells.filled))
+    lines = int(np.count_nonzero(cells.per_row(cells.filled)))
     return (len(rows) + len(widths)) / max(2 * lines, 1), 0.1 + numbers / max(words + numbers, 1)
 
 

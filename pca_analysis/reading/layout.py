@@ -11,7 +11,7 @@ from pca_core.errors import InputError
 from ..settings import ReadSettings
 from . import vocabulary
 from .cells import Cells
-from .numbers import Kind, Kinds, kinds_in_either_style, read_numbers
+from .numbers import Kind, Kinds, read_either_style
 
 JUDGED_COLUMNS = 300  # enough to tell a row of names from a row of numbers
 
@@ -21,81 +21,102 @@ class Layout:
     header: int | None  # rows are counted from 0
     first: int  # the first row of samples
     names: list[str]  # one a column, blank where the file gives none
-    shifted: bool  # whether the names had to be moved to stand over their columns
+    mended: bool = False  # whether the header had to be changed to fit its columns
+    triangular: bool = False
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The first rows, and for each of them what it looks like."""
+
+    cells: Cells
+    values: Floats
+    kinds: Kinds
+    numeric: Mask  # of the columns
+    numbers: Ints  # how many, in the numeric columns
+    words: Ints  # likewise
+    full: Mask  # fills most columns, as a title or a line of export details does not
+    fitting: Mask  # has the usual number of cells
+    comment: Mask
 
 
 def find_layout(head: Cells, settings: ReadSettings) -> Layout:
     filled = head.per_row(head.filled)
     if not filled.any():
         raise InputError("The file is empty; choose one that holds a table.")
-    header, first = _header_and_first(head, filled, settings)
+    if triangle := _triangle(head, np.flatnonzero(filled), settings):
+        return triangle
+    rows = _describe(head, filled, settings)
+    headings = _headings(rows, aligned=settings.separator == "spaces")
+    if settings.header_row is None:
+        header = max(reversed(headings), key=lambda row: _merit(rows, row), default=None)
+    elif settings.header_row == 0:
+        header = None
+    elif settings.header_row <= len(head) and filled[settings.header_row - 1]:
+        header = settings.header_row - 1
+    else:
+        raise InputError(f"Row {settings.header_row} is empty; choose another header row.")
+
+    first = _first_sample(rows, header, headings)
     body = np.flatnonzero(filled[first:]) + first
     if not len(body):
         raise InputError("The file has column names but no rows under them; add the samples.")
     counts = np.bincount(head.widths[body], filled[body])
     width = len(counts) - 1 - int(counts[::-1].argmax())
     if header is None:
-        return Layout(None, first, [""] * width, False)
+        return Layout(None, first, [""] * width)
+    last_cells = head.starts[body[head.widths[body] == width] + 1] - 1
+    given = head.row(header)
+    names = _fitted_names(given, width, last_is_used=bool(head.filled[last_cells].any()))
+    return Layout(header, first, names, mended=names != given)
 
-    names = head.row(header)
-    commented = names[0] == "#" and len(names) == width + 1
-    if commented:
-        names = names[1:]
-    elif names[0].startswith("# ") and not names[0].startswith("# of"):
-        names[0], commented = names[0][2:], True
-    last_is_used = head.filled[head.starts[body[head.widths[body] == width] + 1] - 1].any()
+
+def _triangle(head: Cells, rows: Ints, settings: ReadSettings) -> Layout | None:
+    """The lower half of a matrix, where each row is one cell longer than the one before."""
+    widths = head.widths[rows]
+    start = int(np.flatnonzero(np.diff(widths) != 1).max(initial=-1)) + 1
+    if len(rows) - start < 3 or widths[start] > 2 or start > 1:
+        return None
+    header, width = int(rows[0]) if start else None, int(widths[-1])
+    if settings.header_row not in (None, 0 if header is None else header + 1):
+        return None
+    names = [""] * width if header is None else _fitted_names(head.row(header), width, True)
+    return Layout(header, int(rows[start]), names, triangular=True)
+
+
+def _fitted_names(given: list[str], width: int, last_is_used: bool) -> list[str]:
+    names = list(given)
+    if names[0] == "#" and len(names) == width + 1:  # as numpy.savetxt writes a header
+        del names[0]
+    elif not names[0].startswith("# of"):
+        names[0] = names[0].removeprefix("# ")
+    while len(names) > width and not names[-1]:
+        names.pop()
     if len(names) == width - 1 and last_is_used:  # R leaves the row names without a heading
-        return Layout(header, first, ["rowname", *names], True)
-    if settings.separator == "spaces" and len(names) != width:
-        raise InputError(
-            f"Row {header + 1} has {len(names)} names for {width} columns that are parted by "
-            "spaces; put quotes round names with spaces in them, or set the header row to 0."
-        )
-    return Layout(header, first, names + [""] * (width - len(names)), commented)
+        return ["rowname", *names]
+    return names + [""] * (width - len(names))
 
 
-def _header_and_first(head: Cells, filled: Ints, settings: ReadSettings) -> tuple[int | None, int]:
-    typical = np.median(np.repeat(head.widths, filled))
-    width = min(int(head.widths[head.widths <= 2 * typical].max()), JUDGED_COLUMNS)
-    judged = head.rectangle(width)
-    kinds = kinds_in_either_style(judged.text, settings.missing_codes).reshape(-1, width)
+def _describe(head: Cells, filled: Ints, settings: ReadSettings) -> _Rows:
+    usual = int(np.median(np.repeat(head.widths, filled)))
+    width = min(int(head.widths[head.widths <= 2 * usual].max()), JUDGED_COLUMNS)
+    cells = head.rectangle(width)
+    values, kinds, _ = read_either_style(cells.text, settings.missing_codes)
+    values, kinds = values.reshape(-1, width), kinds.reshape(-1, width)
     numeric = _numeric_columns(kinds)
-    words = (kinds[:, numeric] == Kind.WORD).sum(axis=1)
-    numbers = (kinds[:, numeric] == Kind.NUMBER).sum(axis=1)
     used = (kinds != Kind.EMPTY).sum(axis=1)
-    full = used > 0.6 * np.median(np.repeat(used, used)) if used.any() else filled > 0
-    commented = np.asarray(pc.starts_with(judged.text[::width], "#")) & (head.widths != typical)
-    wordy = (words > 0) & (2 * words >= numbers)
-    data = full & ~wordy & ~commented & (numbers > 0)
-
-    # Headings end where three rows of numbers follow one another.
-    rows = np.flatnonzero(data | (wordy & full))
-    runs = np.convolve(data[rows], np.ones(3), "full")[2:] if len(rows) else np.empty(0)
-    end = int(rows[runs.argmax()]) if data.any() else int(full.argmax()) + 1
-    end = end if data[end : end + 1].any() or not data.any() else int(data[end:].argmax()) + end
-    headings = _without_repeats(judged, np.flatnonzero((wordy & full)[:end]))
-    if data.any():
-        start = int(data.argmax())
-        if _numbers_are_names(judged, kinds, numeric, start, np.flatnonzero(data)[1:]):
-            headings = sorted({*headings, start})
-    else:
-        headings = [end - 1]
-
-    if settings.header_row is None:
-        header = max(reversed(headings), key=lambda row: _merit(judged, row), default=None)
-    elif settings.header_row > len(head) or not filled[settings.header_row - 1]:
-        header = None
-        if settings.header_row:
-            raise InputError(f"Row {settings.header_row} is empty; choose another header row.")
-    else:
-        header = settings.header_row - 1 if settings.header_row else None
-    if header is None:
-        sparse = (numbers > 0) & (words == 0) & (head.widths >= typical)
-        return None, int(((full & ~commented) | sparse).argmax())
-    first = max([header, *headings]) + 1
-    while first < end and (commented[first] or _is_units(judged, kinds, numeric, first)):
-        first += 1
-    return header, first
+    hashed = np.asarray(pc.match_substring_regex(cells.text[::width], r"^(#|%|//)"))
+    return _Rows(
+        head,
+        values,
+        kinds,
+        numeric,
+        numbers=(kinds[:, numeric] == Kind.NUMBER).sum(axis=1),
+        words=(kinds[:, numeric] == Kind.WORD).sum(axis=1),
+        full=used > 0.6 * np.median(np.repeat(used, used)) if used.any() else filled > 0,
+        fitting=head.widths == usual,
+        comment=hashed & (head.widths != usual),
+    )
 
 
 def _numeric_columns(kinds: Kinds) -> Mask:
@@ -104,73 +125,100 @@ def _numeric_columns(kinds: Kinds) -> Mask:
     if not counts.any():
         return np.zeros(kinds.shape[1], bool)
     rows = np.flatnonzero(2 * counts >= np.median(np.repeat(counts, counts)))
-    later = kinds[rows[len(rows) // 3 :]]
+    later = kinds[rows[(len(rows) + 1) // 3 :]]
     numeric: Mask = (later == Kind.NUMBER).sum(axis=0) >= (later == Kind.WORD).sum(axis=0)
     return numeric
 
 
-def _without_repeats(cells: Cells, rows: Ints) -> list[int]:
-    return sorted({tuple(cells.row(row)): int(row) for row in rows[::-1]}.values())
+def _headings(rows: _Rows, aligned: bool) -> list[int]:
+    """The rows that could hold the column names."""
+    opening = np.flatnonzero(rows.full & ~rows.comment)[:1]
+    wordy = rows.full & (rows.words > 2 * rows.numbers)
+    # Further down, a word among numbers is more likely a bad cell than a name.
+    wordy[opening] |= (2 * rows.words >= np.maximum(rows.numbers, 1))[opening]
+    data = rows.full & ~wordy & ~rows.comment & (rows.numbers > 0)
+    if not data.any():
+        return opening.tolist() or [int(rows.full.argmax())]
+
+    # Headings end where three rows of numbers follow one another.
+    telling = np.flatnonzero(data | wordy)
+    runs = np.convolve(data[telling], np.ones(3))[2:] * data[telling]
+    end = telling[runs.argmax()]
+    distinct = {tuple(rows.cells.row(row)): int(row) for row in np.flatnonzero(wordy[:end])[::-1]}
+    headings = sorted(distinct.values())
+    if aligned:  # where spaces part the cells, any sentence looks like a header
+        width = rows.cells.widths[end]
+        slack = rows.cells.widths - rows.comment.astype(int) - width
+        headings = [
+            row for row in headings if slack[row] == 0 or rows.cells.widths[row] == width - 1
+        ]
+    start, *below = np.flatnonzero(data)[:50].tolist()
+    named = any(_merit(rows, row) > 0.6 * rows.cells.widths[start] for row in headings)
+    if below and not named and _numbers_are_names(rows, start, below):
+        return sorted([*headings, start])
+    return headings
 
 
-def _is_units(cells: Cells, kinds: Kinds, numeric: Mask, row: int) -> bool:
-    """Whether a row above the numbers has only words or dashes, or nothing at all."""
-    under = kinds[row, numeric]
-    if (under == Kind.WORD).any():
-        return not (under == Kind.NUMBER).any()
-    return all(set(cell) <= set("-=:") for cell in cells.row(row) if cell) and (
-        bool((kinds[row] == Kind.EMPTY).all()) or any("--" in cell for cell in cells.row(row))
-    )
+def _first_sample(rows: _Rows, header: int | None, headings: list[int]) -> int:
+    if header is None:
+        sparse = rows.fitting & (rows.numbers > 0) & (rows.words == 0)
+        return int(
+            (sparse | (rows.full & ~rows.comment & (rows.fitting | (rows.words == 0)))).argmax()
+        )
+    first = max([header, *headings]) + 1
+    last = int(np.flatnonzero(rows.numbers).max(initial=0))
+    while first < last and (rows.comment[first] or _is_subheading(rows, first)):
+        first += 1
+    return first
 
 
-def _merit(cells: Cells, row: int) -> float:
+def _is_subheading(rows: _Rows, row: int) -> bool:
+    """Whether a row under the header holds units, or is a rule of dashes, or is blank."""
+    if rows.words[row]:
+        return not rows.numbers[row]
+    return all(set(cell) <= set("-=:") for cell in rows.cells.row(row))
+
+
+def _merit(rows: _Rows, row: int) -> float:
     """Column names differ from one another, and are not units or a comment."""
-    names = cells.row(row)
-    units = sum(bool(vocabulary.UNIT.fullmatch(name)) for name in names)
+    names = rows.cells.row(row)
+    units = np.mean([bool(vocabulary.UNIT.fullmatch(name)) for name in names[-20:]])
     distinct = len(set(names[1:]) - {""}) + 0.5 * bool(names[0])
-    return distinct - (units if 2 * units >= len(names) - 1 else 0) / 2 - names[0].startswith("#")
+    return float(distinct * (1 - units / 2 if units > 0.3 else 1) - 2 * rows.comment[row])
 
 
-def _numbers_are_names(cells: Cells, kinds: Kinds, numeric: Mask, row: int, below: Ints) -> bool:
+def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
     """Whether the first row of numbers is a header of wavelengths, years or the like."""
-    if not len(below):
+    corner, under = (rows.cells.row(index)[0] for index in (row, below[0]))
+    if _is_heading(corner) and not _is_heading(under):
+        return True
+    columns = rows.numeric & (rows.kinds[row] == Kind.NUMBER)
+    names, body = rows.values[row, columns], rows.values[below][:, columns]
+    if len(names) < 2 or not in_order(names):
         return False
-    width = kinds.shape[1]
-    sample = cells.rectangle(width, np.append(row, below[:50])).text
-    everything = np.ones(len(sample), bool)
-    with_point = read_numbers(sample, everything, False).values
-    values = np.where(
-        np.isnan(with_point), read_numbers(sample, everything, True).values, with_point
-    )
-    values = values.reshape(-1, width)
-    values = values[:, numeric & ~np.isnan(values[0])]
-    names, body = values[0], values[1:]
-    corner = cells.row(row)[0]
-    if vocabulary.ID.fullmatch(vocabulary.words(corner)):
-        return not vocabulary.ID.fullmatch(vocabulary.words(cells.row(below[0])[0]))
-    if len(names) < 2 or not _in_order(names):
-        return False
-    labelled = kinds[below, 0] != Kind.EMPTY
-    blank_corner = not corner and labelled.all()
-    short = cells.widths[row] < cells.widths[below].min()
-    steps = np.diff(names)
-    whole = (names % 1 == 0).all()
-    years = whole and names.min() >= 1800 and names.max() <= 2100 and np.ptp(steps) == 0
+    steps, whole = np.diff(names), (names % 1 == 0).all()
+    even = len(names) > 2 and np.ptp(steps) <= 0.02 * abs(steps[0])
+    labels = rows.kinds[below, 0]
+    labelled = (labels == Kind.WORD).all() or in_order(rows.values[below, 0])
     low, high = np.fmin.reduce(body), np.fmax.reduce(body)
     apart = ((names < 2 * low - high) | (names > 2 * high - low)).mean() > 0.7 and len(body) > 2
-    even = len(names) > 2 and np.ptp(steps) <= 0.02 * abs(steps[0])
-    unlike_body = np.mean([_in_order(sample_row) for sample_row in body]) < 0.3
     return bool(
-        blank_corner
-        or short
-        or years
-        or (kinds[row, numeric] == Kind.WORD).any()
+        (not corner and labelled and (whole or even))
+        or rows.cells.widths[row] < rows.cells.widths[below].min()
+        or (whole and names.min() >= 1800 and names.max() <= 2100 and np.ptp(steps) == 0)
+        or (rows.words[row] and (even or len(names) > 5))
         or (apart and (whole or even or len(names) > 5))
         or (even and whole and (body % 1 > 0).mean() > 0.5)
-        or (len(names) > 9 and unlike_body)
+        or (even and names[0] == 0 and steps[0] == 1 and len(names) > 3)  # as pandas numbers them
+        or (len(names) > 9 and np.mean([in_order(values) for values in body]) < 0.3)
     )
 
 
-def _in_order(values: Floats) -> bool:
+def _is_heading(cell: str) -> bool:
+    word = vocabulary.words(cell)
+    return bool(vocabulary.ID.fullmatch(word) or vocabulary.FEATURE.fullmatch(word))
+
+
+def in_order(values: Floats) -> bool:
     steps = np.diff(values)
     return bool((steps > 0).all() or (steps < 0).all())

@@ -59,21 +59,22 @@ def _labels(dataset: Dataset, name: str) -> list[str]:
 
 
 def _possible_ids(dataset: Dataset) -> list[list[str]]:
-    """The id column; or, before there are roles, the columns that could be it."""
+    """The id column first. A group will do only in a table without ids, such as of replicates."""
     ids = [name for name, role in dataset.roles.items() if role == "id"]
-    names = dict.fromkeys([*ids, *dataset.text] if dataset.roles else [*dataset.text])
-    if not dataset.roles:
-        names[dataset.columns[0]] = None
-    return [_labels(dataset, name) for name in list(names)[:MOST_KEYS]]
+    text = [name for name in dataset.text if not ids or dataset.roles[name] != "group"]
+    first = [] if dataset.roles else [dataset.columns[0]]
+    names = list(dict.fromkeys([*ids, *first, *text]))
+    return [_labels(dataset, name) for name in names[:MOST_KEYS]]
 
 
 def _best_key(
     candidates: Sequence[Sequence[str]], sheet: Dataset
 ) -> tuple[int, Sequence[str], str]:
     """How many distinct ids match at best, with those ids and the sheet's column for them."""
-    measured = [name for name in sheet.numeric if name not in sheet.reasons]
-    keys = [name for name in sheet.columns if name == sheet.columns[0] or name not in measured]
-    known = {key: set(map(_plain, _labels(sheet, key))) - {""} for key in keys[:MOST_KEYS]}
+    keys = [name for name in sheet.columns if sheet.roles[name] != "variable"]
+    keys = [sheet.columns[0], *keys[:MOST_KEYS], *sheet.numeric[:MOST_KEYS]]
+    known = {key: set(map(_plain, _labels(sheet, key))) - {""} for key in keys}
+    known = {key: labels for key, labels in known.items() if 2 * len(labels) > sheet.n_rows}
     matches = [
         (len(known[key] & wanted), ids, key)
         for ids in candidates
@@ -119,7 +120,7 @@ def _joined(dataset: Dataset, sheet: Dataset) -> Dataset:
         roles[names[name]] = SHEET_ROLES.get(role, role)
     numbers = dataset.numbers
     if numeric:
-        extra = sheet.numbers[np.ix_(rows, [sheet.position[name] for name in numeric])]
+        extra = sheet.numbers[:, [sheet.position[name] for name in numeric]][rows]
         extra[rows < 0] = np.nan
         numbers = np.hstack([numbers, extra])
         numbers.flags.writeable = False
@@ -133,14 +134,14 @@ def _joined(dataset: Dataset, sheet: Dataset) -> Dataset:
         plain=False,
     )
     # The sheet was brought for its groups, so they come before the file's own.
-    ours = {name: role for name, role in roles.items() if name in dataset.roles}
-    theirs_roles = best_group_first({name: roles[name] for name in names.values()}, joined)
+    own_roles = {name: role for name, role in roles.items() if name in dataset.roles}
+    sheet_roles = best_group_first({name: roles[name] for name in names.values()}, joined)
     faults = [
         Notice(f"In {sheet.name}: {notice.text}", notice.level)
         for notice in sheet.notices
         if notice.level == "warning"
     ]
-    return noting(replace(joined, roles=theirs_roles | ours), *faults, *notices)
+    return noting(replace(joined, roles=sheet_roles | own_roles), *faults, *notices)
 
 
 def _match(ours: Sequence[str], theirs: Sequence[str], sheet: str) -> tuple[Ints, list[Notice]]:
@@ -149,7 +150,7 @@ def _match(ours: Sequence[str], theirs: Sequence[str], sheet: str) -> tuple[Ints
     loose = {_plain(label): row for label, row in exact.items()}
     rows = np.array([exact.get(label, loose.get(_plain(label), -1)) for label in ours], np.intp)
     used = set(rows.tolist())
-    absent = [ours[at] or f"row {at + 1}" for at in np.flatnonzero(rows < 0)]
+    absent = [ours[at] or f"row {at + 1}" for at in np.flatnonzero(rows < 0).tolist()]
     spare = sorted(
         (label for label, row in exact.items() if row not in used), key=exact.__getitem__
     )

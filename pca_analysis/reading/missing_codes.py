@@ -10,7 +10,7 @@ from pca_core.arrays import Floats, Ints
 from ..dataset import Dataset
 from ..notices import Fix, Notice, counted
 from ..settings import ReadSettings
-from .numbers import read_numbers
+from .numbers import Kind, read_either_style
 from .table import noting, number_label
 
 NINES = [99.0, 99.9, 99.99, 999.0, 999.9, 999.99, 9999.0, 9999.9, 99999.0, 999999.0]
@@ -22,7 +22,8 @@ FEWEST_CELLS = 6
 def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
     """Blanks the codes in `dataset.numbers` itself, which may be too large to copy."""
     numbers = dataset.numbers
-    for code in _named_codes(settings, dataset.understood.decimal == "comma"):
+    named = read_either_style(pa.array([it.strip() for it in settings.missing_codes], pa.string()))
+    for code in named.values[named.kinds == Kind.NUMBER]:
         numbers[numbers == code] = np.nan
     if not settings.guess_missing_codes or not numbers.size:
         return dataset
@@ -40,15 +41,6 @@ def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
                 )
                 dataset = replace(noting(dataset, notice), plain=False)
     return dataset
-
-
-def _named_codes(settings: ReadSettings, comma: bool) -> Floats:
-    text = pa.array([code.strip() for code in settings.missing_codes], pa.string())
-    everything = np.ones(len(text), bool)
-    values = read_numbers(text, everything, False).values
-    if comma:
-        values = np.where(np.isnan(values), read_numbers(text, everything, True).values, values)
-    return values[~np.isnan(values)]
 
 
 def _blank(numbers: Floats, columns: Ints, code: float) -> list[int]:

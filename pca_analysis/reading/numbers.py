@@ -58,12 +58,14 @@ def read_numbers(
     return Reading(values, kinds, not (kinds[others] == Kind.NUMBER).any())
 
 
-def kinds_in_either_style(text: pa.Array, missing_codes: Sequence[str] = ()) -> Kinds:
-    kinds = read_numbers(text, np.ones(len(text), bool), False, missing_codes).kinds
+def read_either_style(text: pa.Array, missing_codes: Sequence[str] = ()) -> Reading:
+    """For judging a layout: a cell is read with a decimal point, or failing that a comma."""
+    values, kinds, bare = read_numbers(text, np.ones(len(text), bool), False, missing_codes)
     words = kinds == Kind.WORD
     if words.any():
-        kinds[words] = read_numbers(text, words, True, missing_codes).kinds[words]
-    return kinds
+        again = read_numbers(text, words, True, missing_codes)
+        values[words], kinds[words] = again.values[words], again.kinds[words]
+    return Reading(values, kinds, bare)
 
 
 def _plain_numbers(text: pa.Array, wanted: Mask, comma: bool) -> tuple[Floats, Mask]:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from pca_core.arrays import Floats, Ints
+from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from ..dataset import BelowLimit, Dataset
 from ..notices import Fix, Notice
 from ..settings import ReadSettings
 from . import vocabulary
+from .layout import in_order
 from .table import (
     Table,
     Unreadable,
@@ -67,7 +68,7 @@ def _proof(table: Table) -> str | None:
     if vocabulary.FEATURE.fullmatch(vocabulary.words(corner)) and rows > columns:
         labels = dataset.text.get(corner)
         if (
-            _is_axis(dataset.numbers[:, 0])
+            in_order(dataset.numbers[:, 0])
             if labels is None
             else len(labels.categories) > 0.9 * rows
         ):
@@ -103,16 +104,12 @@ def _rows_have_scales(dataset: Dataset) -> bool:
     """Whether sizes differ by powers of ten from row to row, and little along each row."""
     rows, columns = dataset.numbers.shape
     sizes = np.abs(dataset.numbers[:: rows // 200 + 1, :: columns // 200 + 1])
-    logs = np.ma.log10(np.ma.masked_invalid(sizes))
-    if logs.count() < sizes.size / 2:
+    sizes = sizes[(sizes > 0).mean(axis=1) > 0.5]
+    if len(sizes) < min(rows, 100) / 2:
         return False
-    between, within = logs.mean(axis=1).std(), np.ma.median(logs.std(axis=1))
+    logs = np.log10(np.where(sizes > 0, sizes, np.nan))
+    between, within = np.nanmean(logs, axis=1).std(), np.median(np.nanstd(logs, axis=1))
     return bool(between > 0.5 and between > 4 * within)
-
-
-def _is_axis(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _annotations(table: Table) -> tuple[list[tuple[str, Sequence[str]]], Ints]:
@@ -142,7 +139,7 @@ def _variable_names(table: Table) -> tuple[list[str] | None, int]:
     if corner not in dataset.text and table.named:
         word = vocabulary.words(corner)
         telling = vocabulary.FEATURE.fullmatch(word) or vocabulary.ID.fullmatch(word)
-        if telling or (dataset.n_rows > 9 and _is_axis(dataset.numbers[:, 0])):
+        if telling or (dataset.n_rows > 9 and in_order(dataset.numbers[:, 0])):
             return [number_label(value) for value in dataset.numbers[:, 0]], 1
     if not dataset.text:
         return None, 0
@@ -160,8 +157,7 @@ def _turned(table: Table) -> Table:
     numbers = (dataset.numbers[kept] if len(wordy) else dataset.numbers)[:, used:].T
     variables = numbered_names(len(kept)) if labels is None else [labels[row] for row in kept]
 
-    text = [("sample", dataset.numeric)] if table.named else []
-    text = [*text, *annotations]
+    text = [("sample", dataset.numeric), *annotations] if table.named else annotations
     names = unique_names([*(label for label, _ in text), *variables])
     new_column = np.full(dataset.n_rows, -1)
     new_column[kept] = np.arange(len(kept))

@@ -1,5 +1,6 @@
 """The suggested role of each column, and the notice about numbers that were set aside."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -11,6 +12,9 @@ from ..settings import Role
 from . import vocabulary
 from .codes import set_aside
 from .dates import CLOCK, DATE, find_times, looks_like
+from .table import noting, quoted
+
+MEASUREMENT = re.compile(r"[-+]?\d+([.,]\d+)?( ?[^\W\d][\w/]{0,5}| ?°[CF])?")
 
 
 def with_roles(dataset: Dataset, named: bool) -> Dataset:
@@ -22,7 +26,7 @@ def with_roles(dataset: Dataset, named: bool) -> Dataset:
     best = min(ids, key=lambda name: _id_rank(dataset, name), default=None)
     roles.update({name: "ignored" for name in ids if name != best})
     return replace(
-        dataset,
+        noting(dataset, *_lost_numbers(dataset, roles)),
         roles=best_group_first(roles, dataset),
         reasons={name: reason for name, (_, reason) in verdicts.items()},
         times=find_times(dataset.text),
@@ -44,11 +48,29 @@ def text_role(name: str, column: pd.Categorical) -> Role:
     return "id" if levels > 0.9 * len(column) or vocabulary.ID.fullmatch(word) else "ignored"
 
 
-def _id_rank(dataset: Dataset, name: str) -> tuple[bool, bool]:
-    """Labels that differ in every row come first, and text before numbers."""
+def _id_rank(dataset: Dataset, name: str) -> tuple[bool, bool, bool]:
+    """Labels that differ in every row come first; then names before dates before numbers."""
     column = dataset.text.get(name)
-    repeats = column is not None and len(column.categories) < 0.9 * len(column)
-    return repeats, column is None
+    if column is None:
+        return False, True, False
+    return len(column.categories) < 0.9 * len(column), False, looks_like(DATE, column)
+
+
+def _lost_numbers(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
+    """Columns of text that look like measurements: '12 kg', or numbers among many words."""
+    lost = [
+        f"{name} (as in {quoted(example)})"
+        for name, column in dataset.text.items()
+        if roles[name] != "group" and name != dataset.columns[0]
+        for levels in [column.categories[:100]]
+        if 3 * sum(bool(MEASUREMENT.fullmatch(level)) for level in levels) > len(levels) > 2
+        and not vocabulary.ID.fullmatch(vocabulary.words(name))
+        and (example := next((it for it in levels if it[-1].isalpha()), ""))
+    ]
+    if not lost:
+        return []
+    text = f"Read as text: {listed(lost, 3)}. To analyse such a column, leave only numbers in it."
+    return [Notice(text, "warning")]
 
 
 def best_group_first(roles: dict[str, Role], dataset: Dataset) -> dict[str, Role]:

@@ -28,9 +28,11 @@ def split(lines: str, separator: str) -> Cells:
     newline = raw == NEWLINE
     between = newline | (_gaps(raw, separator) if aligned else raw == ord(separator))
     dropped = between
+    padded = not data.isascii() or SPACE in data or (separator != "\t" and TAB in data)
     if QUOTE in data:
         quotes = _field_quotes(data, between, " \t" if aligned else separator)
         between &= ~_inside(quotes, len(raw))
+        padded |= bool((newline & ~between).any())
         newline &= between
         dropped = between.copy()
         dropped[quotes] = True
@@ -48,7 +50,7 @@ def split(lines: str, separator: str) -> Cells:
         len(ends), pa.py_buffer(offsets), pa.py_buffer(raw[~dropped])
     )
     starts = np.append(0, np.searchsorted(ends, np.flatnonzero(newline), "right"))
-    if data.isascii() and SPACE not in data and (separator == "\t" or TAB not in data):
+    if not padded:
         return Cells(text, starts)
     bare = pc.utf8_trim_whitespace(text)
     return Cells(bare, starts, trimmed=not bare.equals(text))
@@ -72,7 +74,8 @@ def _field_quotes(data: bytes, between: Mask, separators: str) -> Ints:
     edge = re.escape(separators) + "\n"
     cell = re.compile(rf'(?<![^{edge}])(?<!  ) *+"(?:[^"]++|"")*+"(?= *[{edge}])'.encode())
     bounds = [bound for match in cell.finditer(data) for bound in match.span()]
-    return quotes[np.searchsorted(bounds, quotes, "right") % 2 == 1]
+    within: Mask = np.searchsorted(bounds, quotes, "right") % 2 == 1
+    return quotes[within]
 
 
 def _inside(quotes: Ints, size: int) -> Mask:

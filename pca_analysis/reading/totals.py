@@ -29,7 +29,7 @@ def without_totals(table: Table) -> Table:
     """A last row goes when it has both the label and the numbers of a summary."""
     dataset = table.dataset
     end = dataset.n_rows
-    found = []
+    found: list[tuple[str, str]] = []
     while end > 2 and (summary := _summary_label(table, end - 1)):
         end -= 1
         found.insert(0, summary)

@@ -1,0 +1,203 @@
+import datetime
+import gzip
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from PIL import Image
+
+from pca_core.errors import InputError
+from tests.analysis.reading.samples import B, having, said
+
+ROWS = [[int(cell) if cell.isdigit() else cell for cell in line.split(",")] for line in B.split()]
+
+
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def workbook(stray=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        if stray:
+            sheet[stray] = 1
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def repeated_ods(rows, columns):
+    cell = (
+        f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="float" '
+        'office:value="1"/>'
+    )
+    row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
+    return zipped({"content.xml": f'<table:table table:name="s">{row}</table:table>'})
+
+
+def picture(levels, file_format="PNG"):
+    out = io.BytesIO()
+    Image.fromarray(levels).save(out, file_format)
+    return out.getvalue()
+
+
+PACKED = {
+    "gzip": (gzip.compress(B.encode()), "text"),
+    "zip": (zipped({"d/b.csv": B, "__MACOSX/d/._b.csv": "x", "README.txt": "hello"}), "text"),
+    "xlsx": (workbook(data=ROWS), "xlsx"),
+    "xlsx away from A1": (workbook(data=[[], [], *([None, *row] for row in ROWS)]), "xlsx"),
+    "zipped xlsx": (zipped({"b.xlsx": workbook(data=ROWS)}), "xlsx"),
+    "parquet": (pd.read_csv(io.StringIO(B)).to_parquet(), "parquet"),
+    "parquet of text": (pd.read_csv(io.StringIO(B), dtype=str).to_parquet(), "parquet"),
+}
+
+
+@pytest.mark.parametrize(("content", "file_format"), PACKED.values(), ids=PACKED)
+def test_the_content_decides_the_format(read, table_b, content, file_format):
+    dataset = read(content)
+    assert (dataset.file_format, dataset.columns) == (file_format, ("id", "a", "b", "c"))
+    np.testing.assert_array_equal(dataset.numbers, table_b)
+    assert dataset.notices == ()
+
+
+@pytest.mark.parametrize("name", ["gzip", "zip", "xlsx", "parquet"])
+def test_a_file_cut_short_is_refused(read, name):
+    with pytest.raises(InputError, match="damaged"):
+        read(PACKED[name][0][:-30])
+
+
+def test_the_first_sheet_with_data_is_read_and_any_can_be_chosen(read):
+    content = workbook(empty=[], cover=[["About"], ["Fish"]], data=ROWS, less=ROWS[:4])
+    dataset = read(content)
+    assert (dataset.understood.sheet, dataset.sheets) == (
+        "data",
+        ("empty", "cover", "data", "less"),
+    )
+    assert read(content, sheet="less").n_rows == 3
+    with pytest.raises(InputError, match="no sheet 'more'; there are empty"):
+        read(content, sheet="more")
+
+
+def test_stored_numbers_keep_their_value_beside_decimal_commas_in_text(read):
+    day = datetime.date(2024, 1, 31)
+    rows = [["day", "x", "y"], [day, 1.234, "2,5"], [day, 0.1 + 0.7, "3,25"], [day, 1e-30, 1.125]]
+    dataset = read(workbook(data=rows))
+    np.testing.assert_array_equal(
+        dataset.numbers, [[1.234, 2.5], [0.1 + 0.7, 3.25], [1e-30, 1.125]]
+    )
+    assert dataset.times["day"][0] == np.datetime64("2024-01-31")
+
+
+def test_parquet_types(read):
+    frame = pd.DataFrame(
+        {
+            "x": [1.5, np.inf, 3],
+            "count": pd.array([4, None, 2], "Int64"),
+            "kind": pd.Categorical(["a", "b", "a"]),
+            "day": pd.to_datetime(["2024-01-01", "2024-01-02", "2024-01-05"]),
+            "key": [2**60, 2**60 + 1, 2**60 + 2],
+            "list": [[1], [2], [3]],
+        }
+    )
+    dataset = read(frame.to_parquet())
+    np.testing.assert_equal(dataset.numbers, [[1.5, 4], [np.nan, np.nan], [3, 2]])
+    assert (dataset.text["day"][2], dataset.text["key"][1]) == ("2024-01-05", str(2**60 + 1))
+    assert having(dataset, "group") == ["kind"]
+    assert "infinite" in said(dataset)
+    assert "list" in said(dataset)
+
+
+def test_a_zip_of_pictures(read):
+    levels = np.arange(12, dtype=np.uint8).reshape(3, 4)
+    dataset = read(
+        zipped(
+            {
+                "faces/s10/1.pgm": picture(levels + 20, "PPM"),
+                "faces/s2/1.png": picture(levels),
+                "faces/s2/2.jpg": picture(np.full((3, 4, 3), 128, np.uint8), "JPEG"),
+                "faces/notes.txt": "not a picture",
+            }
+        )
+    )
+    np.testing.assert_array_equal(dataset.numbers, [range(12), [128] * 12, range(20, 32)])
+    assert dataset.image_size == (4, 3)
+    assert list(dataset.text["folder"]) == ["s2", "s2", "s10"]
+    assert (having(dataset, "id"), having(dataset, "group")) == (["picture"], ["folder"])
+
+
+SMALL = picture(np.zeros((3, 4), np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("members", "words"),
+    [
+        ({"a.png": SMALL, "b.png": picture(np.zeros((5, 4), np.uint8))}, "b.png is 4 × 5"),
+        ({"a.png": SMALL, "b.png": SMALL[:40]}, "b.png is damaged"),
+        ({"a.csv": B, "b.csv": B}, "a.csv and b.csv"),
+        ({}, "no files"),
+        ({"a.zip": zipped({"b.csv": B})}, "archive inside"),
+    ],
+)
+def test_zips_that_are_refused(read, members, words):
+    with pytest.raises(InputError, match=words):
+        read(zipped(members))
+
+
+@pytest.mark.parametrize("content", [B, *(content for content, _ in PACKED.values())], ids=len)
+def test_the_limit_on_cells_holds_for_every_format(read, monkeypatch, content):
+    monkeypatch.setenv("PCA_MAX_CELLS", "20")
+    with pytest.raises(InputError, match="limit of 20 cells"):
+        read(content)
+
+
+CAPPED = """
+import resource, sys
+from pathlib import Path
+from pca_analysis.dataset import Source
+from pca_analysis.reading import read_dataset
+from pca_analysis.settings import ReadSettings
+import PIL.Image, pyarrow.parquet, python_calamine
+pages = int(Path("/proc/self/statm").read_text().split()[5])
+cap = pages * resource.getpagesize() + 200 * 2**20
+resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+for path in sys.argv[1:]:
+    try:
+        read_dataset(Source(Path(path), path), ReadSettings())
+    except ValueError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+def test_small_files_that_unpack_past_a_limit_are_refused_in_little_memory(saved, pytestconfig):
+    blank = picture(np.zeros((3000, 3000), np.uint8))
+    files = [
+        gzip.compress(b"1,2\n" * 2**18) * 2000,
+        b"1," * 20_000 + b"1\n" + b"1\n" * 20_000,
+        workbook(data=ROWS, stray="XFD1000000"),
+        repeated_ods(1_000_000, 1000),
+        zipped({f"{at}.png": blank for at in range(50)}),
+        pd.DataFrame({"x": np.zeros(6_000_000, bool), "y": False}).to_parquet(),
+    ]
+    run = subprocess.run(
+        [sys.executable, "-c", CAPPED, *(saved(content).path for content in files)],
+        env=os.environ | {"PCA_MAX_UPLOAD_MB": "8", "PCA_MAX_CELLS": "10000000"},
+        cwd=pytestconfig.rootpath,
+        capture_output=True,
+        text=True,
+    )
+    assert run.stdout.count("limit of") == len(files), run.stdout + run.stderr
