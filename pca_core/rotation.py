@@ -1,7 +1,7 @@
 """Turns the kept components so that each has few strong variables."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,20 @@ class Rotation:
     score_matrix: Floats  # k x k: factor scores @ score_matrix = rotated scores of variance 1
     variances: Floats  # k, descending; they sum to the kept eigenvalues' sum
     converged: bool
+
+    def turn(self, columns: Floats) -> Floats:
+        """Factor scores, or correlations with them (m x k), for the rotated components."""
+        return columns @ self.score_matrix
+
+    def flipped(self, signs: Floats) -> "Rotation":
+        """With the components whose sign (k) is -1 reversed."""
+        return replace(
+            self,
+            loadings=self.loadings * signs,
+            structure=self.structure * signs,
+            correlations=self.correlations * np.outer(signs, signs),
+            score_matrix=self.score_matrix * signs,
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,275 @@
+"""Dataset + ModelSettings -> Fit: choose the rows and columns, prepare them and fit."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_core import fit_covariance, fit_model, progress
+from pca_core.arrays import Floats, Mask
+from pca_core.errors import InputError
+from pca_core.fitting import METHODS
+from pca_core.model import Model
+from pca_core.scaling import SCALINGS, column_summary, constant_columns
+
+from . import gaps
+from .cache import remembered
+from .dataset import Dataset
+from .fit import COMPLETING_COMPONENTS, Fit, Recipe, Status
+from .labels import as_categories, ids_in
+from .notices import Fix, Notice, counted, listed
+from .preparation import Preparation, fit_preparation
+from .reading import role_notices
+from .roles import Roles, assign_roles, chosen_roles, first_having, require_column, take_columns
+from .settings import ModelSettings, entry
+
+# Up to this many rows or variables, every component is cheap enough to compute.
+ALL_COMPONENTS_UP_TO = 1000
+
+
+@remembered
+def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
+    entry(METHODS, settings.method, "method")
+    entry(SCALINGS, settings.scaling, "scaling")
+    roles = assign_roles(dataset, settings)
+    names = [name for name in dataset.numeric if roles[name] == "variable"]
+    if not names:
+        raise InputError(_no_variables(dataset))
+    if dataset.is_matrix:
+        return _fit_matrix(dataset, settings, roles, names)
+
+    progress.report("Preparing the table", 0)
+    chosen = chosen_roles(dataset, settings)
+    status, weights, row_notices = _choose_rows(dataset, settings, roles)
+    included = status == Status.FITTED
+    _require_rows(int(included.sum()), dataset)
+    notices = [*role_notices(dataset, chosen), *row_notices]
+    notices += gaps.below_limit_notices(dataset, names, settings.below_limit)
+
+    raw = take_columns(dataset.numbers, [dataset.position[name] for name in names])
+    halves = {}
+    if settings.below_limit != "missing":
+        halves = gaps.smallest_positive_halves(_rows(raw, included), names)
+        raw = gaps.with_stand_ins(raw, dataset, names, settings.below_limit, halves)
+    raw, names, has_gaps, set_aside = _usable_columns(raw, names, included, settings, chosen)
+    preparation, values, prepared = fit_preparation(raw, tuple(names), included, settings)
+    notices += [*set_aside, *prepared]
+
+    row_gaps = np.zeros(dataset.n_rows, np.intp)
+    if has_gaps or settings.transform:
+        row_gaps = np.isnan(values).sum(axis=1)
+    plan = gaps.plan_gaps(row_gaps, values.shape[1], included, settings.missing)
+    status[plan.dropped] = Status.INCOMPLETE
+    fitted = status == Status.FITTED
+    if plan.dropped.any():
+        _require_complete_rows(int(fitted.sum()))
+        dropped = _listed_rows(dataset, roles, plan.dropped)
+        notices.append(gaps.dropped_notice(plan, dropped, int(included.sum())))
+
+    variables = list(preparation.outputs)
+    if plan.dropped.any() or settings.transform:
+        values, variables, _, set_aside = _usable_columns(
+            values, variables, fitted, settings, insisted=set(variables)
+        )
+        notices += set_aside
+    training = _rows(values, fitted)
+    row_weights = None if weights is None else weights[fitted]
+    if plan.treatment in ("mean", "iterative") and row_gaps[fitted].any():
+        training, filled = gaps.fill_gaps(training, plan.treatment, settings, row_weights)
+        notices.append(filled)
+
+    model = _fit_model(training, variables, settings, row_weights)
+    if not model.converged:
+        notices.append(Notice("The solver stopped before it converged. Try Automatic.", "warning"))
+    return Fit(
+        dataset,
+        settings,
+        roles,
+        _recipe(dataset, settings, preparation, variables, halves),
+        model,
+        _scorable(values, training, status, row_gaps > 0, model),
+        status,
+        row_gaps,
+        training,
+        row_weights,
+        missing_cells=int(row_gaps.sum()),
+        missing_treatment=plan.treatment,
+        notices=tuple(notices),
+    )
+
+
+def completed(values: Floats, model: Model) -> Floats:
+    """Rows outside the fit, with their gaps estimated from the model."""
+    return model.leading(min(model.rank, COMPLETING_COMPONENTS)).completed(values)
+
+
+def _choose_rows(
+    dataset: Dataset, settings: ModelSettings, roles: Roles
+) -> tuple[NDArray[np.int8], Floats | None, list[Notice]]:
+    status = np.full(dataset.n_rows, Status.FITTED, dtype=np.int8)
+    notices = []
+    weights = None
+    if column := first_having(roles, "weight"):
+        weights = dataset.numbers[:, dataset.position[column]]
+        if (weights < 0).any():
+            rows = _listed_rows(dataset, roles, weights < 0)
+            raise InputError(f"Weights cannot be negative, and {column!r} is in row {rows}.")
+        if (weightless := ~(weights > 0)).any():
+            status[weightless] = Status.ZERO_WEIGHT
+            rows = _listed_rows(dataset, roles, weightless)
+            notices.append(Notice(f"Projected but not fitted, for lack of a weight: {rows}."))
+    for column in dict(settings.keep):
+        require_column(dataset, column)
+        groups = as_categories(dataset, column)
+        wanted = [value for name, value in settings.keep if name == column]
+        if unknown := [value for value in wanted if value not in groups.categories]:
+            known = listed(list(groups.categories))
+            raise InputError(f"{column!r} has no group {unknown[0]!r}. It has {known}.")
+        status[~groups.isin(wanted)] = Status.FILTERED_OUT
+        text = f"Only rows whose {column} is {listed(wanted)} are fitted."
+        notices.append(Notice(text, fixes=(Fix("Fit all groups", {"keep": []}),)))
+    if settings.exclude:
+        if (last := max(settings.exclude)) > dataset.n_rows:
+            raise InputError(f"Cannot exclude row {last:,}: there are {dataset.n_rows:,} rows.")
+        status[np.array(settings.exclude) - 1] = Status.EXCLUDED
+        excluded = status == Status.EXCLUDED
+        text = f"Excluded {counted(int(excluded.sum()), 'row')} from the fit: "
+        text += f"{_listed_rows(dataset, roles, excluded)}."
+        notices.append(Notice(text, fixes=(Fix("Bring them back", {"exclude": []}),)))
+    return status, weights, notices
+
+
+def _usable_columns(
+    values: Floats, names: list[str], rows: Mask, settings: ModelSettings, insisted: Collection[str]
+) -> tuple[Floats, list[str], bool, list[Notice]]:
+    """Set aside empty and constant columns; also say whether those that remain have gaps."""
+    chosen = _rows(values, rows)
+    missing = column_summary(chosen).missing
+    empty = missing == len(chosen)
+    constant = constant_columns(chosen) & ~empty
+    sparse = ~empty & ~constant & (missing > gaps.MOSTLY_EMPTY * len(chosen))
+    if settings.missing != "auto" or not (~empty & ~constant & ~sparse).any():
+        sparse[:] = False
+    for index in np.flatnonzero(sparse):
+        sparse[index] = names[index] not in insisted
+    usable = np.flatnonzero(~(empty | constant | sparse))
+    if not len(usable):
+        raise InputError(
+            f"No variable varies: every value of {listed(names)} is the same or missing. "
+            "PCA needs columns whose numbers differ between rows."
+        )
+    notices = []
+    for kind, columns in (("empty", empty), ("constant", constant), ("mostly empty", sparse)):
+        if aside := [names[index] for index in np.flatnonzero(columns)]:
+            undo = Fix("Use anyway", {"+roles": [[name, "variable"] for name in aside]})
+            text = f"Set aside {counted(len(aside), f'{kind} column')}: {listed(aside)}."
+            notices.append(Notice(text, fixes=(undo,) if columns is sparse else ()))
+    has_gaps = bool(missing[usable].any()) or not rows.all()
+    if len(usable) < len(names):
+        values, names = take_columns(values, usable.tolist()), [names[index] for index in usable]
+    return values, names, has_gaps, notices
+
+
+def _fit_model(
+    training: Floats, variables: Sequence[str], settings: ModelSettings, row_weights: Floats | None
+) -> Model:
+    column_weights = None
+    if given := dict(settings.column_weights):
+        if unknown := sorted(given.keys() - set(variables)):
+            raise InputError(f"{unknown[0]!r} has a weight but is not one of the variables.")
+        column_weights = np.array([given.get(name, 1.0) for name in variables])
+    n_components = None
+    large = min(training.shape) > ALL_COMPONENTS_UP_TO
+    if large or settings.method in ("truncated", "robust"):
+        n_components = min(settings.leading, len(training) - 1, len(variables))
+    progress.report("Fitting", 0)
+    return fit_model(
+        training, settings.method, settings.scaling, n_components, row_weights, column_weights
+    )
+
+
+def _scorable(
+    values: Floats, training: Floats, status: NDArray[np.int8], has_gaps: Mask, model: Model
+) -> Floats:
+    """`values` with each row either whole or all NaN."""
+    fitted = status == Status.FITTED
+    if fitted.all():
+        return training
+    if not has_gaps.any():
+        return values
+    values = values.copy()
+    values[fitted] = training
+    values[status == Status.INCOMPLETE] = np.nan
+    projected = has_gaps & ~fitted & (status != Status.INCOMPLETE)
+    if projected.any():
+        values[projected] = completed(values[projected], model)
+    return values
+
+
+def _fit_matrix(dataset: Dataset, settings: ModelSettings, roles: Roles, names: list[str]) -> Fit:
+    plain = ModelSettings()
+    for field in ("transform", "keep", "exclude", "most_variable", "column_weights"):
+        if getattr(settings, field) != getattr(plain, field):
+            raise InputError(f"A matrix has no rows, so {field.replace('_', ' ')} cannot apply.")
+    if settings.method == "robust":
+        raise InputError("The robust method needs the rows themselves, not their matrix.")
+    index = [dataset.position[name] for name in names]
+    matrix = dataset.numbers[np.ix_(index, index)]
+    model = fit_covariance(matrix, settings.scaling)
+    preparation, _, _ = fit_preparation(matrix, tuple(names), np.ones(len(names), bool), plain)
+    recipe = _recipe(dataset, settings, preparation, names, {})
+    no_rows = np.empty((0, len(names))), np.empty(0, np.int8), np.empty(0, np.intp)
+    return Fit(dataset, settings, roles, recipe, model, *no_rows)
+
+
+def _recipe(
+    dataset: Dataset,
+    settings: ModelSettings,
+    preparation: Preparation,
+    variables: Sequence[str],
+    half_minimums: dict[str, float],
+) -> Recipe:
+    read = dataset.understood
+    return Recipe(
+        preparation,
+        tuple(variables),
+        read.missing_codes,
+        read.samples_in == "columns",
+        settings.below_limit,
+        half_minimums,
+    )
+
+
+def _rows(values: Floats, rows: Mask) -> Floats:
+    return values if rows.all() else values[rows]
+
+
+def _listed_rows(dataset: Dataset, roles: Roles, rows: Mask) -> str:
+    index = np.flatnonzero(rows)
+    return listed(ids_in(dataset, roles, index[:5]) + [""] * (len(index) - 5))
+
+
+def _no_variables(dataset: Dataset) -> str:
+    if dataset.numeric:
+        return (
+            f"No column of {dataset.name} is a variable: {listed(dataset.numeric)} "
+            "only label the rows. Give some columns of numbers the role of variable."
+        )
+    return (
+        f"{dataset.name} has no column of numbers, and PCA needs some. If it describes samples, "
+        "load the measurements first and add it as their sample sheet."
+    )
+
+
+def _require_rows(count: int, dataset: Dataset) -> None:
+    if count < 2:
+        left = "has only" if count == dataset.n_rows else "is left with"
+        raise InputError(f"{dataset.name} {left} {counted(count, 'row')}. PCA needs at least two.")
+
+
+def _require_complete_rows(count: int) -> None:
+    if count < 2:
+        raise InputError(
+            f"Only {counted(count, 'row')} can be used, since the others have missing values. "
+            "Fill the gaps (missing values: iterative) or ignore the emptiest columns."
+        )

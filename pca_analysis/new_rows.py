@@ -1,0 +1,109 @@
+"""Rows from another file, put through a fit's recipe or a saved model's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+from pca_core.errors import InputError
+from pca_core.model import Model
+
+from .cache import remembered
+from .dataset import Dataset, Source
+from .fit import Fit, Recipe, SavedModel, Status
+from .fitting import completed
+from .gaps import MOSTLY_EMPTY, with_stand_ins
+from .notices import Notice, counted, listed
+from .reading import read_dataset
+from .roles import take_columns
+from .settings import ModelSettings, ReadSettings
+
+
+@remembered
+def with_new_rows(fit: Fit, source: Source) -> Fit:
+    fit.require_rows()
+    dataset = _read(source, fit.recipe)
+    values, gaps, notices = _prepare(dataset, fit.recipe, fit.model)
+    return replace(
+        fit,
+        new=dataset,
+        values=np.concatenate([fit.values, values]),
+        status=np.concatenate([fit.status, np.full(len(values), Status.NEW, np.int8)]),
+        gaps=np.concatenate([fit.gaps, gaps]),
+        notices=(*fit.notices, *dataset.notices, *notices),
+    )
+
+
+@remembered
+def against_saved_model(saved: SavedModel, source: Source) -> Fit:
+    dataset = _read(source, saved.recipe)
+    values, gaps, notices = _prepare(dataset, saved.recipe, saved.model)
+    roles = {n: "ignored" if role == "variable" else role for n, role in dataset.roles.items()}
+    roles.update({name: "variable" for name in saved.recipe.preparation.inputs if name in roles})
+    return Fit(
+        dataset,
+        ModelSettings(scaling=saved.model.scaling),
+        roles,
+        saved.recipe,
+        saved.model,
+        values,
+        np.full(len(values), Status.NEW, np.int8),
+        gaps,
+        missing_cells=int(gaps.sum()),
+        notices=tuple(notices),
+        saved=saved,
+    )
+
+
+def _read(source: Source, recipe: Recipe) -> Dataset:
+    """Read the file whichever way round shows the model's variables."""
+    needed = recipe.preparation.inputs
+
+    def read(samples_in: str | None) -> Dataset:
+        settings = ReadSettings(
+            samples_in=samples_in,  # type: ignore[arg-type]
+            content="samples",
+            missing_codes=recipe.missing_codes,
+        )
+        return read_dataset(source, settings)
+
+    def mismatch(dataset: Dataset) -> int:
+        absent = sum(name not in dataset.position for name in needed)
+        # Without a header, names are only positions, and surplus columns are as suspect.
+        surplus = len(dataset.numeric) - len(needed) if dataset.understood.header_row == 0 else 0
+        return max(absent, surplus)
+
+    dataset = read(None)
+    if mismatch(dataset) > MOSTLY_EMPTY * len(needed):
+        turned = read("rows" if dataset.understood.samples_in == "columns" else "columns")
+        return min(dataset, turned, key=mismatch)
+    return dataset
+
+
+def _prepare(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Floats, Ints, list[Notice]]:
+    needed = recipe.preparation.inputs
+    absent = [name for name in needed if name not in dataset.position]
+    if len(absent) > MOSTLY_EMPTY * len(needed):
+        raise InputError(
+            f"{dataset.name} lacks {len(absent):,} of the model's {len(needed):,} variables: "
+            f"{listed(absent)}. Columns are matched by name."
+        )
+    raw = take_columns(dataset.numbers, [dataset.position.get(name, 0) for name in needed])
+    notices = []
+    if absent:
+        raw = np.where([name in dataset.position for name in needed], raw, np.nan)
+        text = f"{dataset.name} lacks {listed(absent, 10)}; estimated from the other variables."
+        notices.append(Notice(text, "warning"))
+    raw = with_stand_ins(raw, dataset, needed, recipe.below_limit, recipe.half_minimums)
+    place = {name: index for index, name in enumerate(recipe.preparation.outputs)}
+    values = take_columns(recipe.preparation.apply(raw), [place[name] for name in recipe.variables])
+    gaps = np.isnan(values).sum(axis=1)
+    if gaps.any():
+        values = completed(values, model)
+        empty = int((gaps == values.shape[1]).sum())
+        if (estimated := int((gaps > 0).sum()) - empty) and not absent:
+            text = f"Scored {counted(estimated, 'new row')} with gaps, from the cells present."
+            notices.append(Notice(text))
+        if empty:
+            notices.append(Notice(f"Could not score {counted(empty, 'empty new row')}."))
+    return values, gaps, notices

@@ -1,0 +1,80 @@
+"""Files + Settings -> Study: the one path that the page and the command line both take."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from .advice import advise
+from .analysis import Analysis, analyse
+from .cache import remembered
+from .dataset import Dataset, Source
+from .exports.model_file import read_model
+from .fit import Fit, SavedModel
+from .fitting import fit_dataset
+from .new_rows import against_saved_model, with_new_rows
+from .notices import Notice
+from .reading import read_with_metadata
+from .roles import require_column
+from .settings import ReadSettings, Settings
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """With a `model`, `data` is scored against it and nothing is fitted."""
+
+    data: Source
+    metadata: Source | None = None
+    new_rows: Source | None = None
+    model: Source | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    inputs: Inputs
+    settings: Settings
+    analysis: Analysis
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Everything to tell the user, warnings first."""
+        fit = self.analysis.fit
+        notices = [*fit.dataset.notices, *fit.notices, *advise(self.analysis)]
+        return sorted(notices, key=lambda notice: notice.level != "warning")
+
+
+def run(inputs: Inputs, settings: Settings | None = None) -> Study:
+    """Each stage is cached, so a change of settings repeats only the stages that it touches."""
+    settings = settings or Settings()
+    fit = fit_inputs(inputs, settings)
+    if fit.saved:
+        fixed = fit.saved.result
+        result = fixed if settings.result == Settings().result else settings.result
+        result = replace(result, components=fixed.components, confidence=fixed.confidence)
+        settings = replace(settings, result=result)
+    if settings.display.colour_by:
+        require_column(fit.dataset, settings.display.colour_by)
+    return Study(inputs, settings, analyse(fit, settings.result))
+
+
+def fit_inputs(inputs: Inputs, settings: Settings) -> Fit:
+    if inputs.model:
+        return against_saved_model(_saved_model(inputs.model), inputs.data)
+    # Asking for more components than a partial fit computes is the one way to make it refit.
+    leading = max(settings.model.leading, settings.result.components or 0)
+    dataset = read_inputs(inputs, settings.read)
+    fit = fit_dataset(dataset, settings.model)
+    if fit.is_partial and leading > fit.model.n_components:
+        fit = fit_dataset(dataset, replace(settings.model, leading=leading))
+    return with_new_rows(fit, inputs.new_rows) if inputs.new_rows else fit
+
+
+def read_inputs(inputs: Inputs, settings: ReadSettings) -> Dataset:
+    return _read(inputs.data, inputs.metadata, settings)
+
+
+_read = remembered(read_with_metadata)
+
+
+@remembered
+def _saved_model(source: Source) -> SavedModel:
+    return read_model(source)

@@ -1,0 +1,86 @@
+"""How many components to keep: each rule's answer for a fit, and the one to recommend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pca_core import retention
+from pca_core.retention import CrossValidation, ParallelAnalysis
+
+from .cache import remembered
+from .fit import Fit
+from .notices import counted
+
+CUMULATIVE_PERCENT = 80
+FEWEST_TO_START = 2
+
+
+@remembered
+def parallel_analysis(fit: Fit) -> ParallelAnalysis:
+    return retention.parallel_analysis(fit.fitted_values, fit.model, fit.row_weights)
+
+
+@remembered
+def cross_validation(fit: Fit) -> CrossValidation:
+    return retention.cross_validate(fit.fitted_values, fit.model, fit.row_weights)
+
+
+@dataclass(frozen=True)
+class Rule:
+    label: str
+    help: str
+    count: Callable[[Fit], int]
+
+
+RULES = (
+    Rule(
+        "Parallel analysis",
+        "Components larger than in 95% of tables with unrelated variables.",
+        lambda fit: parallel_analysis(fit).keep,
+    ),
+    Rule(
+        "Cross-validation",
+        "The number that best predicts cells left out of the fit.",
+        lambda fit: cross_validation(fit).best,
+    ),
+    Rule(
+        "Mean eigenvalue",
+        "Components larger than the average one. Tends to keep too many.",
+        lambda fit: retention.mean_eigenvalue_rule(fit.model),
+    ),
+    Rule(
+        f"Cumulative {CUMULATIVE_PERCENT}%",
+        f"The fewest components that hold {CUMULATIVE_PERCENT}% of the variance.",
+        lambda fit: retention.cumulative_rule(fit.model, CUMULATIVE_PERCENT),
+    ),
+    Rule(
+        "Cattell's elbow",
+        "Components before the bend in the scree plot.",
+        lambda fit: retention.elbow_rule(fit.model),
+    ),
+    Rule(
+        "Broken stick",
+        "Components larger than a random split of the variance. Tends to keep few.",
+        lambda fit: retention.broken_stick_rule(fit.model),
+    ),
+)
+
+
+def recommended_components(fit: Fit) -> int:
+    if fit.training is None:
+        return retention.mean_eigenvalue_rule(fit.model)
+    return parallel_analysis(fit).keep
+
+
+def starting_components(fit: Fit) -> int:
+    return min(fit.model.rank, max(FEWEST_TO_START, recommended_components(fit)))
+
+
+def recommendation(fit: Fit) -> str:
+    count = recommended_components(fit)
+    keep = f"Keep {counted(count, 'component')}"
+    if fit.training is None:
+        return f"{keep}: with no rows to test, the mean eigenvalue is the best guide."
+    if count == 0:
+        return "Keep none: no component is larger than unrelated variables give by chance."
+    stands = "it is" if count == 1 else "they are"
+    return f"{keep}: only {stands} larger than unrelated variables give by chance."

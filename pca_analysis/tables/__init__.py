@@ -1,0 +1,190 @@
+"""Every result table, declared once for the page, the workbook, the report and `--table`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from ..analysis import Analysis
+from ..cache import remembered
+from ..settings import entry
+from . import components, rows, variables
+
+
+@dataclass(frozen=True)
+class Table:
+    """`build` puts the labels in the index, and raises InputError to say why it does not apply."""
+
+    title: str
+    explanation: str
+    topic: Literal["components", "variables", "samples", "outliers", "data"]
+    build: Callable[[Analysis], pd.DataFrame]
+    dim_below: float = 0  # smaller magnitudes are shown faintly
+    on_demand: bool = False  # too slow or too bulky to include unasked
+
+
+TABLES = {
+    "variance": Table(
+        "Variance",
+        "An eigenvalue λ is the variance of a component's scores. Percentages are of the total.",
+        "components",
+        components.variance,
+    ),
+    "retention": Table(
+        "Rules for how many to keep",
+        "Each rule's answer. They often disagree; the first two have the best record.",
+        "components",
+        components.retention,
+    ),
+    "adequacy": Table(
+        "KMO and Bartlett's test",
+        "KMO compares correlations with partial correlations: above 0.8 is good, below 0.5 poor. "
+        "Bartlett's test asks whether the variables are correlated at all.",
+        "components",
+        components.adequacy,
+    ),
+    "bootstrap-eigenvalues": Table(
+        "Intervals for eigenvalues",
+        "Percentile intervals from refitting resampled rows.",
+        "components",
+        components.bootstrap_eigenvalues,
+        on_demand=True,
+    ),
+    "bootstrap-loadings": Table(
+        "Intervals for loadings",
+        "Percentile intervals from refitting resampled rows, with signs and order aligned.",
+        "components",
+        components.bootstrap_loadings,
+        on_demand=True,
+    ),
+    "loadings": Table(
+        "Loadings",
+        "Eigenvector × √λ. With standardised data, each variable's correlation with a component.",
+        "variables",
+        variables.loadings,
+        dim_below=0.3,
+    ),
+    "rotated-loadings": Table(
+        "Rotated loadings",
+        "Loadings × the rotation matrix, with Kaiser normalisation; for promax, the pattern.",
+        "variables",
+        variables.rotated_loadings,
+        dim_below=0.3,
+    ),
+    "sorted-loadings": Table(
+        "Sorted loadings, for a paper",
+        "Loadings, rotated if a rotation is on, grouped by each variable's strongest component.",
+        "variables",
+        variables.sorted_loadings,
+        dim_below=0.3,
+    ),
+    "eigenvectors": Table(
+        "Eigenvectors",
+        "The directions v, of unit length, that solve Cv = λv. Some tools call these loadings.",
+        "variables",
+        variables.eigenvectors,
+        dim_below=0.1,
+    ),
+    "correlations": Table(
+        "Correlations",
+        "Loading ÷ the scaled variable's standard deviation: its correlation with a component.",
+        "variables",
+        variables.correlations,
+        dim_below=0.3,
+    ),
+    "communalities": Table(
+        "Communalities",
+        "Σ correlation² over the kept components: the share of a variable that they reproduce.",
+        "variables",
+        variables.communalities,
+        dim_below=0.3,
+    ),
+    "variable-cos2": Table(
+        "Variables' cos²",
+        "Correlation²: the share of a variable's variance that lies along each component.",
+        "variables",
+        variables.cos2,
+        dim_below=0.1,
+    ),
+    "variable-contributions": Table(
+        "Variables' contributions",
+        "100 × eigenvector²: the percentage of each component that a variable makes.",
+        "variables",
+        variables.contributions,
+        dim_below=1,
+    ),
+    "score-coefficients": Table(
+        "Score coefficients",
+        "B = eigenvector ÷ √λ, so that factor scores = scaled data × B.",
+        "variables",
+        variables.score_coefficients,
+    ),
+    "supplementary": Table(
+        "Supplementary variables",
+        "Correlations with the components, of columns that took no part in the fit.",
+        "variables",
+        variables.supplementary,
+        dim_below=0.3,
+    ),
+    "scores": Table(
+        "Scores",
+        "Scaled data × eigenvectors: each row's position along each component.",
+        "samples",
+        rows.scores,
+    ),
+    "factor-scores": Table(
+        "Factor scores", "Scores ÷ √λ, which have variance 1.", "samples", rows.factor_scores
+    ),
+    "rotated-scores": Table(
+        "Rotated scores",
+        "Factor scores on the rotated components, with variance 1.",
+        "samples",
+        rows.rotated_scores,
+    ),
+    "row-contributions": Table(
+        "Rows' contributions",
+        "100 × score² ÷ Σ score²: the percentage of each component that a fitted row makes.",
+        "samples",
+        rows.contributions,
+    ),
+    "row-cos2": Table(
+        "Rows' cos²",
+        "Score² ÷ the row's squared distance from the centre: how well a component shows it.",
+        "samples",
+        rows.cos2,
+        dim_below=0.1,
+    ),
+    "associations": Table(
+        "Metadata and components",
+        "η² for categories and r for numbers, with p-values adjusted by Benjamini and Hochberg.",
+        "samples",
+        rows.associations,
+    ),
+    "alarms": Table(
+        "Alarms",
+        "Rows beyond a limit, with the variables that add most to the statistic that is worst.",
+        "outliers",
+        rows.alarms,
+    ),
+    "diagnostics": Table(
+        "T² and Q of every row",
+        "T² = Σ score² ÷ λ over the kept components. Q = Σ residual² of the scaled data. "
+        "Neither depends on the convention.",
+        "outliers",
+        rows.diagnostics,
+    ),
+    "prepared": Table(
+        "Prepared data",
+        "The variables after preparation and filling, before scaling.",
+        "data",
+        rows.prepared,
+        on_demand=True,
+    ),
+}
+
+
+@remembered
+def build_table(analysis: Analysis, name: str) -> pd.DataFrame:
+    """The named table. It is cached, so do not change it."""
+    return entry(TABLES, name, "table").build(analysis)

@@ -1,0 +1,94 @@
+"""Tables about the components themselves: their size, their number and their certainty."""
+
+import numpy as np
+import pandas as pd
+
+from pca_core.adequacy import bartlett_statistic, kaiser_meyer_olkin
+from pca_core.bootstrap import Intervals, bootstrap
+from pca_core.errors import InputError
+
+from ..analysis import Analysis, principal_names
+from ..cache import remembered
+from ..conventions import variance_stretch
+from ..fit import Fit
+from ..inference import bartlett_p
+from ..retention import RULES
+from .variables import by_variable
+
+MOST_VARIABLES_FOR_KMO = 2000
+
+
+def variance(analysis: Analysis) -> pd.DataFrame:
+    model = analysis.model
+    columns = {
+        "eigenvalue": model.eigenvalues,
+        "explained_percent": model.explained_percent,
+        "cumulative_percent": model.cumulative_percent,
+    }
+    return pd.DataFrame(columns, pd.Index(principal_names(model.n_components), name="component"))
+
+
+def retention(analysis: Analysis) -> pd.DataFrame:
+    answers: dict[str, tuple[int | None, str]] = {}
+    for rule in RULES:
+        try:
+            answers[rule.label] = (rule.count(analysis.fit), rule.help)
+        except InputError as reason:
+            answers[rule.label] = (None, str(reason))
+    table = pd.DataFrame.from_dict(answers, orient="index", columns=["components", "meaning"])
+    return table.astype({"components": "Int64"}).rename_axis("rule")
+
+
+def adequacy(analysis: Analysis) -> pd.DataFrame:
+    return _adequacy(analysis.fit)
+
+
+@remembered
+def _adequacy(fit: Fit) -> pd.DataFrame:
+    n_rows, count = fit.model.n_rows, len(fit.variables)
+    if n_rows and count >= n_rows:
+        raise InputError("KMO and Bartlett's test need more rows than variables.")
+    if count > MOST_VARIABLES_FOR_KMO:
+        raise InputError(f"KMO is computed for up to {MOST_VARIABLES_FOR_KMO:,} variables.")
+    kmo = kaiser_meyer_olkin(fit.correlations)
+    lines = [("KMO overall", kmo.overall)]
+    if n_rows:
+        test = bartlett_statistic(fit.correlations, n_rows)
+        lines += [
+            ("Bartlett chi-square", test.statistic),
+            ("Bartlett degrees of freedom", test.degrees_of_freedom),
+            ("Bartlett p", bartlett_p(test.statistic, test.degrees_of_freedom)),
+        ]
+    lines += zip((f"KMO {name}" for name in fit.variables), kmo.by_variable, strict=True)
+    return pd.DataFrame(lines, columns=["statistic", "value"]).set_index("statistic")
+
+
+def bootstrap_eigenvalues(analysis: Analysis) -> pd.DataFrame:
+    intervals, stretch = _intervals(analysis)
+    columns = {
+        "eigenvalue": analysis.kept.eigenvalues,
+        "low": intervals.eigenvalues_low * stretch,
+        "high": intervals.eigenvalues_high * stretch,
+    }
+    return pd.DataFrame(columns, pd.Index(principal_names(analysis.n_components), name="component"))
+
+
+def bootstrap_loadings(analysis: Analysis) -> pd.DataFrame:
+    intervals, stretch = _intervals(analysis)
+    factor = analysis.signs(range(analysis.n_components)) * stretch**0.5
+    ends = np.sort([intervals.loadings_low * factor, intervals.loadings_high * factor], axis=0)
+    values = np.stack([analysis.kept.loadings, *ends], axis=2).reshape(len(ends[0]), -1)
+    names = principal_names(analysis.n_components)
+    columns = [name + suffix for name in names for suffix in ("", " low", " high")]
+    return by_variable(analysis, values, columns)
+
+
+def _intervals(analysis: Analysis) -> tuple[Intervals, float]:
+    fit = analysis.fit
+    intervals = _resample(fit, analysis.n_components, analysis.settings.confidence)
+    return intervals, variance_stretch(analysis.convention, fit.model)
+
+
+@remembered
+def _resample(fit: Fit, count: int, confidence: float) -> Intervals:
+    return bootstrap(fit.fitted_values, fit.model.leading(count), fit.row_weights, confidence)

@@ -1,0 +1,133 @@
+"""Tables about the rows. Unless it says otherwise, each lists every row, in the file's order."""
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Floats
+from pca_core.contributions import row_contributions, row_cos2
+
+from .. import outliers
+from ..analysis import Analysis, fit_scores, principal_names
+from ..associations import associate
+from ..labels import categories, metadata_columns, numbers, row_index, row_status
+
+# A table that lists only some rows says which in this entry of `DataFrame.attrs`.
+ROWS_LISTED = "rows"
+
+_CAUSES_NAMED = 3
+_CELLS_AT_ONCE = 2_000_000
+
+
+def scores(analysis: Analysis) -> pd.DataFrame:
+    return _with_metadata(analysis, analysis.principal_scores(range(analysis.n_components)))
+
+
+def factor_scores(analysis: Analysis) -> pd.DataFrame:
+    values = analysis.principal_scores(range(analysis.n_components), unit=True)
+    return _with_metadata(analysis, values)
+
+
+def rotated_scores(analysis: Analysis) -> pd.DataFrame:
+    analysis.require_rotation()
+    values = analysis.scores(range(analysis.n_components))
+    return _with_metadata(analysis, values, analysis.kept_names)
+
+
+def contributions(analysis: Analysis) -> pd.DataFrame:
+    fit, count = analysis.fit, analysis.n_components
+    fit.require_fitted_rows()
+    values = np.full((len(fit.status), count), np.nan)
+    values[fit.fitted] = row_contributions(
+        fit_scores(fit, count)[fit.fitted], fit.model.leading(count), fit.row_weights
+    )
+    return _by_row(analysis, values)
+
+
+def cos2(analysis: Analysis) -> pd.DataFrame:
+    fit = analysis.fit
+    fit.require_rows()
+    return _by_row(analysis, row_cos2(fit.values, fit.model.leading(analysis.n_components)))
+
+
+def prepared(analysis: Analysis) -> pd.DataFrame:
+    analysis.fit.require_rows()
+    return _by_row(analysis, analysis.fit.values, list(analysis.fit.variables))
+
+
+def diagnostics(analysis: Analysis) -> pd.DataFrame:
+    found = outliers.diagnose(analysis)
+    columns = {
+        "t_squared": found.t_squared,
+        "t_squared_limit": found.t_squared_limit,
+        "q": found.q,
+        "q_limit": found.q_limit,
+        "outlier": pd.arrays.BooleanArray(found.outlier, np.isnan(found.t_squared)),
+        "status": row_status(analysis.fit),
+    }
+    return pd.DataFrame(columns, row_index(analysis.fit))
+
+
+def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
+    table = diagnostics(analysis)
+    table[analysis.kept_names] = analysis.scores(range(analysis.n_components))
+    return table
+
+
+def alarms(analysis: Analysis) -> pd.DataFrame:
+    """Only the rows beyond a limit, and of those only the new ones if there are new rows."""
+    fit, found = analysis.fit, outliers.diagnose(analysis)
+    rows = np.flatnonzero(found.outlier & fit.is_new if fit.is_new.any() else found.outlier)
+    table = diagnostics(analysis).iloc[rows].drop(columns="outlier")
+    by_q = found.q[rows] / found.q_limit[rows] >= found.severity[rows]
+    causes: list[str] = []
+    step = max(1, _CELLS_AT_ONCE // len(fit.variables))
+    for start in range(0, len(rows), step):
+        of_t_squared, of_q = outliers.contributions(analysis, rows[start : start + step])
+        parts = np.where(by_q[start : start + step, None], of_q, of_t_squared)
+        causes += _name_causes(parts, fit.variables)
+    table.insert(0, "worst", np.where(by_q, "Q", "T²"))
+    table.insert(1, "causes", causes)
+    table.attrs[ROWS_LISTED] = rows
+    return table
+
+
+def associations(analysis: Analysis) -> pd.DataFrame:
+    found = associate(analysis)
+    names = analysis.names
+    values = np.hstack([found.strength, found.adjusted_p])
+    columns = names + [f"{name} adjusted p" for name in names]
+    table = pd.DataFrame(values, pd.Index(found.names, name="column"), columns)
+    table.insert(0, "measure", found.measures)
+    return table
+
+
+def _name_causes(parts: Floats, variables: tuple[str, ...]) -> list[str]:
+    largest = np.argsort(-parts, axis=1)[:, :_CAUSES_NAMED]
+    shares = np.take_along_axis(parts, largest, axis=1) / parts.sum(axis=1, keepdims=True)
+    return [
+        ", ".join(f"{variables[j]} ({s:.0%})" for j, s in zip(top, share, strict=True) if s > 0.005)
+        for top, share in zip(largest.tolist(), shares.tolist(), strict=True)
+    ]
+
+
+def _by_row(analysis: Analysis, values: Floats, columns: list[str] | None = None) -> pd.DataFrame:
+    columns = columns or principal_names(values.shape[1])
+    table = pd.DataFrame(values, row_index(analysis.fit), columns, copy=False)
+    table.insert(len(columns), _unused("status", table), row_status(analysis.fit))
+    return table
+
+
+def _with_metadata(
+    analysis: Analysis, values: Floats, columns: list[str] | None = None
+) -> pd.DataFrame:
+    fit, table = analysis.fit, _by_row(analysis, values, columns)
+    metadata = {
+        _unused(name, table): (categories if name in fit.dataset.text else numbers)(fit, name)
+        for name in metadata_columns(fit)
+    }
+    return pd.concat([table, pd.DataFrame(metadata, table.index)], axis=1)
+
+
+def _unused(name: str, table: pd.DataFrame) -> str:
+    """`name`, told apart from a column that the table already has."""
+    return _unused(f"{name} (2)", table) if name in table.columns else name

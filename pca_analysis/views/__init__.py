@@ -1,0 +1,193 @@
+"""Every plot, declared once for the page and the report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ..analysis import Analysis
+from ..preparation import wavelengths
+from . import arrows, bars, data, heatmaps, outliers, scores, scree
+from .scene import Drawing, Scene
+
+Topic = Literal["overview", "data", "components", "variables", "samples", "outliers"]
+
+
+@dataclass(frozen=True)
+class View:
+    """`draw` raises InputError to say why it cannot; a view that is not `relevant` is not offered."""
+
+    title: str
+    hint: str
+    topic: Topic
+    draw: Callable[[Scene], Drawing]
+    wide: bool = False
+    uses_selection: bool = False
+    relevant: Callable[[Analysis], bool] = lambda analysis: True
+
+
+def _has_rows(analysis: Analysis) -> bool:
+    return not analysis.fit.dataset.is_matrix
+
+
+def _is_spectrum(analysis: Analysis) -> bool:
+    return _has_rows(analysis) and wavelengths(analysis.fit.variables) is not None
+
+
+def _has_gaps(analysis: Analysis) -> bool:
+    fit = analysis.fit
+    set_aside = sum(role == "variable" for role in fit.roles.values()) > len(
+        fit.recipe.preparation.inputs
+    )
+    return _has_rows(analysis) and (fit.missing_cells > 0 or set_aside)
+
+
+VIEWS = {
+    "scree": View(
+        "Scree plot",
+        "Each bar is a component's variance. Click one to keep the components up to it.",
+        "overview",
+        scree.scree,
+    ),
+    "biplot": View(
+        "Biplot",
+        "Close points are similar rows. An arrow points to high values of its variable.",
+        "overview",
+        arrows.biplot,
+        uses_selection=True,
+    ),
+    "scores-3d": View(
+        "3D scores",
+        "The rows on three components. Drag to turn the cloud.",
+        "overview",
+        scores.scores_3d,
+        wide=True,
+        uses_selection=True,
+    ),
+    "variable-correlations": View(
+        "Correlations between variables",
+        "Strong colours are variables that repeat each other.",
+        "overview",
+        heatmaps.variable_correlations,
+    ),
+    "component-correlations": View(
+        "Correlations between components",
+        "On the same scale. PCA turns correlated variables into uncorrelated components.",
+        "overview",
+        heatmaps.component_correlations,
+    ),
+    "raw-spectra": View(
+        "Spectra as read", "One line for each row.", "data", data.raw_spectra, relevant=_is_spectrum
+    ),
+    "prepared-spectra": View(
+        "Spectra as prepared",
+        "The same rows after the steps under Prepare the data.",
+        "data",
+        data.prepared_spectra,
+        relevant=_is_spectrum,
+    ),
+    "missing-cells": View(
+        "Missing cells",
+        "Stripes are gaps that go together, which filling can only guess at.",
+        "data",
+        data.missing_cells,
+        wide=True,
+        relevant=_has_gaps,
+    ),
+    "parallel-analysis": View(
+        "Parallel analysis",
+        "Keep the components whose eigenvalue is above what chance gives.",
+        "components",
+        scree.against_chance,
+    ),
+    "cross-validation": View(
+        "Cross-validation",
+        "The error in predicting cells left out. It rises once components only fit noise.",
+        "components",
+        scree.cross_validation_curve,
+    ),
+    "loading-lines": View(
+        "Loadings by wavelength",
+        "Peaks and troughs are the bands that a component responds to.",
+        "variables",
+        bars.loading_lines,
+        wide=True,
+        relevant=_is_spectrum,
+    ),
+    "correlation-circle": View(
+        "Correlation circle",
+        "Arrows near the circle are well shown. Those that point the same way correlate.",
+        "variables",
+        arrows.correlation_circle,
+    ),
+    "strongest-variables": View(
+        "Strongest variables",
+        "What a component stands for: the variables that load on it most.",
+        "variables",
+        bars.strongest_variables,
+    ),
+    "variables-by-components": View(
+        "Variables and components",
+        "Each variable's correlation with each kept component.",
+        "variables",
+        heatmaps.variables_by_components,
+    ),
+    "score-plot": View(
+        "Score plot",
+        "Draw a lasso around rows, or click one, to follow them in every plot and table.",
+        "samples",
+        scores.score_plot,
+        wide=True,
+        uses_selection=True,
+    ),
+    "associations": View(
+        "Metadata and components",
+        "A strong cell is a column that drives a component: a treatment, or a batch effect.",
+        "samples",
+        heatmaps.associations,
+    ),
+    "selection-profile": View(
+        "What sets the selection apart",
+        "The variables in which the selected rows differ most from the others.",
+        "samples",
+        bars.selection_profile,
+        uses_selection=True,
+    ),
+    "score-matrix": View(
+        "Matrix of score plots",
+        "Every pair of leading components.",
+        "samples",
+        scores.score_matrix,
+        wide=True,
+        uses_selection=True,
+    ),
+    "control-charts": View(
+        "Control charts",
+        "A run of rows beyond a limit is a change in the process. Click a row to see why.",
+        "outliers",
+        outliers.control_charts,
+        wide=True,
+        uses_selection=True,
+    ),
+    "row-causes": View(
+        "What makes it odd",
+        "The variables that add most to the clicked row's T² or Q.",
+        "outliers",
+        outliers.row_causes,
+        uses_selection=True,
+    ),
+    "row-values": View(
+        "Its values against the others",
+        "The variables in which the clicked row is furthest from the centre.",
+        "outliers",
+        outliers.row_values,
+        uses_selection=True,
+    ),
+    "influence": View(
+        "T² against Q",
+        "Far right: extreme, but in the usual pattern. High up: it breaks the pattern.",
+        "outliers",
+        outliers.influence,
+        wide=True,
+        uses_selection=True,
+    ),
+}

@@ -1,0 +1,157 @@
+"""Variables as arrows: over the scores in the biplot, and alone in the correlation circle."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+
+from ..associations import supplementary_correlations
+from ..preparation import wavelengths
+from . import theme
+from .frame import HALF_CARD, Frame, place_labels
+from .outlines import outline_groups
+from .points import Trace, choose_points, point_traces
+from .scene import Drawing, Scene
+from .scores import frame_scores, not_kept_note
+
+_ARROW, _SUPPLEMENTARY = "#3b4654", "#b0451a"
+_ARROW_COUNTS = (0, 5, 10, 20, 40)
+_ALL_UP_TO = 15
+_SPECTRAL_BANDS = 40
+
+
+def biplot(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    pair = scene.components("X", "Y")
+    scalings = {"distance": "Distances", "correlation": "Correlations"}
+    by_loadings = analysis.has_unit_scores or scene.choose("keeps", "Keeps", scalings) != "distance"
+    xy = analysis.scores(pair, unit=by_loadings)
+    tips = (analysis.loadings if by_loadings else analysis.in_view.eigenvectors)[:, pair]
+    points = choose_points(scene)
+    outlines = outline_groups(points, xy)
+    frame = frame_scores(xy[points.rows], outlines, HALF_CARD)
+    chosen, note = _strongest(scene, tips)
+    names = [scene.fit.variables[index] for index in chosen]
+    stretch = _stretch_to_fill(frame, tips[chosen])
+    kind = "Loading" if by_loadings else "Eigenvector"
+    axes = frame.axes(*map(analysis.title, pair))
+    own_scale = {"showgrid": False, "zeroline": False, "tickmode": "auto", "nticks": 7}
+    own_scale |= {"tickfont": {"size": 10, "color": theme.MUTED}}
+    x_range, y_range = axes["xaxis"]["range"] / stretch, axes["yaxis"]["range"] / stretch
+    figure = theme.figure(
+        [
+            *outlines.traces,
+            *point_traces(
+                points,
+                [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)],
+                outlines.too_small,
+            ),
+            _arrows(tips[chosen], names, _ARROW, xaxis="x2", yaxis="y2"),
+        ],
+        **axes,
+        xaxis2={**own_scale, "overlaying": "x", "side": "top", "range": x_range},
+        yaxis2={
+            **own_scale,
+            "title": {"text": f"{kind} (arrows)", "font": {"size": 11, "color": theme.MUTED}},
+            "overlaying": "y",
+            "side": "right",
+            "range": y_range,
+            "scaleanchor": "x2",
+        },
+        annotations=place_labels(frame, tips[chosen] * stretch, names),
+        uirevision=f"{pair}{by_loadings}",
+        **points.layout,
+    )
+    notes = [note, points.note, not_kept_note(analysis, pair)]
+    x, y = xy.T
+    return Drawing(figure, " ".join(filter(None, notes)), points.positions(x=x, y=y))
+
+
+def correlation_circle(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    pair = scene.components("X", "Y")
+    tips = analysis.correlations[:, pair]
+    chosen, note = _strongest(scene, tips)
+    names = [scene.fit.variables[index] for index in chosen]
+    extra_names, extra = supplementary_correlations(analysis)
+    known = np.flatnonzero(~np.isnan(extra[:, pair]).any(axis=1))[: max(_ARROW_COUNTS)]
+    extra_names, extra = [extra_names[index] for index in known], extra[known][:, pair]
+    frame = Frame(np.full(2, -1.15), np.full(2, 1.15), (HALF_CARD[0] + 40, HALF_CARD[1] + 40))
+    traces = [
+        _arrows(tips[chosen], names, theme.ACCENT, name="Fitted", showlegend=bool(extra_names))
+    ]
+    if extra_names:
+        traces.append(
+            _arrows(extra, extra_names, _SUPPLEMENTARY, name="Supplementary", showlegend=True)
+        )
+        traces[-1]["line"]["dash"] = "dot"
+    circle = {"type": "circle", "x0": -1, "y0": -1, "x1": 1, "y1": 1, "layer": "below"}
+    figure = theme.figure(
+        traces,
+        **frame.axes(*map(analysis.title, pair)),
+        shapes=[circle | {"line": {"color": theme.RULE, "width": 1}}],
+        annotations=place_labels(frame, np.vstack([extra, tips[chosen]]), extra_names + names),
+        uirevision=str(pair),
+    )
+    if analysis.settings.rotation == "promax":
+        note += " Promax components are correlated, so an arrow may leave the circle."
+    return Drawing(figure, note.strip())
+
+
+def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
+    """Ask how many arrows to draw, and pick the longest; in a spectrum, one to a band."""
+    total = len(tips)
+    lengths = np.hypot(*tips.T)
+    order = np.argsort(-lengths, kind="stable")
+    if total <= _ALL_UP_TO:
+        return order, ""
+    choices = {count: str(count) for count in _ARROW_COUNTS if count < total}
+    if total <= max(_ARROW_COUNTS):
+        choices[total] = "All"
+    count = scene.choose("arrows", "Arrows", choices, 10)
+    if count == total:
+        return order, ""
+    note = f"The {count} longest of {total:,} arrows"
+    if total > 2 * _SPECTRAL_BANDS and wavelengths(scene.fit.variables) is not None:
+        bands = np.array_split(np.arange(total), max(count, 1))
+        order = np.array([band[lengths[band].argmax()] for band in bands])
+        note = f"The longest arrow in each of {count} bands of the {total:,} wavelengths"
+    return order[:count], f"{note}." if count else ""
+
+
+def _stretch_to_fill(frame: Frame, tips: Floats) -> float:
+    """The largest factor that keeps every arrow well inside the frame."""
+    centre, half = (frame.low + frame.high) / 2, np.array(frame.pixels) / frame.pixels_per_unit / 2
+    room = np.where(tips > 0, centre + half, half - centre)
+    return float(0.72 / np.max(np.abs(tips) / room, initial=0)) if tips.any() else 1.0
+
+
+def _arrows(tips: Floats, names: Sequence[str], colour: str, **more: Any) -> Trace:
+    # Origin, tip and a break for each arrow, so that they all fit in one trace.
+    path = np.stack([np.zeros_like(tips), tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 2)
+    hover = [
+        f"<b>{theme.plain(n)}</b><br>{x:.3g}, {y:.3g}"
+        for n, (x, y) in zip(names, tips, strict=True)
+    ]
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": "Variables",
+        "x": path[:, 0],
+        "y": path[:, 1],
+        "line": {"color": colour, "width": 1.2},
+        "marker": {
+            "symbol": "arrow",
+            "angleref": "previous",
+            "size": [0, 9, 0] * len(tips),
+            "color": colour,
+            "opacity": 1,
+            "line": {"width": 0},
+        },
+        "hovertext": [text for label in hover for text in ("", label, "")],
+        "hoverinfo": "text",
+        "showlegend": False,
+        **more,
+    }

@@ -1,0 +1,96 @@
+"""One number for each variable: as ranked bars, or as lines along a spectrum."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+from pca_core.diagnostics import group_difference
+from pca_core.errors import InputError
+
+from ..notices import counted
+from ..preparation import wavelengths
+from . import theme
+from .sampling import as_mask
+from .scene import Drawing, Figure, Scene
+
+MOST_BARS = 15
+_MOST_LINES = 5
+_POSITIVE, _NEGATIVE = "#c0504a", "#3b7ab8"
+
+
+def strongest_variables(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    (component,) = scene.components("Component")
+    values = analysis.loadings[:, component]
+    figure = ranked_bars(values, scene.fit.variables, f"Loading on {analysis.title(component)}")
+    return Drawing(figure, ranked_note(len(values)))
+
+
+def loading_lines(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    positions = wavelengths(scene.fit.variables)
+    if positions is None:
+        raise InputError("The variables' names are not wavelengths.")
+    first = range(min(analysis.n_components, _MOST_LINES))
+    shown = scene.choose(
+        "show", "Components", {-1: f"The first {len(first)}", **dict(enumerate(analysis.names))}
+    )
+    traces = [
+        {"type": "scatter", "mode": "lines", "name": analysis.title(j), "showlegend": True}
+        | {"x": positions, "y": analysis.loadings[:, j]}
+        | {"line": {"width": 1.5, "color": theme.group_colour(j)}}
+        | {"hovertemplate": f"{analysis.names[j]} at %{{x}}: %{{y:.3~g}}<extra></extra>"}
+        for j in (first if shown < 0 else [shown])
+    ]
+    axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Loading")}
+    return Drawing(theme.figure(traces, **axes, uirevision="spectrum"))
+
+
+def selection_profile(scene: Scene) -> Drawing:
+    fit = scene.fit
+    fit.require_rows()
+    scored = ~np.isnan(fit.values[:, 0])
+    selected = as_mask(scene.selection, len(scored)) & scored
+    compared = selected | fit.fitted if fit.training is not None else scored
+    if not selected.any() or selected.sum() == compared.sum():
+        raise InputError("Draw a lasso around some rows in a plot to see what sets them apart.")
+    values = fit.values if compared.all() else fit.values[compared]
+    difference = group_difference(values, fit.model, selected[compared])
+    figure = ranked_bars(
+        difference, fit.variables, "Selected minus the rest, in standard deviations"
+    )
+    return Drawing(
+        figure, f"{counted(int(selected.sum()), 'row')} selected. {ranked_note(len(difference))}"
+    )
+
+
+def largest(values: Floats) -> Ints:
+    return np.argsort(-np.abs(np.nan_to_num(values)), kind="stable")[:MOST_BARS]
+
+
+def ranked_bars(values: Floats, names: Sequence[str], title: str, colour: str = "") -> Figure:
+    top = largest(values)
+    labels = [names[index] for index in top]
+    bars: dict[str, Any] = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values[top],
+        "y": np.arange(len(top)),
+        "marker": {"color": colour or np.where(values[top] < 0, _NEGATIVE, _POSITIVE)},
+        "hovertext": [theme.plain(label) for label in labels],
+        "hovertemplate": "%{hovertext}: %{x:.4~g}<extra></extra>",
+    }
+    return theme.figure(
+        [bars], xaxis=theme.axis(title), yaxis=ranked_axis(labels), dragmode=False, bargap=0.3
+    )
+
+
+def ranked_axis(labels: Sequence[str]) -> dict[str, Any]:
+    # Room for at least eight, so that three bars do not become three slabs.
+    return theme.label_axis(labels, range=[max(len(labels), 8) - 0.5, -0.5], ticklabelstandoff=6)
+
+
+def ranked_note(total: int) -> str:
+    return f"The largest {MOST_BARS} of {total:,} variables." if total > MOST_BARS else ""

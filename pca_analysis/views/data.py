@@ -1,0 +1,90 @@
+"""Pictures of the table itself: where its gaps are, and its rows as spectra."""
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+from pca_core.errors import InputError
+
+from ..labels import categories
+from ..notices import counted
+from ..preparation import wavelengths
+from ..roles import take_columns
+from . import theme
+from .points import Points, Trace, choose_points
+from .sampling import thinned
+from .scene import Drawing, Scene
+
+_MOST_TILES = 150
+_MOST_NAMED = 30
+_MOST_SPECTRA, _MOST_WAVELENGTHS = 80, 800
+
+
+def missing_cells(scene: Scene) -> Drawing:
+    dataset, roles = scene.fit.dataset, scene.fit.roles
+    names = [name for name in dataset.numeric if roles[name] in ("variable", "supplementary")]
+    missing = np.isnan(take_columns(dataset.numbers, [dataset.position[n] for n in names]))
+    if not missing.any():
+        raise InputError("No cell of a variable is missing.")
+    # Each tile covers a block of cells, so that no gap is lost between sampled rows.
+    rows, columns = (thinned(np.arange(size), _MOST_TILES) for size in missing.shape)
+    blocks = np.array([part.mean(axis=0) for part in np.split(missing, rows[1:])])
+    shares = np.add.reduceat(blocks, columns, axis=1) / np.diff([*columns, len(names)])
+    trace = {
+        "type": "heatmap",
+        "z": 100 * shares.T,
+        "x": rows + 1,
+        "zmin": 0,
+        "zmax": 100,
+        "colorscale": [[0, "#eef2f7"], [1e-6, "#f3c3a8"], [1, theme.ALARM]],
+        "colorbar": theme.colour_bar("% missing"),
+        "hovertemplate": "From row %{x}: %{z:.3~g}% missing<extra></extra>",
+    }
+    ticks = thinned(np.arange(len(columns)), _MOST_NAMED)
+    y_axis = theme.label_axis([names[index] for index in columns[ticks]], autorange="reversed")
+    figure = theme.figure(
+        [trace],
+        xaxis=theme.axis("Row", showgrid=False, zeroline=False),
+        yaxis=y_axis | {"tickvals": ticks, "tickfont": {"size": 10}},
+    )
+    return Drawing(figure, f"{counted(int(missing.sum()), 'cell')} ({missing.mean():.1%}) missing.")
+
+
+def raw_spectra(scene: Scene) -> Drawing:
+    fit = scene.fit
+    points = choose_points(scene, _MOST_SPECTRA, within=~fit.is_new | bool(fit.saved))
+    names = [name for name in fit.recipe.preparation.inputs if name in fit.dataset.position]
+    values = fit.dataset.numbers[np.ix_(points.rows, [fit.dataset.position[n] for n in names])]
+    return _spectra(points, values, tuple(names))
+
+
+def prepared_spectra(scene: Scene) -> Drawing:
+    fit = scene.fit
+    points = choose_points(scene, _MOST_SPECTRA, within=~fit.is_new | bool(fit.saved))
+    return _spectra(points, fit.values[points.rows], fit.variables)
+
+
+def _spectra(points: Points, values: Floats, names: tuple[str, ...]) -> Drawing:
+    positions = wavelengths(names)
+    if positions is None:
+        raise InputError("The variables' names are not wavelengths.")
+    columns = thinned(np.arange(len(positions)), _MOST_WAVELENGTHS)
+    codes: Ints = np.zeros(len(values), np.intp)
+    levels = [""]
+    if points.groups:
+        groups = categories(points.scene.fit, points.groups)
+        codes, levels = groups.codes[points.rows].astype(np.intp), [*groups.categories, "(missing)"]
+    traces: list[Trace] = []
+    for code in np.unique(codes).tolist():
+        # A break after each row lets one trace hold the whole group.
+        lines = np.pad(values[codes == code][:, columns], [(0, 0), (0, 1)], constant_values=np.nan)
+        x = np.tile(np.append(positions[columns], np.nan), len(lines))
+        colour = theme.group_colour(code) if code >= 0 else theme.RULE
+        traces.append(
+            {"type": "scatter", "mode": "lines", "name": theme.short(str(levels[code]))}
+            | {"x": x, "y": lines.ravel(), "line": {"width": 0.8, "color": colour}}
+            | {"opacity": 0.65, "hoverinfo": "skip"}
+        )
+    axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Value")}
+    figure = theme.figure(traces, **axes, legend=points.layout["legend"])
+    shown, total = len(values), int(points.shown.sum())
+    return Drawing(figure, f"A sample of {shown} of {total:,} rows." if shown < total else "")

@@ -1,0 +1,91 @@
+"""A plot area with equal units on both axes, and labels placed in it so that none overlap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pca_core.arrays import Floats
+
+from . import theme
+
+# The smallest plot areas that the page gives a card, in pixels. On larger ones, labels have more room.
+HALF_CARD, WHOLE_CARD = (340.0, 280.0), (640.0, 440.0)
+
+_LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.4, 14.0, 18
+_TURNS = np.radians([0, 35, -35, 70, -70, 110, -110, 180])
+_GAPS = (4.0, 16.0, 30.0, 46.0)
+
+
+@dataclass(frozen=True)
+class Frame:
+    low: Floats  # x and y
+    high: Floats
+    pixels: tuple[float, float]
+
+    @property
+    def pixels_per_unit(self) -> float:
+        return float(np.min(self.pixels / (self.high - self.low)))
+
+    def axes(self, x_title: str, y_title: str) -> dict[str, Any]:
+        x_range, y_range = np.column_stack([self.low, self.high])
+        return {
+            "xaxis": theme.axis(x_title, range=x_range),
+            "yaxis": theme.axis(y_title, range=y_range, scaleanchor="x"),
+        }
+
+
+def frame_around(xy: Floats, pixels: tuple[float, float], outlines: Sequence[Floats] = ()) -> Frame:
+    """Holds the points and the origin, and the outlines unless they would dwarf the points."""
+    low, high = np.min(xy, axis=0, initial=0), np.max(xy, axis=0, initial=0)
+    reach = 0.4 * (high - low).max()
+    for ring in outlines:
+        if (ring >= xy.min(axis=0) - reach).all() and (ring <= xy.max(axis=0) + reach).all():
+            low, high = np.minimum(low, ring.min(axis=0)), np.maximum(high, ring.max(axis=0))
+    margin = 0.06 * ((high - low).max() or 1)
+    return Frame(low - margin, high + margin, pixels)
+
+
+def place_labels(
+    frame: Frame, xy: Floats, names: Sequence[str], colour: str = theme.INK
+) -> list[dict[str, Any]]:
+    """Annotations, in the order given, each at the nearest free spot outwards from its point.
+
+    A label with no free spot is left out; its point still names itself on hover.
+    """
+    centre = (frame.low + frame.high) / 2
+    anchors = (xy - centre) * frame.pixels_per_unit
+    taken = [(anchor, np.array([2.0, 2.0])) for anchor in anchors]
+    annotations = []
+    for point, anchor, name in zip(xy, anchors, names, strict=True):
+        text = theme.shortened(name, _MOST_LETTERS)
+        half = np.array([len(text) * _LETTER_WIDTH + 4, _LINE_HEIGHT]) / 2
+        angles = np.arctan2(point[1], point[0]) + _TURNS
+        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        to_edge = np.min(half / np.maximum(np.abs(directions), 1e-9), axis=1, keepdims=True)
+        shifts = np.concatenate([directions * (to_edge + gap) for gap in _GAPS])
+        spots = anchor + shifts
+        centres, halves = (np.array(part) for part in zip(*taken, strict=True))
+        overlaps = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
+        inside = (np.abs(spots) + half <= np.array(frame.pixels) / 2).all(axis=1)
+        if not len(free := np.flatnonzero(inside & ~overlaps)):
+            continue
+        best = free[0]
+        taken.append((spots[best], half))
+        annotations.append(
+            {
+                "x": point[0],
+                "y": point[1],
+                "text": theme.plain(text),
+                "font": {"size": 11, "color": colour},
+                "bgcolor": "rgba(255,255,255,0.65)",
+                "borderpad": 0,
+                "ax": shifts[best, 0],
+                "ay": -shifts[best, 1],
+                "arrowhead": 0,
+                "arrowwidth": 0.7,
+                "arrowcolor": theme.RULE if best >= len(_TURNS) else "rgba(0,0,0,0)",
+            }
+        )
+    return annotations

@@ -1,0 +1,145 @@
+"""Heatmaps on the one scale from -1 to 1: variables, components, and each against the other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+from pca_core.correlation import correlation_matrix
+from pca_core.groups import cluster_order
+
+from ..analysis import Analysis, fit_scores
+from ..associations import associate
+from ..cache import remembered
+from ..fit import Fit
+from ..preparation import wavelengths
+from . import theme
+from .sampling import thinned
+from .scene import Drawing, Figure, Scene
+
+MOST_VARIABLES = 30
+_MOST_PRINTED_ACROSS, _MOST_PRINTED_DOWN = 10, 25
+_MOST_COMPONENTS = 20
+
+
+def variable_correlations(scene: Scene) -> Drawing:
+    fit = scene.fit
+    chosen, note = _telling_variables(scene.analysis)
+    matrix = _correlations(fit, tuple(chosen.tolist()))
+    order = np.arange(len(chosen))
+    if scene.choose("order", "Order", {"file": "As in the file", "cluster": "Clustered"}) != "file":
+        order = cluster_order(matrix)
+    names = [fit.variables[index] for index in chosen[order]]
+    return Drawing(heatmap(matrix[np.ix_(order, order)], names, names, "Correlation"), note)
+
+
+def component_correlations(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    names = analysis.names[:_MOST_COMPONENTS]
+    matrix = np.eye(len(analysis.names))
+    if scene.fit.training is not None:
+        matrix = _score_correlations(scene.fit, len(analysis.names))
+        signs = analysis.signs(range(len(matrix)))
+        matrix = matrix * np.outer(signs, signs)
+    note = ""
+    if analysis.rotation:
+        kept = analysis.n_components
+        matrix[:kept, :kept] = analysis.rotation.correlations
+    if scene.fit.model.method == "robust" or scene.fit.model.scaling in ("robust", "uncentered"):
+        note = "With this method or scaling, the scores of all rows may correlate a little."
+    return Drawing(heatmap(matrix[: len(names), : len(names)], names, names, "Correlation"), note)
+
+
+def variables_by_components(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    chosen, note = _telling_variables(analysis)
+    if (
+        scene.choose("order", "Order", {"component": "By component", "file": "As in the file"})
+        != "file"
+    ):
+        order = analysis.variables_by_component
+        chosen = order[np.isin(order, chosen)]
+    names = [scene.fit.variables[index] for index in chosen]
+    columns = analysis.kept_names[:_MOST_COMPONENTS]
+    values = analysis.correlations[chosen, : len(columns)]
+    return Drawing(heatmap(values, names, columns, "Correlation"), note)
+
+
+def associations(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    found = associate(analysis)
+    columns = analysis.names[: min(_MOST_PRINTED_ACROSS - 2, max(5, analysis.n_components))]
+    strongest = np.nan_to_num(np.abs(found.strength)).max(axis=1)
+    rows = np.sort(np.argsort(-strongest, kind="stable")[:_MOST_PRINTED_DOWN])
+    strength, p = (values[rows, : len(columns)] for values in (found.strength, found.adjusted_p))
+    names = [f"{found.names[row]} ({found.measures[row]})" for row in rows]
+    figure = heatmap(strength, names, columns, "η² or r")
+    figure["data"][0] |= {
+        "text": np.where(p < 0.05, "*", "").tolist(),
+        "texttemplate": "%{z:.2f}%{text}",
+        "customdata": p.tolist(),
+        "hovertemplate": "%{hovertext}: %{z:.3f}<br>adjusted p = %{customdata:.2g}<extra></extra>",
+    }
+    note = "* Adjusted p below 0.05."
+    if len(rows) < len(found.names):
+        note += f" The {len(rows)} strongest of {len(found.names):,} columns."
+    return Drawing(figure, note)
+
+
+def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: str) -> Figure:
+    trace = {
+        "type": "heatmap",
+        "z": np.round(values, 10) + 0.0,  # no "-0.00" from rounding error
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": theme.DIVERGING,
+        "colorbar": theme.colour_bar(scale),
+        "xgap": 1,
+        "ygap": 1,
+        "hovertext": [[theme.plain(f"{row} × {column}") for column in columns] for row in rows],
+        "hovertemplate": "%{hovertext}: %{z:.3f}<extra></extra>",
+    }
+    if len(columns) <= _MOST_PRINTED_ACROSS and len(rows) <= _MOST_PRINTED_DOWN:
+        letters = max(map(len, rows))
+        tight = len(columns) > 7 or (len(columns) > 5 and letters > 12)
+        trace |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 8.5 if tight else 10.5}}
+    font = {"size": 11 if len(rows) <= 20 else 9}
+    fits_level = sum(min(len(name), 16) + 2 for name in columns) <= 42
+    return theme.figure(
+        [trace],
+        xaxis=theme.label_axis(
+            columns,
+            16,
+            tickfont=font,
+            tickangle=0 if fits_level else -45 if len(columns) < 15 else -90,
+        ),
+        yaxis=theme.label_axis(rows, 20, tickfont=font, autorange="reversed"),
+        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        dragmode=False,
+    )
+
+
+def _telling_variables(analysis: Analysis) -> tuple[Ints, str]:
+    """All the variables, or those that each kept component correlates with most, taken in turn."""
+    total = len(analysis.fit.variables)
+    if total <= MOST_VARIABLES:
+        return np.arange(total), ""
+    if wavelengths(analysis.fit.variables) is not None:
+        chosen = thinned(np.arange(total), MOST_VARIABLES)
+        return chosen, f"{len(chosen)} evenly spaced wavelengths of {total:,}."
+    strength = np.abs(analysis.correlations[:, : analysis.n_components])
+    best = np.argpartition(-strength, MOST_VARIABLES, axis=0)[:MOST_VARIABLES]
+    best = np.take_along_axis(best, np.argsort(-np.take_along_axis(strength, best, 0), axis=0), 0)
+    chosen = np.sort(list(dict.fromkeys(best.ravel().tolist()))[:MOST_VARIABLES])
+    return chosen, f"The {len(chosen)} of {total:,} variables closest to the kept components."
+
+
+def _correlations(fit: Fit, chosen: tuple[int, ...]) -> Floats:
+    if len(fit.variables) <= 10 * MOST_VARIABLES or fit.training is None:
+        return fit.correlations[np.ix_(chosen, chosen)]
+    return correlation_matrix(fit.fitted_values[:, chosen], fit.row_weights)
+
+
+@remembered
+def _score_correlations(fit: Fit, count: int) -> Floats:
+    return correlation_matrix(fit_scores(fit, count)[fit.fitted], fit.row_weights)

@@ -1,0 +1,72 @@
+"""Ellipses and hulls around the groups of a score plot."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pca_core.arrays import Floats
+from pca_core.groups import convex_hull, ellipse_outline, group_moments
+
+from ..inference import ellipse_squared_radius
+from ..labels import categories
+from . import theme
+from .points import Points, Trace, legend_entry
+from .theme import short
+
+KINDS = {"data": "Data ellipses", "mean": "Ellipses of the mean", "hull": "Hulls", "none": "None"}
+_FEWEST_ROWS = 3
+_MOST_GROUPS_OUTLINED = 12
+
+
+@dataclass(frozen=True)
+class Outlines:
+    traces: list[Trace] = field(default_factory=list)
+    too_small: dict[int, str] = field(default_factory=dict)  # group code -> words for the legend
+
+
+def outline_groups(points: Points, xy: Floats) -> Outlines:
+    """Ask for the kind, and draw it around all the fitted rows of each group."""
+    scene, fit = points.scene, points.scene.fit
+    if not points.groups or fit.saved:
+        return Outlines()
+    groups = categories(fit, points.groups)
+    count = len(groups.categories)
+    kind = scene.choose(
+        "outline", "Outline", KINDS, "none" if count > _MOST_GROUPS_OUTLINED else None
+    )
+    if kind == "none":
+        return Outlines()
+    confidence = scene.analysis.settings.confidence
+    codes = np.where(fit.fitted, groups.codes, -1).astype(np.intp)
+    moments = group_moments(xy, codes, count)
+    outlines = Outlines()
+    for code, size in enumerate(moments.counts.tolist()):
+        if size < _FEWEST_ROWS:
+            outlines.too_small[code] = " (too small to outline)"
+            continue
+        if kind == "hull":
+            ring = convex_hull(xy[codes == code])
+        else:
+            radius = ellipse_squared_radius(kind, size, confidence)
+            ring = ellipse_outline(moments.means[code], moments.covariances[code], radius)
+        colour = theme.group_colour(code)
+        outlines.traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": ring[:, 0],
+                "y": ring[:, 1],
+                "line": {"color": colour, "width": 1.2},
+                "fill": "toself",
+                "fillcolor": f"{colour}10",
+                "legendgroup": short(str(groups.categories[code])),
+                "showlegend": False,
+                "hoverinfo": "skip",
+                "meta": "outline",
+            }
+        )
+    level = f"{100 * confidence:g}%"
+    names = {"data": f"{level} data ellipse", "mean": f"{level} ellipse of the mean"}
+    line = {"color": theme.MUTED, "width": 1.2}
+    key = legend_entry(names.get(kind, "Convex hull"), mode="lines", line=line, legendrank=2000)
+    return Outlines([*outlines.traces, key], outlines.too_small)

@@ -1,0 +1,186 @@
+"""Rows as points: the colours, shapes, hover text and highlighting that all row plots share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints, Mask
+
+from ..fit import Status
+from ..labels import MOST_GROUPS, categories, is_category, numbers, row_ids
+from . import theme
+from .sampling import as_mask, sample_note, sample_rows, scored_rows, thinned
+from .scene import Scene
+from .theme import plain, short
+
+MOST_POINTS = 2500
+_MOST_GROUPS_BELOW = 6
+_DIMMED = 0.18
+
+Trace = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Points:
+    """The rows that a plot draws."""
+
+    scene: Scene
+    rows: Ints
+    shown: Mask  # every row that the plot stands for, drawn or not
+    groups: str | None  # the column whose groups give the colours
+    shape_by: str | None = None
+
+    @property
+    def note(self) -> str:
+        return sample_note(len(self.rows), int(self.shown.sum()))
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The legend and dragging that go with these points."""
+        fit = self.scene.fit
+        count = sum(len(categories(fit, c).categories) for c in (self.groups, self.shape_by) if c)
+        place = (
+            theme.LEGEND_BELOW if count <= _MOST_GROUPS_BELOW else {"x": 1.1, "tracegroupgap": 0}
+        )
+        title = {"text": short(self.groups) if self.groups else ""}
+        return {"legend": {**place, "title": title}, "dragmode": "lasso"}
+
+    def positions(self, **axes: Floats) -> dict[str, Floats]:
+        if self.shown.all():
+            return axes
+        return {name: np.where(self.shown, values, np.nan) for name, values in axes.items()}
+
+
+def choose_points(
+    scene: Scene,
+    most: int = MOST_POINTS,
+    shape_by: str | None = None,
+    within: Mask | None = None,
+    also: Ints | None = None,
+) -> Points:
+    """Ask whether rows left out of the fit are wanted, and sample if there are too many."""
+    fit, column = scene.fit, scene.colour_by
+    groups = None
+    if (
+        column
+        and is_category(fit, column)
+        and len(categories(fit, column).categories) <= MOST_GROUPS
+    ):
+        groups = column
+    shown = as_mask(scored_rows(fit), len(fit.status))
+    if (left_out := shown & ~fit.fitted & ~fit.is_new).any():
+        default = "show" if (fit.status == Status.ZERO_WEIGHT).any() else "hide"
+        choices = {"hide": "Hidden", "show": "Projected"}
+        if scene.choose("left-out", "Left-out rows", choices, default) == "hide":
+            shown &= ~left_out
+    if within is not None:
+        shown &= within
+    if shown.sum() <= most:
+        return Points(scene, np.flatnonzero(shown), shown, groups, shape_by)
+    extra = [thinned(scene.selection, most // 4), *([] if also is None else [also])]
+    rows = np.union1d(sample_rows(fit, groups, most), np.concatenate(extra))
+    if len(rows := rows[shown[rows]]) < most // 2:
+        rows = np.union1d(rows, thinned(np.flatnonzero(shown), most // 2))
+    return Points(scene, rows, shown, groups, shape_by)
+
+
+def point_traces(
+    points: Points,
+    axes: Sequence[tuple[str, Floats]],
+    suffixes: Mapping[int, str] | None = None,
+    in_legend: bool = True,
+    **common: Any,
+) -> list[Trace]:
+    """Traces for two or three (name, every row's value) axes. `suffixes` extend group names."""
+    scene, fit = points.scene, points.scene.fit
+    ids = np.array([plain(label) for label in row_ids(fit, points.rows)], dtype=object)
+    selected = as_mask(scene.selection, len(fit.status))[points.rows]
+    hover = "".join(f"<br>{name}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False))
+    size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
+    traces = []
+    for part, name, marker in _parts(points):
+        label = name if isinstance(name, str) else _group_name(points, name)
+        suffix = (suffixes or {}).get(name, "") if isinstance(name, int) else ""
+        listed = in_legend and bool(label)
+        for chosen in (False, True):
+            if not (members := part & (selected == chosen)).any():
+                continue
+            rows = points.rows[members]
+            style = {k: v[members] if isinstance(v, np.ndarray) else v for k, v in marker.items()}
+            style["size"] = size * (0.55 if len(axes) == 3 else 1) * (1.25 if chosen else 1)
+            if chosen and len(axes) == 2:
+                style["line"] = {"color": theme.INK, "width": 1.2}
+            if "colorscale" in style:
+                style["showscale"] = in_legend and not traces
+            traces.append(
+                {
+                    "type": "scatter3d" if len(axes) == 3 else "scatter",
+                    "mode": "markers",
+                    "name": label + suffix,
+                    "legendgroup": label,
+                    "showlegend": listed and (chosen or not (part & selected).any()),
+                    **{key: values[rows] for key, (_, values) in zip("xyz", axes, strict=False)},
+                    "customdata": rows,
+                    "text": ids[members],
+                    "hovertemplate": f"<b>%{{text}}</b> {label}{hover}<extra></extra>",
+                    "marker": style,
+                    "opacity": _DIMMED if selected.any() and not chosen else 0.85,
+                    **common,
+                }
+            )
+    traces.sort(key=lambda trace: trace["opacity"])
+    return traces + (_shape_key(points) if in_legend else [])
+
+
+def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
+    """Each set of points with its own legend entry: a group's code or a name, and its marker."""
+    fit, column, rows = points.scene.fit, points.scene.colour_by, points.rows
+    ordinary = fit.is_new[rows] if fit.saved else fit.fitted[rows]
+    shapes: dict[str, Any] = {}
+    if points.shape_by:
+        codes = categories(fit, points.shape_by).codes[rows]
+        shapes = {"symbol": np.array(theme.SYMBOLS)[codes % len(theme.SYMBOLS)]}
+    if points.groups:
+        codes = categories(fit, points.groups).codes[rows]
+        for code in np.unique(codes[codes >= 0]).tolist():
+            symbol = theme.SYMBOLS[code // len(theme.GROUP_COLOURS)]
+            marker = {"color": theme.group_colour(code), "symbol": symbol, **shapes}
+            yield ordinary & (codes == code), code, marker
+        yield ordinary & (codes < 0), "(missing)", {"color": theme.RULE, **shapes}
+    elif column and column in fit.dataset.position:
+        values = numbers(fit, column)[rows]
+        if (known := ordinary & ~np.isnan(values)).any():
+            scale = {"cmin": values[known].min(), "cmax": values[known].max()}
+            scale |= {"colorscale": theme.SEQUENTIAL, "colorbar": theme.colour_bar(short(column))}
+            yield known, "", {"color": values, **scale, **shapes}
+        yield ordinary & ~known, "(missing)", {"color": theme.RULE, **shapes}
+    else:
+        yield ordinary, "Fitted rows" if fit.new else "", {"color": theme.ACCENT, **shapes}
+    new = fit.is_new[rows] & ~ordinary
+    yield ~ordinary & ~new, "Left out", {"color": theme.MUTED, "symbol": "circle-open"}
+    yield new, "New rows", {"color": theme.INK if column else "#e69f00", "symbol": "diamond"}
+
+
+def _group_name(points: Points, code: int) -> str:
+    assert points.groups
+    return short(str(categories(points.scene.fit, points.groups).categories[code]))
+
+
+def _shape_key(points: Points) -> list[Trace]:
+    if not points.shape_by:
+        return []
+    levels = categories(points.scene.fit, points.shape_by).categories
+    return [
+        legend_entry(
+            f"{short(points.shape_by)}: {short(str(level))}",
+            mode="markers",
+            marker={"color": theme.MUTED, "symbol": theme.SYMBOLS[code % len(theme.SYMBOLS)]},
+        )
+        for code, level in enumerate(levels)
+    ]
+
+
+def legend_entry(name: str, **style: Any) -> Trace:
+    return {"type": "scatter", "x": [None], "y": [None], "name": name, "hoverinfo": "skip", **style}

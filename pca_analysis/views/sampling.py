@@ -1,0 +1,77 @@
+"""Which rows a plot draws when there are more than a browser draws well."""
+
+import numpy as np
+
+from pca_core.arrays import Ints, Mask
+
+from ..analysis import OFFERED, fit_scores
+from ..cache import remembered
+from ..fit import Fit
+from ..labels import categories
+
+_EXTREME_SHARE = 0.1
+_FEWEST_OF_A_GROUP = 20
+
+
+@remembered
+def scored_rows(fit: Fit) -> Ints:
+    fit.require_rows()
+    return np.flatnonzero(~np.isnan(fit.values[:, 0]))
+
+
+@remembered
+def sample_rows(fit: Fit, groups: str | None, most: int) -> Ints:
+    """About `most` rows: the extremes of each leading component, some of every group, and a seeded
+    draw of the rest. It does not depend on the axes, so the same rows stay on view."""
+    rows = _shuffled(fit)
+    if len(rows) <= most:
+        return scored_rows(fit)
+    parts = [_extremes(fit, int(_EXTREME_SHARE * most)), _some_of_each(rows, fit.status[rows])]
+    if groups:
+        parts.append(_some_of_each(rows, categories(fit, groups).codes[rows]))
+    needed = np.unique(np.concatenate(parts))
+    return np.union1d(needed, rows[: max(0, most - len(needed))])
+
+
+def thinned(rows: Ints, most: int) -> Ints:
+    """At most `most` of the rows, evenly spaced."""
+    return rows[:: max(1, -(-len(rows) // most))]
+
+
+def sample_note(drawn: int, total: int) -> str:
+    if drawn >= total:
+        return ""
+    return (
+        f"A sample of {drawn:,} of {total:,} rows, with every group and the most extreme rows. "
+        "Statistics and the lasso use them all."
+    )
+
+
+def as_mask(rows: Ints, n_rows: int) -> Mask:
+    mask = np.zeros(n_rows, bool)
+    mask[rows] = True
+    return mask
+
+
+@remembered
+def _shuffled(fit: Fit) -> Ints:
+    return np.random.default_rng(0).permutation(scored_rows(fit))
+
+
+@remembered
+def _extremes(fit: Fit, count: int) -> Ints:
+    rows = scored_rows(fit)
+    columns = fit_scores(fit, OFFERED).T
+    each = max(1, count // (2 * len(columns)))
+    ends = []
+    for column in columns:
+        order = np.argpartition(column[rows], [each, -each])
+        ends += [rows[order[:each]], rows[order[-each:]]]
+    return np.concatenate(ends)
+
+
+def _some_of_each(rows: Ints, codes: np.ndarray) -> Ints:
+    order = np.argsort(codes, kind="stable")
+    starts = np.searchsorted(codes[order], np.arange(-1, int(codes.max()) + 1).astype(codes.dtype))
+    picks = (starts[:, None] + np.arange(_FEWEST_OF_A_GROUP)).clip(max=len(rows) - 1)
+    return rows[order[picks.ravel()]]

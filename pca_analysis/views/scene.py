@@ -1,0 +1,93 @@
+"""What a view is drawn from, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+from pca_core.errors import InputError
+
+from ..analysis import Analysis
+from ..fit import Fit
+from ..labels import default_colour
+from ..notices import counted
+from ..settings import DisplaySettings
+
+Figure = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A control that a view asked for, with the value that it was given."""
+
+    key: str
+    label: str
+    kind: Literal["choice", "text", "slider"]
+    value: Any
+    choices: Mapping[Any, str] = field(default_factory=dict)
+    span: tuple[float, float, float] = (0, 1, 1)  # a slider's least, most and step
+
+
+@dataclass(frozen=True)
+class Drawing:
+    figure: Figure
+    note: str = ""
+    # Every row's coordinate on each plotly axis ("x", "y2"), so that a lasso finds undrawn rows.
+    positions: Mapping[str, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A view asks for each option where it needs it; the page then shows what was `asked`."""
+
+    analysis: Analysis
+    display: DisplaySettings = field(default_factory=DisplaySettings)
+    selection: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    given: Mapping[str, Any] = field(default_factory=dict)
+    asked: list[Option] = field(default_factory=list)
+
+    @property
+    def fit(self) -> Fit:
+        return self.analysis.fit
+
+    @property
+    def colour_by(self) -> str | None:
+        """The chosen column, the first group if none was chosen, or None for one colour."""
+        chosen = self.display.colour_by
+        return default_colour(self.fit) if chosen is None else chosen or None
+
+    def choose(self, key: str, label: str, choices: Mapping[Any, str], default: Any = None) -> Any:
+        """One key of `choices`: the given one if it is still on offer, else the default or first."""
+        fallback = next(iter(choices)) if default is None else default
+        value = next((choice for choice in choices if choice == self.given.get(key)), fallback)
+        if len(choices) > 1:
+            self.asked.append(Option(key, label, "choice", value, choices))
+        return value
+
+    def text(self, key: str, label: str) -> str:
+        value = str(self.given.get(key) or "")[:200]
+        self.asked.append(Option(key, label, "text", value))
+        return value.strip()
+
+    def slide(
+        self, key: str, label: str, span: tuple[float, float, float], default: float
+    ) -> float:
+        given = self.given.get(key)
+        value = min(max(given if isinstance(given, int | float) else default, span[0]), span[1])
+        self.asked.append(Option(key, label, "slider", value, span=span))
+        return value
+
+    def components(self, *labels: str) -> list[int]:
+        """One component for each axis label, starting at the first ones."""
+        names = self.analysis.names
+        if len(names) < len(labels):
+            raise InputError(
+                f"This plot needs {len(labels)} components, and these data have only "
+                f"{len(names)}: a table has no more components than independent variables, and "
+                f"fewer than rows. Here there {'is' if len(self.fit.variables) == 1 else 'are'} "
+                f"{counted(len(self.fit.variables), 'variable')}."
+            )
+        choices = dict(enumerate(names))
+        return [self.choose(label.lower(), label, choices, j) for j, label in enumerate(labels)]

@@ -1,0 +1,159 @@
+"""Score plots: one large, one in three dimensions, and a matrix of them."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+
+from ..analysis import Analysis
+from ..labels import categories, group_columns, row_ids, row_index
+from ..notices import counted, listed
+from . import theme
+from .frame import WHOLE_CARD, Frame, frame_around, place_labels
+from .outlines import Outlines, outline_groups
+from .points import Points, choose_points, point_traces
+from .scene import Drawing, Scene
+
+_MOST_LABELS = 150
+_MOST_IN_MATRIX = 5
+_MOST_POINTS_3D = 2000
+_MOST_POINTS_IN_MATRIX = 6000
+
+
+def score_plot(scene: Scene) -> Drawing:
+    analysis, fit = scene.analysis, scene.fit
+    pair = scene.components("X", "Y")
+    xy = analysis.scores(pair)
+    shapes = [
+        n for n in group_columns(fit) if len(categories(fit, n).categories) <= len(theme.SYMBOLS)
+    ]
+    shape_by = scene.choose("shape", "Shape by", {"": "Nothing", **{n: n for n in shapes}})
+    found, search_note = _search(scene)
+    points = choose_points(scene, shape_by=shape_by or None, also=found)
+    outlines = outline_groups(points, xy)
+    frame = frame_scores(xy[points.rows], outlines, WHOLE_CARD)
+    found = found[points.shown[found]]
+    labelled = _labelled_rows(points, xy, found)
+    traces = point_traces(
+        points, [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)], outlines.too_small
+    )
+    if len(found):
+        ring = {"symbol": "circle-open", "size": 18, "color": theme.ALARM, "line": {"width": 2}}
+        traces.append(
+            {"type": "scatter", "mode": "markers", "name": "Found", "hoverinfo": "skip"}
+            | {"x": xy[found, 0], "y": xy[found, 1], "marker": ring}
+        )
+    figure = theme.figure(
+        [*outlines.traces, *traces],
+        **frame.axes(*map(analysis.title, pair)),
+        annotations=place_labels(frame, xy[labelled], row_ids(fit, labelled)),
+        uirevision=str(pair),
+        **points.layout,
+    )
+    notes = [search_note, points.note, not_kept_note(analysis, pair)]
+    x, y = xy.T
+    return Drawing(figure, " ".join(filter(None, notes)), points.positions(x=x, y=y))
+
+
+def scores_3d(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    scene.fit.require_rows()
+    triple = scene.components("X", "Y", "Z")
+    scores = analysis.scores(triple)
+    points = choose_points(scene, _MOST_POINTS_3D)
+    drawn = scores[points.rows]
+    # Equal units, but no side so thin that its tick labels run together.
+    spans = np.ptp(drawn, axis=0)
+    spans = 1.1 * np.maximum(spans, 0.45 * spans.max())
+    middles = (drawn.min(axis=0) + drawn.max(axis=0)) / 2
+    box: dict[str, Any] = {
+        f"{key}axis": {
+            "title": {"text": analysis.title(j), "font": {"size": 12}},
+            "range": [float(middle - span / 2), float(middle + span / 2)],
+            "tickfont": {"size": 10, "color": theme.MUTED},
+            "gridcolor": "#dde3ea",
+            "zerolinecolor": theme.RULE,
+            "nticks": 6,
+        }
+        for key, j, middle, span in zip("xyz", triple, middles, spans, strict=True)
+    }
+    box["aspectratio"] = dict(zip("xyz", 1.35 * spans / spans.max(), strict=True))
+    box["camera"] = {"eye": {"x": 1.15, "y": -1.65, "z": 0.85}, "center": {"z": -0.15}}
+    figure = theme.figure(
+        point_traces(points, [(analysis.names[j], scores[:, i]) for i, j in enumerate(triple)]),
+        scene=box,
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        legend=points.layout["legend"],
+        uirevision="camera",
+    )
+    return Drawing(figure, f"{points.note} {not_kept_note(analysis, triple)}".strip())
+
+
+def score_matrix(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    Scene(analysis).components("X", "Y")  # refuses a single component
+    most = min(_MOST_IN_MATRIX, len(analysis.names))
+    sizes = {count: str(count) for count in range(2, most + 1)}
+    count = scene.choose(
+        "count", "Components", sizes, min(most, max(3, min(4, analysis.n_components)))
+    )
+    scores = analysis.scores(range(count))
+    pairs = list(combinations(range(count), 2))
+    points = choose_points(scene, _MOST_POINTS_IN_MATRIX // max(3, len(pairs)))
+    traces, axes, positions = [], {}, {}
+    width = 1 / (count - 1)
+    for across, up in pairs:
+        x, y = f"x{across + 1 if across else ''}", f"y{up if up > 1 else ''}"
+        named = [(analysis.names[j], scores[:, j]) for j in (across, up)]
+        traces += point_traces(points, named, in_legend=not traces, xaxis=x, yaxis=y)
+        positions |= {x: scores[:, across], y: scores[:, up]}
+        left, top = across * width, 1 - (up - 1) * width
+        free = {"anchor": "free", "position": 0}
+        axes[f"xaxis{x[1:]}"] = theme.axis(
+            analysis.title(across), domain=[left, left + 0.94 * width], **free
+        )
+        axes[f"yaxis{y[1:]}"] = theme.axis(
+            analysis.title(up), domain=[max(0, top - width), top - 0.06 * width], **free
+        )
+    figure = theme.figure(traces, **axes, uirevision=count, **points.layout)
+    return Drawing(figure, points.note, points.positions(**positions))
+
+
+def frame_scores(xy: Floats, outlines: Outlines, pixels: tuple[float, float]) -> Frame:
+    rings = [np.column_stack([t["x"], t["y"]]) for t in outlines.traces if "fill" in t]
+    return frame_around(xy, pixels, rings)
+
+
+def not_kept_note(analysis: Analysis, components: Sequence[int]) -> str:
+    beyond = [analysis.names[j] for j in sorted(set(components)) if j >= analysis.n_components]
+    if not beyond:
+        return ""
+    kept = counted(analysis.n_components, "kept component")
+    return f"{listed(beyond)} {'lies' if len(beyond) == 1 else 'lie'} beyond the {kept}."
+
+
+def _search(scene: Scene) -> tuple[Ints, str]:
+    wanted = scene.text("find", "Find a row")
+    if not wanted:
+        return np.empty(0, np.intp), ""
+    ids = row_index(scene.fit).astype("str").str.lower()
+    rows = np.flatnonzero(ids == wanted.lower())
+    if not len(rows):
+        rows = np.flatnonzero(ids.str.contains(wanted.lower(), regex=False))
+    return rows[:_MOST_LABELS], f"Found {counted(len(rows), 'row')}."
+
+
+def _labelled_rows(points: Points, xy: Floats, found: Ints) -> Ints:
+    """Found rows first, then the selected, then the rest from the outside in."""
+    scene = points.scene
+    choices = {"selected": "Selected rows", "all": "All that fit", "none": "None"}
+    labels = scene.choose("labels", "Labels", choices, "all" if len(points.rows) <= 30 else None)
+    parts = [found]
+    if labels != "none":
+        parts.append(np.intersect1d(scene.selection, points.rows))
+    if labels == "all":
+        parts.append(points.rows[np.argsort(-np.hypot(*xy[points.rows].T))])
+    return np.array(list(dict.fromkeys(np.concatenate(parts).tolist()))[:_MOST_LABELS], np.intp)

@@ -1,0 +1,141 @@
+"""The one look of every figure, and the one place where users' text is made safe for plotly.
+
+Figures are plain dictionaries: plotly's classes take longer to check one than we take to draw it.
+"""
+
+import base64
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .scene import Figure
+
+INK, MUTED, GRID, RULE = "#1d2733", "#5b6675", "#e9edf2", "#b9c2ce"
+ACCENT, FAINT, ALARM = "#1f63b5", "#c5d0de", "#c8410b"
+FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
+
+# Okabe and Ito's colour-blind-safe set without its yellow, then four of Paul Tol's muted set.
+GROUP_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#332288", "#999933", "#882255", "#555555"),
+)
+SYMBOLS = (
+    "circle",
+    "square",
+    "diamond",
+    "cross",
+    "x",
+    "circle-open",
+    "square-open",
+    "diamond-open",
+)
+DIVERGING = [[0, "#2166ac"], [0.25, "#85b9d8"], [0.5, "#f9f9f9"], [0.75, "#ee9b7b"], [1, "#b2182b"]]
+SEQUENTIAL = "Viridis"
+
+CONFIG = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "responsive": True,
+    "modeBarButtonsToRemove": ["toImage", "autoScale2d", "resetCameraLastSave3d", "orbitRotation"],
+}
+
+_AXIS = {
+    "gridcolor": GRID,
+    "zerolinecolor": RULE,
+    "linecolor": RULE,
+    "automargin": True,
+    "title": {"standoff": 8, "font": {"size": 12}},
+    "tickfont": {"size": 11, "color": MUTED},
+    "exponentformat": "power",
+}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 12, "color": INK},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "colorway": GROUP_COLOURS,
+        "margin": {"l": 52, "r": 16, "t": 28, "b": 44},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "namelength": 0},
+        "modebar": {"color": RULE, "activecolor": ACCENT, "bgcolor": "rgba(255,255,255,0.85)"},
+        "legend": {"font": {"size": 11}, "itemsizing": "constant", "title": {"font": {"size": 11}}},
+    }
+}
+LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
+
+_MOST_VALUES_AS_TEXT = 1000
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;", "\n": "<br>"})
+
+
+def figure(traces: Iterable[dict[str, Any]], **layout: Any) -> Figure:
+    """Arrays may stand anywhere in the traces or the layout."""
+    layout.setdefault("legend", LEGEND_BELOW)
+    return {"data": _packed(list(traces)), "layout": {"template": _TEMPLATE, **_packed(layout)}}
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **more}
+
+
+def label_axis(names: Sequence[str], most_letters: int = 22, **more: Any) -> dict[str, Any]:
+    """Names at 0, 1, 2, ...: positions cannot be merged or taken for dates, as names can."""
+    ticks = [short(name, most_letters) for name in names]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": ticks,
+        "showgrid": False,
+        "zeroline": False,
+        **more,
+    }
+
+
+def colour_bar(title: str) -> dict[str, Any]:
+    font = {"size": 11}
+    return {
+        "title": {"text": title, "side": "right", "font": font},
+        "thickness": 10,
+        "outlinewidth": 0,
+        "len": 0.85,
+        "tickfont": font,
+    }
+
+
+def group_colour(index: int) -> str:
+    return GROUP_COLOURS[index % len(GROUP_COLOURS)]
+
+
+def plain(text: str) -> str:
+    """Text that plotly will show as typed, not run as markup, a template or a formula."""
+    return text.translate(_ESCAPES).replace("%{", "&#37;{")
+
+
+def shortened(text: str, most_letters: int) -> str:
+    """One line. The middle goes, since long names often differ only at their ends."""
+    line = " ".join(text.split())
+    if len(line) <= most_letters:
+        return line
+    tail = most_letters // 3
+    return f"{line[: most_letters - tail - 1]}…{line[-tail:]}"
+
+
+def short(text: str, most_letters: int = 22) -> str:
+    return plain(shortened(text, most_letters))
+
+
+def _packed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _packed(item) for key, item in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [_packed(item) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.size <= _MOST_VALUES_AS_TEXT or value.dtype.kind not in "fi":
+        return value.tolist()
+    code = "i4" if value.dtype.kind == "i" else "f8"
+    packed = {"dtype": code, "bdata": base64.b64encode(value.astype(f"<{code}").tobytes()).decode()}
+    return packed | {"shape": ", ".join(map(str, value.shape))} if value.ndim > 1 else packed
