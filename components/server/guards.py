@@ -28,6 +28,7 @@ _POLICY = (
     "default-src 'self'",
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' data: blob:",
+    "connect-src 'self' data: blob:",
     "font-src 'self' data:",
     "object-src 'none'",
     "base-uri 'none'",

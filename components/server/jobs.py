@@ -92,9 +92,8 @@ class _Job:
                 _turns.notify_all()
 
     def _publish(self, task: str, fraction: float) -> None:
-        with suppress(FileNotFoundError, ValueError):
-            if float((folder("jobs") / f"{self._key}.cancel").read_bytes()) >= self._started:
-                raise Cancelled("The computation was cancelled.")
+        if self._is_cancelled():
+            raise Cancelled("The computation was cancelled.")
         if self not in _slow:
             self._become_slow()
         if self._file:
@@ -103,6 +102,12 @@ class _Job:
             with suppress(OSError):
                 self._file.seek(0)
                 self._file.write(record.ljust(_RECORD_BYTES))
+
+    def _is_cancelled(self) -> bool:
+        try:
+            return float((folder("jobs") / f"{self._key}.cancel").read_bytes()) >= self._started
+        except (FileNotFoundError, ValueError):  # never asked for, or still being written
+            return False
 
     def _become_slow(self) -> None:
         with _turns:

@@ -108,12 +108,12 @@ def sweep_uploads() -> None:
 def _upload() -> Response:
     name = _plain_name(request.args.get("name", ""))
     size = request.content_length or 0
-    request.max_content_length = limits().max_upload_bytes + 1
     try:
         if size > limits().max_upload_bytes:
             raise TooLarge
         _check_quota(size)
-        return jsonify(token=save_upload(request.stream, name), name=name)
+        # `request.stream` would pass off a full disk as a lost connection.
+        return jsonify(token=save_upload(request.input_stream, name), name=name)
     except TooLarge as error:
         return refusal(str(error), 413)
     except NoRoom as error:

@@ -86,7 +86,7 @@ EXAMPLES: dict[str, Example] = {
         look_for="The first component is the batch, not the biology; the treatment is the second.",
         credit=_SIMULATED,
         source=_source("omics.csv"),
-        settings={"transform": ["log2"], "scaling": "center"},
+        settings={"transform": ["log"], "scaling": "center"},
     ),
     "digits": Example(
         title="Handwritten digits",
