@@ -45,6 +45,14 @@ class _Entry:
     paths: set[Path]
     refusal: str = ""
     descendants: set[Key] = field(default_factory=set)
+    measured: set[int] = field(init=False)  # the attributes that `size` includes
+
+    def __post_init__(self) -> None:
+        self.measured = set(map(id, self.attributes()))
+
+    def attributes(self) -> list[object]:
+        dictionaries = (getattr(record, "__dict__", {}) for record in self.records)
+        return [value for dictionary in dictionaries for value in list(dictionary.values())]
 
 
 class _Entries(LRUCache[Key, _Entry]):
@@ -57,10 +65,23 @@ class _Entries(LRUCache[Key, _Entry]):
         self.departed: WeakSet[object] = WeakSet()
 
     def use(self, key: Key) -> _Entry:
-        entry = self[key]
-        for ancestor in entry.ancestors:
-            self.get(ancestor)
+        entry = self.by_key[key]
+        for member in [key, *entry.ancestors]:
+            self._charge_for_growth(member)
+            self[member] = self.by_key[member]
+        while self.currsize > limits().cache_mb * MEGABYTE:
+            self.popitem()
         return entry
+
+    def _charge_for_growth(self, key: Key) -> None:
+        """A record grows after it is stored, each time that a cached property is first read."""
+        entry = self.by_key[key]
+        if added := [value for value in entry.attributes() if id(value) not in entry.measured]:
+            footprint = Footprint(self.owners, *added)
+            entry.measured.update(map(id, added))
+            entry.size += footprint.size
+            entry.parts.update(footprint.parts)
+            self.owners.update(dict.fromkeys(footprint.parts, key))
 
     def ancestry(self, footprint: Footprint) -> list[Key]:
         parents = {self.owners[part] for part in footprint.borrowed}
@@ -82,8 +103,7 @@ class _Entries(LRUCache[Key, _Entry]):
             return ""  # its parent left while it was being computed, so nobody can ask again
         size, ancestors = footprint.size + _ENTRY_BYTES, self.ancestry(footprint)
         needed = size + sum(self.by_key[ancestor].size for ancestor in ancestors)
-        budget = limits().cache_mb * MEGABYTE
-        if needed <= budget:
+        if needed <= limits().cache_mb * MEGABYTE:
             made = [record for record in records if id(record) not in given]
             entry = _Entry(value, size, footprint.parts, made, ancestors, self.paths(key))
         else:
@@ -98,10 +118,7 @@ class _Entries(LRUCache[Key, _Entry]):
         self.owners.update(dict.fromkeys(entry.parts, key))
         for ancestor in ancestors:
             self.by_key[ancestor].descendants.add(key)
-        self.use(key)
-        while self.currsize > budget:
-            self.popitem()
-        return entry.refusal
+        return self.use(key).refusal
 
     def __delitem__(self, key: Key) -> None:
         super().__delitem__(key)

@@ -3,6 +3,7 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,10 @@ MEGABYTE = 2**20
 @dataclass(frozen=True, eq=False)
 class Record:
     content: object
+
+    @cached_property
+    def doubled(self):
+        return self.content * 2
 
 
 def megabytes(count):
@@ -69,6 +74,14 @@ def test_an_array_is_charged_once(sources):
     table = read(sources[0], 8)
     results = [view(table, step) for step in range(1, 9)]
     assert all(view(table, step) is result for step, result in enumerate(results, 1))
+
+
+def test_cached_properties_are_charged_when_the_record_is_next_used(sources):
+    a, b, _ = sources
+    read(a, 3)
+    assert len(read(b, 4).doubled) == 4 * MEGABYTE
+    read(b, 4)
+    assert remembered_paths() == {b.path}
 
 
 def test_a_result_of_an_evicted_record_does_not_keep_it_alive(sources):

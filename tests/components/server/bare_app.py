@@ -46,10 +46,13 @@ def build(host="127.0.0.1", **options):
         path = app.config.routes_pathname_prefix + name
         app.server.add_url_rule(path, name, lambda: {"value": function(**request.args)})
 
-    def run(tab, name, shared=""):
+    def run(tab, name, shared="", then=""):
         with job(tab):
             report("Starting", 0)
-            return (shared_work if shared else work)(name)
+            result = (shared_work if shared else work)(name)
+            if then:
+                shared_work(then)
+            return result
 
     route("read", lambda token: read(open_upload(token)))
     route("remembered", lambda: len(remembered_paths()))

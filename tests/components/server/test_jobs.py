@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from components.server import jobs
+from pca_analysis import cache
 from tests.components.server.bare_app import released
 from tests.servers import wait_until
 
@@ -14,8 +15,8 @@ class Browser:
         self.client, self.pool, self.names = app.server.test_client(), pool, []
         self.client.get("/")
 
-    def start(self, tab, name, shared=""):
-        query = {"tab": tab, "name": name, "shared": shared}
+    def start(self, tab, name, **options):
+        query = {"tab": tab, "name": name, **options}
         self.names.append(name)
         return self.pool.submit(lambda: self.client.get("/work", query_string=query).json)
 
@@ -31,6 +32,7 @@ def browser(app, monkeypatch):
     monkeypatch.setenv("PCA_HEAVY_JOBS", "1")
     monkeypatch.setattr(jobs, "_MOMENT", 0.05)
     released.clear()
+    monkeypatch.setattr(cache, "_entries", cache._Entries())
     with ThreadPoolExecutor(4) as pool:
         browser = Browser(app, pool)
         yield browser
@@ -95,6 +97,17 @@ def test_a_tab_takes_over_shared_work_that_another_cancelled(browser):
     browser.await_task("b", "Working on common")
     released.add("common")
     assert second.result(30) == {"value": "common"}
+
+
+def test_a_job_gives_up_its_turn_while_it_waits_for_a_queued_jobs_result(browser):
+    holder = browser.start("a", "first", then="common")
+    wait_until(lambda: jobs._queue)
+    browser.start("b", "common", shared="yes")
+    browser.await_task("b", QUEUED)
+    released.add("first")
+    browser.await_task("b", "Working on common")
+    released.add("common")
+    assert holder.result(30) == {"value": "first"}
 
 
 def test_slow_jobs_cannot_take_every_thread(browser, monkeypatch):
