@@ -1,0 +1,128 @@
+"""Gets an export to its user: as a file that is whole or absent, or as a download."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import secrets
+import zipfile
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+from pca_core.errors import InputError
+
+from .catalogue import EXPORTS, Export
+from .csv_file import write_csv
+
+if TYPE_CHECKING:
+    from ..pipeline import Study
+
+Writer = Callable[[BinaryIO], object]
+
+_MOST_LETTERS_IN_STEM = 40
+
+
+def write_output(study: Study, path: Path, table: str | None) -> None:
+    """Write the export that the extension names; for .csv, `table` or else the scores."""
+    if path.suffix.lower() == ".csv":
+        writers: Mapping[str, Writer] = {path.name: partial(_write_table, study, table)}
+    else:
+        # A project's data are unpacked under other names, and are gone when the command ends.
+        data = study.inputs.data
+        own_file = str(data.path.absolute()) if data.path.name == data.name else None
+        export = _export(path.suffix)
+        writers = _writers(study, export, path.name, own_file, path.parent.absolute())
+    targets = {path.with_name(name): write for name, write in writers.items()}
+    for target in targets:
+        _check_target(study, target)
+    _write_whole(targets)
+
+
+def download(study: Study, extension: str, file: BinaryIO) -> str:
+    """Write an export to `file`, and return the name to offer it under."""
+    export = _export(extension)
+    stem = _stem(study) + export.name_ending
+    if export.language:  # MATLAB runs a script only if its name could be a variable's
+        stem = re.sub(r"^(?=[^A-Za-z])", "data_", re.sub(r"\W", "_", stem, flags=re.ASCII))
+    name = stem + extension
+    writers = _writers(study, export, name, study.inputs.data.name, PurePath())
+    if len(writers) == 1:
+        writers[name](file)
+        return name
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for member, write in writers.items():
+            with archive.open(member, "w", force_zip64=True) as stream:
+                write(cast(BinaryIO, stream))
+    return f"{stem}.zip"
+
+
+def table_download(study: Study, name: str, file: BinaryIO) -> str:
+    """One table as CSV. Without the byte order mark, Excel would garble accents."""
+    file.write(codecs.BOM_UTF8)
+    _write_table(study, name, file)
+    return f"{_stem(study)}_{name}.csv"
+
+
+def _export(extension: str) -> Export:
+    for known, export in EXPORTS.items():
+        if known.lower() == extension.lower():
+            return export
+    given = f"ending in {extension}" if extension else "with no extension"
+    raise InputError(f"Cannot write a file {given}. Choose from {' '.join(EXPORTS)} and .csv.")
+
+
+def _writers(
+    study: Study, export: Export, name: str, own_file: str | None, folder: PurePath
+) -> Mapping[str, Writer]:
+    """What writes each of the export's files, by name. A script finds its table in `folder`."""
+    if not export.language:
+        return {name: partial(import_module(f".{export.module}", __package__).write, study)}
+    from .scripts import script_writers
+
+    return script_writers(study, export.language, folder / name, own_file)
+
+
+def _write_table(study: Study, name: str | None, file: BinaryIO) -> None:
+    from ..tables import build_table
+    from ..tables.rows import diagnostics_with_scores
+
+    if name is None and study.analysis.fit.saved:
+        write_csv(diagnostics_with_scores(study.analysis), file)
+    else:
+        write_csv(build_table(study.analysis, name or "scores"), file)
+
+
+def _stem(study: Study) -> str:
+    words = re.findall(r"[\w-]+", PurePath(study.inputs.data.name).stem)
+    return "_".join(words)[:_MOST_LETTERS_IN_STEM] or "data"
+
+
+def _check_target(study: Study, path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}; make it first, or choose another.")
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise InputError(f"{path} is not a file; choose another name for the output.")
+    if any(source and path.samefile(source.path) for source in vars(study.inputs).values()):
+        raise InputError(f"{path} is an input; choose another name for the output.")
+
+
+def _write_whole(targets: Mapping[Path, Writer]) -> None:
+    """No file takes its name until all of them are complete."""
+    drafts = {path: path.with_name(f".pca-{secrets.token_hex(8)}.part") for path in targets}
+    try:
+        for path, write in targets.items():
+            with drafts[path].open("xb") as file:
+                write(file)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()

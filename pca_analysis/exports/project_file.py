@@ -1,0 +1,156 @@
+"""The project file: a zip of the original files, the settings and what was decided for the user.
+
+See docs/formats.md.
+"""
+
+import zipfile
+from pathlib import Path
+from typing import IO, BinaryIO, Literal, cast
+
+import msgspec
+from msgspec.structs import replace
+
+from pca_core.errors import InputError
+from pca_core.progress import report
+
+from ..dataset import Source
+from ..fit import Fit
+from ..pipeline import Inputs, Study, read_inputs, run
+from ..reading.formats import DAMAGE
+from ..reading.size import check_bytes
+from ..settings import Count, ReadSettings, Role, Settings
+from .documents import Header, damaged, decode_document, foreign, format_name
+
+VERSION = 1
+
+_KIND = "project"
+_MANIFEST = "pca-project.json"
+_FIRST_NAME_AT = 30  # in a zip, the offset of the first member's name
+_BLOCK = 1 << 22
+
+Part = Literal["data", "metadata", "new_rows", "model"]
+
+
+class _Decided(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How the settings that say "decide for me" came out."""
+
+    read: ReadSettings
+    roles: dict[str, Role]
+    missing: Literal["drop", "mean", "iterative"] | None
+    components: Count
+
+
+class _Manifest(Header, frozen=True, forbid_unknown_fields=True):
+    files: dict[Part, str]  # each member of the zip, with the name that its user knows it by
+    settings: Settings
+    decided: _Decided
+
+    def __post_init__(self) -> None:
+        if "data" not in self.files:
+            raise ValueError("it names no data")
+
+
+def write(study: Study, file: BinaryIO) -> None:
+    analysis, fit = study.analysis, study.analysis.fit
+    sources = {cast(Part, part): source for part, source in vars(study.inputs).items() if source}
+    decided = {
+        "read": fit.dataset.understood,
+        "roles": _roles_in_effect(fit),
+        "missing": fit.missing_treatment,
+        "components": int(analysis.n_components),
+    }
+    manifest = _Manifest(
+        format_name(_KIND),
+        VERSION,
+        {part: source.name for part, source in sources.items()},
+        study.settings,
+        msgspec.convert(decided, _Decided),
+    )
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        for part, source in sources.items():
+            with source.path.open("rb") as own, archive.open(part, "w", force_zip64=True) as member:
+                _copy(own, member, source.path.stat().st_size, "Saving the project")
+
+
+def is_project(source: Source) -> bool:
+    """Whether the file is a project or is named as one; `unpack_project` says what is wrong."""
+    with source.path.open("rb") as file:
+        start = file.read(_FIRST_NAME_AT + len(_MANIFEST))
+    by_content = start.startswith(b"PK") and start.endswith(_MANIFEST.encode())
+    return by_content or source.name.lower().endswith(".pca")
+
+
+def unpack_project(source: Source, folder: Path) -> tuple[Inputs, Settings]:
+    """Write the project's files into `folder`. This runs the analysis, which stays cached."""
+    with source.path.open("rb") as file:
+        if file.read(2) != b"PK":
+            raise foreign(source.name, _KIND)
+        try:
+            with zipfile.ZipFile(file) as archive:
+                manifest = _read_manifest(archive, source.name)
+                files = {
+                    part: Source(_extract(archive, part, folder), name)
+                    for part, name in manifest.files.items()
+                }
+        except DAMAGE:
+            raise damaged(source.name, _KIND, "it is cut short or altered") from None
+    inputs = Inputs(**{str(part): unpacked for part, unpacked in files.items()})
+    if inputs.model:
+        return inputs, manifest.settings
+    return inputs, _as_decided(inputs, manifest.settings, manifest.decided)
+
+
+def _read_manifest(archive: zipfile.ZipFile, name: str) -> _Manifest:
+    if _MANIFEST not in archive.namelist():
+        raise foreign(name, _KIND)
+    # zipfile stops at a member's declared size, so that size bounds what is unpacked.
+    for member in archive.infolist():
+        check_bytes(member.file_size)
+        deflated = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if member.flag_bits & 1 or member.header_offset < 0 or not deflated:
+            raise damaged(name, _KIND, "it has a password or was packed in another way")
+    manifest = decode_document(archive.read(_MANIFEST), _Manifest, _KIND, VERSION, name)
+    if absent := manifest.files.keys() - archive.namelist():
+        raise damaged(name, _KIND, f"its {min(absent)} file is missing")
+    return manifest
+
+
+def _extract(archive: zipfile.ZipFile, part: Part, folder: Path) -> Path:
+    path = folder / f"project-{part}"
+    with archive.open(part) as member, path.open("wb") as unpacked:
+        _copy(member, unpacked, archive.getinfo(part).file_size, "Opening the project")
+    return path
+
+
+def _copy(source: IO[bytes], target: IO[bytes], size: int, task: str) -> None:
+    while block := source.read(_BLOCK):
+        target.write(block)
+        report(task, source.tell() / size)
+
+
+def _as_decided(inputs: Inputs, settings: Settings, decided: _Decided) -> Settings:
+    """The saved settings, made explicit only where this release would decide otherwise."""
+    try:
+        read_alike = read_inputs(inputs, settings.read).understood == decided.read
+    except InputError:
+        read_alike = False
+    if not read_alike:
+        settings = replace(settings, read=decided.read)
+    roles = _roles_in_effect(run(inputs, settings).analysis.fit)
+    if moved := [(n, role) for n, role in decided.roles.items() if roles.get(n, role) != role]:
+        settings = settings.changed({"+roles": moved})
+    if decided.missing and run(inputs, settings).analysis.fit.missing_treatment != decided.missing:
+        settings = settings.changed({"missing": decided.missing})
+    if run(inputs, settings).analysis.n_components != decided.components:
+        settings = settings.changed({"components": decided.components})
+    return settings
+
+
+def _roles_in_effect(fit: Fit) -> dict[str, Role]:
+    """A variable that was set aside counts as ignored."""
+    used = set(fit.recipe.preparation.inputs)
+    return {
+        name: "ignored" if role == "variable" and name not in used else role
+        for name, role in fit.roles.items()
+    }
