@@ -240,7 +240,7 @@ def _replay(
 
 def _within_range(names: Sequence[str], start: float | None, stop: float | None) -> Ints:
     positions = np.flatnonzero([wavelength(name) is not None for name in names])
-    axis = wavelengths([names[index] for index in positions])
+    axis = wavelengths([names[index] for index in positions.tolist()])
     if axis is None:
         raise InputError("The variables' names are not wavelengths; clear the wavelength range.")
     # Wavenumbers run downwards, so the two ends may come in either order.
@@ -261,7 +261,7 @@ def _spacing_notices(names: Sequence[str]) -> list[Notice]:
     if not len(jumps := np.flatnonzero(steps > 1.6 * np.median(steps))):
         return []
     text = (
-        f"The wavelengths jump after {listed([names[index] for index in jumps])}, but the "
+        f"The wavelengths jump after {listed([names[index] for index in jumps.tolist()])}, but the "
         "Savitzky-Golay filter takes them as evenly spaced, so it is distorted there."
     )
     return [Notice(text, "warning")]

@@ -65,7 +65,11 @@ def oriented(vectors: Floats) -> Floats:
 
 
 def scaled_table(
-    table: Table, name: str, column_weights: Floats, cross: bool, spare_scale: Floats | None
+    table: Table,
+    name: str,
+    column_weights: Floats,
+    cross: bool = False,
+    spare_scale: Floats | None = None,
 ) -> tuple[Scaled, Floats]:
     """The table under the named scaling, and its scale. `cross` takes covariances in the pass."""
     scaling = SCALINGS[name]
@@ -99,7 +103,9 @@ def _without_rounding(spectrum: Spectrum, data: Scaled) -> Spectrum:
     values, vectors = spectrum.eigenvalues, spectrum.eigenvectors
     stored = (EPSILON * data.centre * data.factor) ** 2
     floor = np.full(len(values), RANK_TOLERANCE * values[0])
-    doubtful = np.flatnonzero(values[1:] <= floor[0] + stored.max()) + 1
+    if not data.tall:  # the rounding of all p columns is shared among n - 1 components
+        floor[1:] += stored.sum() / data.table.divisor
+    doubtful = np.flatnonzero(values[1:] <= floor[1:] + stored.max()) + 1
     floor[doubtful] += stored @ np.square(vectors[:, doubtful])
     values = np.where(values > floor, values, 0)
     if (np.diff(values) > 0).any():

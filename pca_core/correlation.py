@@ -7,7 +7,7 @@ from .arrays import Floats
 from .errors import InputError
 from .moments import column_moments, cross_moments
 from .scaling import column_summary, constant_columns
-from .table import Table, as_matrix, checked_table, product_spans
+from .table import CACHE_CELLS, Table, as_matrix, checked_table, spans
 
 # How far a correlation that was printed with two decimals can be from the true one.
 PRINTED_ERROR = 0.005
@@ -50,7 +50,7 @@ def cross_correlations(A: ArrayLike, B: ArrayLike, row_weights: ArrayLike | None
     weights = np.ones(n) if second.weights is None else second.weights
     total, sum_a, squares_a = np.zeros((3, a, 1))
     sum_b, squares_b, products = np.zeros((3, a, b))
-    for rows in product_spans(n, a + b, "Computing correlations"):
+    for rows in spans(n, max(CACHE_CELLS // (a + b), 32), "Computing correlations"):
         x, y, w = (first.block(rows) - centre_a).T, second.block(rows) - centre_b, weights[rows]
         counted = w[None, :]
         if (gaps := np.isnan(x)).any():

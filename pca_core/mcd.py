@@ -16,9 +16,8 @@ from .table import Table, product_spans, spans
 TASK = "Looking for outliers"
 CONFIDENCE = 0.975
 SEARCHED_ROWS = 2000
-DIRECTIONS = 250
-RANDOM_STARTS = 40
-RANDOM_STARTS_UP_TO = 10  # variables; with more, a random start is seldom free of outliers
+DIRECTIONS = 500
+MOST_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,23 +100,16 @@ def _sample(n: int, random: np.random.Generator) -> Ints:
 
 
 def _search(Z: Floats, h: int, random: np.random.Generator) -> _Ellipsoid:
-    """Concentration steps from several starts; none can raise the determinant."""
-    n, p = Z.shape
+    """Concentration steps from the h least outlying rows; no step can raise the determinant.
 
-    def concentrated(shape: _Ellipsoid, steps: int) -> _Ellipsoid:
-        for step in range(steps):
-            before, shape = shape, _ellipsoid(Z, smallest(shape.distances(Z), h))
-            if step and shape.log_determinant >= before.log_determinant:
-                break
-        return shape
-
-    starts = [smallest(outlyingness(Z, random), h), smallest(np.square(Z).sum(axis=1), h)]
-    if p <= RANDOM_STARTS_UP_TO:
-        starts += [random.choice(n, p + 1, replace=False) for _ in range(RANDOM_STARTS)]
-    shapes = [concentrated(_ellipsoid(Z, start), 2) for start in starts]
-    shapes.sort(key=lambda shape: shape.log_determinant)
-    finals = [concentrated(shape, 30) for shape in shapes[:5]]
-    return min(finals, key=lambda shape: shape.log_determinant)
+    Random starts would find lower determinants, but by taking in any tight cluster of outliers.
+    """
+    shape = _ellipsoid(Z, smallest(outlyingness(Z, random), h))
+    for _ in range(MOST_STEPS):
+        before, shape = shape, _ellipsoid(Z, smallest(shape.distances(Z), h))
+        if shape.log_determinant >= before.log_determinant:
+            break
+    return shape
 
 
 def _ellipsoid(Z: Floats, rows: Ints) -> _Ellipsoid:

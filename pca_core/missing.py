@@ -10,10 +10,13 @@ from .classical import scaled_table
 from .errors import InputError
 from .progress import report
 from .scaled import Scaled
+from .scaling import constant_columns, extremes
 from .solvers import by_eig, descending_eigh
-from .table import Table, checked_table, product_spans
+from .table import EPSILON, Table, checked_table, product_spans
 
-TOLERANCE = 1e-5  # of the filled values' root mean square change in a round, in deviations
+# Of the filled values' root mean square change in a round, in deviations: it grows with the table.
+TOLERANCE_PER_CELL = 1e-11
+TOLERANCES = 1e-9, 1e-5
 DIRECT_UP_TO = 200  # the shorter side of a table that is decomposed afresh in each round
 CELLS_OF_ALL_ROUNDS = 2e9
 
@@ -46,11 +49,13 @@ def impute(
             f"Gaps in {n:,} rows and {p:,} variables can be filled from 1 to {max(most, 1)} "
             f"components, not {n_components}."
         )
+    gaps = gaps[~constant_columns(table)[gaps % p]]
     if most < 1 or not len(gaps):
         return Imputation(table.values, 0, True)
 
     cells, gap_columns = table.values.reshape(-1), gaps % p
     rounds = int(np.clip(CELLS_OF_ALL_ROUNDS / (n * p), 60, 1000))
+    tolerance = float(np.clip(TOLERANCE_PER_CELL * n * p, *TOLERANCES))
     scaling = "standardize" if scaled else "center"
     basis = np.random.default_rng(0).standard_normal((p, n_components + 8))
     current, earlier, longest = cells[gaps], None, 2.0
@@ -64,9 +69,11 @@ def impute(
         in_units = step * units[gap_columns]
         change = float(np.sqrt(in_units @ in_units / len(gaps)))
         cells[gaps] = current = refilled
-        if change <= TOLERANCE or done == rounds:
+        rounding = 4 * EPSILON * float(np.abs(data.centre * units)[deviations > 0].max())
+        settled = change <= max(tolerance, rounding)
+        if settled or done == rounds:
             break
-        report("Filling gaps", max(done / rounds, np.log(change) / np.log(TOLERANCE)))
+        report("Filling gaps", max(done / rounds, np.log(change) / np.log(tolerance)))
         if earlier is None:
             earlier = step
             continue
@@ -76,7 +83,7 @@ def impute(
         current = current + (reach - 1) * (2 * earlier + (reach + 1) * (step - earlier))
         cells[gaps], earlier = current, None
         longest = min(2 * longest, 32) if reach == longest else longest
-    return Imputation(table.values, done, change <= TOLERANCE)
+    return Imputation(table.values, done, settled)
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -92,14 +99,15 @@ def _mean_filled(table: Table) -> tuple[Table, Ints]:
     for rows, columns in filled.tiles():
         sums[columns] += weights[rows] @ filled.block(rows, columns)
         present[columns] += weights[rows] @ ~np.isnan(table.block(rows, columns))
-    if not np.isfinite(sums).all():
-        filled.refuse_non_finite()
+    if not np.isfinite(sums).all() or (table.kept is not None and np.isinf(cells).any()):
+        Table(filled.values, None, None).refuse_non_finite()
     if not present.all():
         raise InputError(
             f"The column at index {np.argmin(present)} has no values to fill its gaps from; "
             "leave it out."
         )
-    cells[gaps] = (sums / present)[gaps % p]
+    # Clipped, or the rounding of a long sum would make a constant column vary.
+    cells[gaps] = np.clip(sums / present, *extremes(table))[gaps % p]
     return filled, gaps
 
 

@@ -10,11 +10,10 @@ from statistics import NormalDist
 import numpy as np
 
 from .arrays import Floats, Ints
-from .classical import classical_model, existing_components
+from .classical import classical_model, existing_components, scaled_table
 from .errors import InputError
 from .mcd import CONFIDENCE, TASK, mcd_inliers, outlyingness, smallest
 from .model import Model
-from .moments import column_moments
 from .scaling import MAD_TO_DEVIATION, SCALINGS, constant_columns, median_and_mad
 from .table import Table, product_spans
 
@@ -33,7 +32,7 @@ def robust_model(table: Table, scaling: str, column_weights: Floats, k: int) -> 
             f"The robust method needs at least {FEWEST_ROWS} rows, and the data have {n}; "
             "choose another method."
         )
-    _, spare_scale = SCALINGS[scaling].centre_and_scale(table, column_moments(table))
+    _, spare_scale = scaled_table(table, scaling, column_weights)
     random = np.random.default_rng(0)
     Z, spread = _standardised(table, random)
     h = ceil(COVERAGE * n)
@@ -53,10 +52,9 @@ def robust_model(table: Table, scaling: str, column_weights: Floats, k: int) -> 
             "Most rows are identical, which leaves the robust method nothing to analyse; "
             "choose another method."
         )
-    # A column that varies only among the outliers keeps the scale that it has over all rows.
-    spare = None if constant_columns(table).any() and SCALINGS[scaling].divides else spare_scale
     k = min(k, existing_components(bulk.shape, scaling))
-    model = classical_model(bulk, scaling, column_weights, k, spare_scale=spare)
+    # A column that varies only among the outliers keeps the scale that it has over all rows.
+    model = classical_model(bulk, scaling, column_weights, k, spare_scale=spare_scale)
     inliers = np.zeros(len(table.values), dtype=bool)
     inliers[kept] = True
     return replace(model, method="robust", inliers=inliers)
@@ -87,8 +85,9 @@ def _near_subspace(Z: Floats, h: int, random: np.random.Generator) -> tuple[Ints
     k = int(np.clip(len(Z) // ROWS_PER_DIMENSION, 1, min(SEARCHED_COMPONENTS, Z.shape[1])))
     rows = smallest(outlyingness(Z, random), h)
     model = _subspace(Z, rows, k)
+    scores = model.project(Z)
     if model.n_components < Z.shape[1]:
-        roots = np.cbrt(_squared_residuals(Z, model, rows))
+        roots = np.cbrt(_squared_residuals(Z, scores, model, rows))
         centre, spread = median_and_mad(Table(roots[:, None], None, None))
         limit = centre[0] + NormalDist().inv_cdf(CONFIDENCE) * spread[0]
         rounding = np.cbrt(1e-16 * model.total_variance)
@@ -96,22 +95,26 @@ def _near_subspace(Z: Floats, h: int, random: np.random.Generator) -> tuple[Ints
     else:
         rows = np.arange(len(Z))
     # Not refitted: a far row within the subspace would take over a component.
-    return rows, model.project(Z)[rows] / np.sqrt(model.eigenvalues)
+    return rows, scores[rows] / np.sqrt(model.eigenvalues)
 
 
 def _subspace(Z: Floats, rows: Ints, k: int) -> Model:
     model = classical_model(Table(Z, rows, None), "center", np.ones(Z.shape[1]), k)
-    return model.leading(model.rank)
+    # Components of noise would fit these rows alone. They end at the Marchenko-Pastur edge, which
+    # is doubled here since the noise differs between variables.
+    p, values = Z.shape[1], model.eigenvalues
+    noise = (model.total_variance - np.cumsum(values)) / np.maximum(p - np.arange(1, k + 1), 1)
+    stands_out = np.flatnonzero(values > 2 * noise * (1 + np.sqrt(p / len(rows))) ** 2)
+    return model.leading(min(model.rank, int(stands_out.max(initial=0)) + 1))
 
 
-def _squared_residuals(Z: Floats, model: Model, fitted: Ints) -> Floats:
+def _squared_residuals(Z: Floats, scores: Floats, model: Model, fitted: Ints) -> Floats:
     """Squared distances from the subspace, studentised since it leans towards the fitted rows."""
-    scores = model.project(Z)
     squares = np.empty(len(Z))
     for rows in product_spans(len(Z), min(Z.shape[1], 64), TASK):
         residuals = Z[rows] - model.reconstruct(scores[rows])
         squares[rows] = np.einsum("ij,ij->i", residuals, residuals)
     m = len(fitted)
-    leverage = 1 / m + np.square(scores[fitted]) @ (1 / model.eigenvalues) / (m - 1)
-    squares[fitted] /= np.maximum(1 - leverage, 1e-3)
-    return squares
+    leverage = 1 / m + np.square(scores) @ (1 / model.eigenvalues) / (m - 1)
+    leverage[fitted] *= -1
+    return np.asarray(squares / np.maximum(1 + leverage, 1e-3))

@@ -37,7 +37,7 @@ def _by_variance(
 
 
 def _mean_and_range(table: Table, moments: Moments) -> tuple[Floats, Floats]:
-    low, high = _extremes(table)
+    low, high = extremes(table)
     return moments.mean, high - low
 
 
@@ -171,7 +171,7 @@ class ColumnSummary:
 def column_summary(X: ArrayLike | Table) -> ColumnSummary:
     table = _as_table(X)
     n, p = table.shape
-    low, high = _extremes(table)
+    low, high = extremes(table)
     missing, sums, squares = np.zeros(p, dtype=np.intp), np.zeros(p), np.zeros(p)
     for rows, columns in table.tiles():
         block = table.block(rows, columns) - low[columns]
@@ -189,7 +189,8 @@ def column_summary(X: ArrayLike | Table) -> ColumnSummary:
     return ColumnSummary(missing, mean, deviation, low, high)
 
 
-def _extremes(table: Table) -> tuple[Floats, Floats]:
+def extremes(table: Table) -> tuple[Floats, Floats]:
+    """Each column's smallest and largest value, gaps aside."""
     low, high = np.full((2, table.shape[1]), np.nan)
     for rows, columns in table.tiles():
         block = table.block(rows, columns)

@@ -36,7 +36,8 @@ def by_svd(data: Scaled, k: int) -> Spectrum:
     for slab in data.slabs(TASK):
         waiting.append(slab)
         if sum(map(len, waiting)) >= 4 * slab.shape[1]:
-            triangle, waiting = np.linalg.qr(np.vstack([triangle, *waiting]), mode="r"), []
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, *waiting]), mode="r"))
+            waiting = []
     _, singular, right = np.linalg.svd(np.vstack([triangle, *waiting]), full_matrices=False)
     return _on_variables(data, singular[:k] ** 2 / data.table.divisor, right[:k].T)
 

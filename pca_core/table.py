@@ -82,7 +82,7 @@ def as_floats(values: ArrayLike, what: str) -> Floats:
         if np.iscomplexobj(values):
             raise TypeError("some are complex")
         if isinstance(values, np.ma.MaskedArray):
-            return np.asarray(values.astype(float).filled(np.nan))
+            return np.asarray(np.ma.filled(values.astype(float), np.nan))
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"The {what} must be an array of real numbers ({error}).") from None
