@@ -102,7 +102,7 @@ def _read_block(cells: Cells, plan: Plan) -> Piece:
         remarks=left_out,
         short=short,
         long=long,
-        plain=not (cells.trimmed or left_out)
+        plain=not (cells.mended or left_out)
         and len(rows) == np.count_nonzero(cells.widths > 1)
         and bool((cells.widths[rows] == width).all())
         and bare
@@ -132,6 +132,9 @@ def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:
     silent = (numbers == 0) & ~(kinds == Kind.MISSING).any(axis=1) & plan.numeric.any()
     marked = pc.match_substring_regex(cells.text.take(cells.starts[rows]), "^#|:$")
     suspects = silent | (np.asarray(marked) & (2 * numbers < plan.numeric.sum()))
+    after_a_gap = np.diff(rows, prepend=-1) > 1
+    stub = after_a_gap & (cells.widths[rows] <= 2) & (width > 4)
+    suspects |= stub
     if plan.names[-1]:
         last = cells.text.take(cells.starts[rows + 1] - 1)
         suspects |= np.asarray(pc.equal(last, plan.names[-1]))
@@ -142,6 +145,7 @@ def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:
         lone = len(said) == 1 and width > 2
         if (
             row == plan.names[-len(row) :]
+            or stub[index]
             or (row[0].startswith("#") and (silent[index] or len(row) != width))
             or (silent[index] and len(row) < width and (len(said) <= 2 or plan.aligned))
             or (silent[index] and lone and (kinds[index] == Kind.WORD).any())

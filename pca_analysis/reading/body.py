@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pca_core.arrays import Floats, Ints, Mask
+from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 
 from ..dataset import BelowLimit, Dataset
@@ -67,24 +67,19 @@ def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tupl
     kinds = read_either_style(sample.text, settings.missing_codes).kinds.reshape(-1, width)
     words = kinds == Kind.WORD
     numbers = np.isin(kinds, [Kind.NUMBER, Kind.BELOW_LIMIT, Kind.INFINITE])
-    samples = np.asarray(numbers.any(axis=1) | ~numbers.any())
-    numeric = numbers.sum(axis=0) >= words.sum(axis=0, where=samples[:, None])
+    if numbers.any():
+        words[~numbers.any(axis=1)] = False  # rows of annotations
+    numeric = np.asarray(numbers.sum(axis=0) >= words.sum(axis=0))
     numeric &= (kinds != Kind.EMPTY).any(axis=0) | (np.array(layout.names, object) != "")
 
     fragile = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
     coded = np.zeros(width, bool)
-    for column in {
-        *np.flatnonzero(fragile.reshape(-1, width).any(axis=0)),
-        *_mixed(words, numeric),
-    }:
+    doubtful = fragile.reshape(-1, width).any(axis=0) | words.any(axis=0)
+    for column in np.flatnonzero(doubtful & numeric):
         name = vocabulary.words(layout.names[column])
         labelled = vocabulary.ID.fullmatch(name) or vocabulary.CODE.fullmatch(name)
-        coded[column] = bool(labelled) or (column == 0 and fragile[::width].any())
+        coded[column] = bool(labelled) or (column == 0 and bool(fragile[::width].any()))
     return numeric & ~coded, coded
-
-
-def _mixed(words: Mask, numeric: Mask) -> Ints:
-    return np.flatnonzero(words.any(axis=0) & numeric)
 
 
 def _revised_types(body: Piece, plan: Plan) -> Mask:
@@ -177,11 +172,12 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
             *plan.style.notices,
             *left_out(above, "above the table"),
             *left_out(body.remarks, "without data"),
+            *_second_table(body.remarks, layout),
         ),
         plain=plain
         and body.plain
         and layout.first == (layout.header is not None)
-        and not (layout.mended or grid.head.trimmed or plan.missing_codes)
+        and not (layout.mended or grid.head.mended or plan.missing_codes)
         and bool(used.all() and (plan.style.columns == plan.style.comma).all())
         and len(set(filter(None, given))) == len(list(filter(None, given)))
         and not pc.any(pc.is_in(body.text, PANDAS_MISSING)).as_py(),
@@ -189,6 +185,16 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
     subheadings = tuple(np.array(row + [""] * len(used), object)[places].tolist() for row in under)
     named = layout.header is not None
     return Table(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
+
+
+def _second_table(remarks: list[list[str]], layout: Layout) -> list[Notice]:
+    if layout.names not in remarks:
+        return []
+    text = (
+        "The column names come again further down, and the rows after them are taken as more "
+        "samples. If they are another table, put it in a file of its own."
+    )
+    return [Notice(text, "warning")]
 
 
 def _ragged(body: Piece, plan: Plan) -> tuple[Notice, ...]:

@@ -18,7 +18,7 @@ class Cells:
     text: pa.Array  # every cell, row after row, without its padding
     starts: Ints  # where each row starts in `text`, then where the last one ends
     typed: Mask | None = None  # cells that were stored as numbers, so have a decimal point
-    trimmed: bool = False  # whether any cell had padding
+    mended: bool = False  # whether it took more than an ordinary parser does, such as trimming
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -38,7 +38,7 @@ class Cells:
     def from_row(self, first: int) -> "Cells":
         start = self.starts[first]
         typed = None if self.typed is None else self.typed[start:]
-        return Cells(self.text[start:], self.starts[first:] - start, typed, self.trimmed)
+        return Cells(self.text[start:], self.starts[first:] - start, typed, self.mended)
 
     def rectangle(self, width: int, rows: Ints | None = None) -> "Cells":
         """All or some rows, each cut or padded to `width`."""
@@ -51,7 +51,7 @@ class Cells:
         places = np.where(absent, len(self.text), (self.starts[rows, None] + across).ravel())
         text = pa.concat_arrays([self.text, pa.array([""])]).take(places)
         typed = None if self.typed is None else np.append(self.typed, False)[places]
-        return Cells(text, np.arange(len(rows) + 1) * width, typed, self.trimmed)
+        return Cells(text, np.arange(len(rows) + 1) * width, typed, self.mended)
 
     def per_row(self, marked: Mask) -> Ints:
         """How many cells of each row are marked."""

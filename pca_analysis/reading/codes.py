@@ -32,6 +32,8 @@ def set_aside(dataset: Dataset, named: bool) -> dict[str, Verdict]:
             verdicts[name] = verdict
     for place in _codes_at_the_edges(dataset, whole, named, verdicts):
         verdicts[names[place]] = CLASS_CODE
+    if not named and dataset.columns[:1] == names[:1] and whole[0] and _are_keys(sample):
+        verdicts.setdefault(names[0], ("id", "ids"))
     if named:
         rest = np.array([name not in verdicts for name in names], bool)
         verdicts |= _beside_a_block(dataset, sample, whole, rest)
@@ -54,7 +56,7 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
     serial = vocabulary.SERIAL.fullmatch(word)
     if counts_up and (identifying or (serial and count > 3) or count > (7 if leading else 19)):
         return "id", "row numbers" if values[0] in (0, 1) else "consecutive numbers"
-    if counts_up and leading and count > 4 and values[0] in (0, 1):
+    if counts_up and leading and not word and count > 4 and values[0] in (0, 1):
         return "id", "row numbers"
     if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
         return "id", "dates"
@@ -74,6 +76,12 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
     if identifying and not (word.startswith("unnamed") and not (leading and levels == count)):
         return ("id" if levels == count else "group" if few else "ignored"), "ids"
     return ("ignored", "codes") if coded else None
+
+
+def _are_keys(sample: Floats) -> bool:
+    """Whether the first column is of long, distinct numbers that dwarf all the rest."""
+    keys, rest = sample[:, 0], np.fmax.reduce(np.abs(sample[:, 1:]), axis=None, initial=1000)
+    return len(np.unique(keys)) > max(0.9 * len(keys), 20) and bool(np.median(keys) > 100 * rest)
 
 
 def _are_dates(values: Floats) -> bool:

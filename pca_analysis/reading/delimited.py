@@ -76,9 +76,9 @@ def _survey(file: IO[bytes]) -> tuple[int, int, bytes]:
 
 
 def _encoding(sample: bytes) -> str:
-    # Its test for prose mistakes a table full of − or € for garbage, so that sees one character.
+    # The last three arguments mute its test for prose, to which a table of − and € is garbage.
     match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=100
     ).best()
     if match is None:
         raise _not_text()
@@ -130,17 +130,20 @@ def _line(stream: IO[str]) -> str:
 def _split_best(head: str, chosen: Separator | None) -> tuple[str, Cells]:
     """Split at the separator that gives rows of one length with the most numbers in them."""
     allowed = [mark for mark, name in SEPARATORS.items() if chosen in (None, name)]
-    present = [mark for mark in allowed if mark in head or (mark == WIDE_GAPS and "\t" in head)]
+    present = [mark for mark in allowed if mark in head or (mark.strip(" ") == "" and "\t" in head)]
     if len(present) < 2:
         mark = present[0] if present else allowed[0] if chosen else ","
         return mark, split(head, mark)
     splits = {mark: split(head, mark) for mark in present}
+    if WIDE_GAPS in splits and splits[WIDE_GAPS].text.equals(splits[GAPS].text):
+        del splits[WIDE_GAPS]
     fits = {mark: _fit(cells) for mark, cells in splits.items()}
     # Spaces also stand inside labels, so they have to win clearly.
-    handicap = {WIDE_GAPS: 0.8, GAPS: 0.7}
+    handicap = {WIDE_GAPS: 0.8, GAPS: 0.72}
     best = max(fits, key=lambda mark: fits[mark][0] * fits[mark][1] * handicap.get(mark, 1))
-    if best == "\t" and WIDE_GAPS in fits and _lined_up(splits["\t"], splits[WIDE_GAPS]):
-        best = WIDE_GAPS
+    if best == "\t" and not chosen:
+        gaps = WIDE_GAPS if WIDE_GAPS in splits else GAPS
+        best = gaps if _lined_up(splits["\t"], splits[gaps]) else best
     return best, splits[best]
 
 

@@ -49,7 +49,7 @@ def find_layout(head: Cells, settings: ReadSettings) -> Layout:
     rows = _describe(head, filled, settings)
     headings = _headings(rows, aligned=settings.separator == "spaces")
     if settings.header_row is None:
-        header = max(reversed(headings), key=lambda row: _merit(rows, row), default=None)
+        header = _best_heading(rows, headings)
     elif settings.header_row == 0:
         header = None
     elif settings.header_row <= len(head) and filled[settings.header_row - 1]:
@@ -173,10 +173,27 @@ def _first_sample(rows: _Rows, header: int | None, headings: list[int]) -> int:
 
 
 def _is_subheading(rows: _Rows, row: int) -> bool:
-    """Whether a row under the header holds units, or is a rule of dashes, or is blank."""
+    """Whether a row under the header describes the columns, or is a rule of dashes, or blank."""
     if rows.words[row]:
         return not rows.numbers[row]
-    return all(set(cell) <= set("-=:") for cell in rows.cells.row(row))
+    cells = rows.cells.row(row)
+    if all(set(cell) <= set("-=:") for cell in cells):
+        return True
+    label = vocabulary.words(cells[0])
+    if not any(cells[1:]):  # pandas gives the index's name a row of its own
+        return _is_heading(label) or bool(vocabulary.TIME.fullmatch(label))
+    coded = len(set(cells[1:])) < len(cells) / 2 and vocabulary.CLASS.fullmatch(label)
+    return bool(coded or vocabulary.SUBHEADING.fullmatch(label))
+
+
+def _best_heading(rows: _Rows, headings: list[int]) -> int | None:
+    """Of equally good rows, the first of two; or the tersest of a block of descriptions."""
+
+    def rank(row: int) -> tuple[float, int]:
+        length = len("".join(rows.cells.row(row))) if len(headings) > 2 else 0
+        return _merit(rows, row), -length
+
+    return max(headings, key=rank, default=None)
 
 
 def _merit(rows: _Rows, row: int) -> float:
@@ -184,7 +201,10 @@ def _merit(rows: _Rows, row: int) -> float:
     names = rows.cells.row(row)
     units = np.mean([bool(vocabulary.UNIT.fullmatch(name)) for name in names[-20:]])
     distinct = len(set(names[1:]) - {""}) + 0.5 * bool(names[0])
-    return float(distinct * (1 - units / 2 if units > 0.3 else 1) - 2 * rows.comment[row])
+    return float(
+        distinct * (1 - units / 2 if units > 0.3 else 1)
+        - 2 * (rows.comment[row] or names[0].startswith("# "))
+    )
 
 
 def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:

@@ -29,8 +29,10 @@ def split(lines: str, separator: str) -> Cells:
     between = newline | (_gaps(raw, separator) if aligned else raw == ord(separator))
     dropped = between
     padded = not data.isascii() or SPACE in data or (separator != "\t" and TAB in data)
+    mended = separator == WIDE_GAPS
     if QUOTE in data:
         quotes = _field_quotes(data, between, " \t" if aligned else separator)
+        mended |= len(quotes) != np.count_nonzero(raw == QUOTE)
         between &= ~_inside(quotes, len(raw))
         padded |= bool((newline & ~between).any())
         newline &= between
@@ -51,9 +53,9 @@ def split(lines: str, separator: str) -> Cells:
     )
     starts = np.append(0, np.searchsorted(ends, np.flatnonzero(newline), "right"))
     if not padded:
-        return Cells(text, starts)
+        return Cells(text, starts, mended=mended)
     bare = pc.utf8_trim_whitespace(text)
-    return Cells(bare, starts, trimmed=not bare.equals(text))
+    return Cells(bare, starts, mended=mended or not bare.equals(text))
 
 
 def _gaps(raw: Bytes, separator: str) -> Mask:

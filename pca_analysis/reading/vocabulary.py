@@ -45,6 +45,7 @@ FEATURE = _any_of(
     r"wavelengths? wavenumbers? raman\sshift m\sz mz id\sref",
     after="( ?(id|ids|name|symbol|nm|cm 1))?",
 )
+SUBHEADING = _any_of(r"units? multiplier l?lo[dq] mdl detection\slimits?")
 SAMPLE = re.compile(
     r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|srr|qc|ctrl|control|case|rep|wt|ko)"
     r" ?\d+( ?\w{1,2})?"

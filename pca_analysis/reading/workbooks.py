@@ -135,7 +135,7 @@ def _cells(rows: Sequence[Sequence[object]]) -> Cells:
     text = pc.if_else(typed, digits, pa.array(words, pa.string()))
     bare = pc.utf8_trim_whitespace(text)
     starts = np.cumsum([0, *map(len, rows)])
-    return Cells(bare, starts, typed, trimmed=not bare.equals(text))
+    return Cells(bare, starts, typed, mended=not bare.equals(text))
 
 
 def _shown(cell: object) -> str:

@@ -61,6 +61,17 @@ def test_ids_keep_their_digits(read, first):
     assert (list(dataset.text["key"]), having(dataset, "id")) == (ids, ["key"])
 
 
+def test_long_numbers_that_lead_a_table_without_names_are_ids(read):
+    content = beside_measurements("", RANDOM.integers(800_000, 9_000_000, 36))
+    assert having(read(content.split("\n", 1)[1]), "id") == ["V1"]
+
+
+def test_a_row_of_class_codes_turns_the_table(read, table_b):
+    dataset = read(B_TURNED.replace("\na,", "\nLabel,0,1,0,1,0,1\na,"))
+    np.testing.assert_array_equal(dataset.numbers, table_b)
+    assert having(dataset, "group") == ["Label"]
+
+
 def test_one_id_and_the_best_group_first(read):
     rows = [(at, f"fish {at}", "pq"[at % 2], "abc"[at % 3], *MEASURED[at]) for at in range(36)]
     dataset = read("no,name,batch,species,w,x,y,z\n" + as_csv(rows))

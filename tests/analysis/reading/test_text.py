@@ -49,6 +49,8 @@ ANNOUNCED = {
     "comments": ("# made by x, y, z, w\n" + B.replace("s4", "# checked, twice\ns4"), "checked"),
     "units": (f"{HEADER}\nname,kg,cm,%\n{BODY}", "kg"),
     "dashes for units": (f"{HEADER}\n,-,-,-\n{BODY}", "- - -"),
+    "detection limits": (f"{HEADER}\nLOD,0.1,0.1,0.5\n{BODY}", "LOD"),
+    "descriptions": (f"{HEADER}\nfish,length,depth,girth\n{BODY}", "length"),
     "groups of names": (",size,size,mass\n" + B, "size"),
     "header again": (B.replace("s4", HEADER + "\ns4"), "id a b c"),
     "footnote": (B + "\nSource: our own work,,,\n", "Source"),
@@ -109,6 +111,13 @@ def test_a_first_sample_is_not_taken_for_a_header(read, first):
 def test_names_survive_their_encoding(read, encoding):
     dataset = read(B.replace(",a,", ",Größe µg/L,").replace(",9\n", ",€9\n").encode(encoding))
     assert (dataset.columns[1], dataset.numbers[0, 2]) == ("Größe µg/L", 9)
+
+
+@pytest.mark.parametrize("start", ["", "# note\n", "```\n"])
+@pytest.mark.parametrize(("sign", "encoding"), [("−", "utf-8"), ("€", "utf-8"), ("€", "cp1252")])
+def test_a_table_full_of_signs_is_still_text(read, start, sign, encoding):
+    dataset = read(f"{start}a,b\n1,{sign}3.5\n2,{sign}4\n".encode(encoding))
+    assert np.abs(dataset.numbers[:, 1]).tolist() == [3.5, 4]
 
 
 def test_another_encoding_is_a_setting(read):
@@ -270,6 +279,8 @@ def test_large_tables_are_read_to_the_last_bit(read, shape):
         (B.replace(",5,", ",5%,"), False),
         (B.replace(",", ", "), False),
         (B + ",,,\n", False),
+        (B.replace(",", "  ").replace("s", "fish "), False),
+        (B.replace("s2", '"s2'), False),
         (B.replace("s2", "NA"), False),
         (B.replace("s", "00"), False),
     ],
