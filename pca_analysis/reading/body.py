@@ -65,16 +65,16 @@ def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tupl
     """Which columns hold numbers, and which hold ids that would be spoilt as numbers."""
     width = len(layout.names)
     kinds = read_either_style(sample.text, settings.missing_codes).kinds.reshape(-1, width)
-    words = kinds == Kind.WORD
+    words: Mask = kinds == Kind.WORD
     numbers = np.isin(kinds, [Kind.NUMBER, Kind.BELOW_LIMIT, Kind.INFINITE])
     if numbers.any():
-        words[~numbers.any(axis=1)] = False  # rows of annotations
+        words[numbers.sum(axis=1) == 0] = False  # rows of annotations
     numeric = np.asarray(numbers.sum(axis=0) >= words.sum(axis=0))
     numeric &= (kinds != Kind.EMPTY).any(axis=0) | (np.array(layout.names, object) != "")
 
-    fragile = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
+    fragile: Mask = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
     coded = np.zeros(width, bool)
-    doubtful = fragile.reshape(-1, width).any(axis=0) | words.any(axis=0)
+    doubtful = (fragile.reshape(-1, width) | words).any(axis=0)
     for column in np.flatnonzero(doubtful & numeric):
         name = vocabulary.words(layout.names[column])
         labelled = vocabulary.ID.fullmatch(name) or vocabulary.CODE.fullmatch(name)
@@ -90,7 +90,7 @@ def _revised_types(body: Piece, plan: Plan) -> Mask:
     if len(body.unreadable.rows):
         words = read_either_style(body.unreadable.text).kinds == Kind.WORD
         present = ~np.isnan(body.numbers)
-        words &= present.any(axis=1)[body.unreadable.rows]  # not rows of annotations
+        words &= np.asarray(present.any(axis=1))[body.unreadable.rows]  # not rows of annotations
         numbers = present.sum(axis=0) + np.bincount(body.below_limit.columns, None, len(places))
         numeric[places] = np.bincount(body.unreadable.columns[words], None, len(places)) <= numbers
     filled = np.flatnonzero(np.asarray(pc.binary_length(body.text)))
