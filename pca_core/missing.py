@@ -14,9 +14,9 @@ from .scaling import constant_columns, extremes
 from .solvers import by_eig, descending_eigh
 from .table import EPSILON, Table, checked_table, product_spans
 
-# Of the filled values' root mean square change in a round, in deviations: it grows with the table.
-TOLERANCE_PER_CELL = 1e-11
-TOLERANCES = 1e-9, 1e-5
+# How far the filled values may still have to go, in deviations (root mean square).
+TOLERANCE_PER_CELL = 1e-10
+TOLERANCES = 1e-8, 1e-4
 DIRECT_UP_TO = 200  # the shorter side of a table that is decomposed afresh in each round
 CELLS_OF_ALL_ROUNDS = 2e9
 
@@ -59,6 +59,7 @@ def impute(
     scaling = "standardize" if scaled else "center"
     basis = np.random.default_rng(0).standard_normal((p, n_components + 8))
     current, earlier, longest = cells[gaps], None, 2.0
+    slowness = 1.0  # 1 / (1 - rate of convergence): the way still to go, in steps of this size
     for done in range(1, rounds + 1):
         data, _ = scaled_table(table, scaling, np.ones(p), p <= min(n, DIRECT_UP_TO), np.ones(p))
         eigenvalues, vectors, basis = _components(data, n_components + 1, basis)
@@ -70,15 +71,16 @@ def impute(
         change = float(np.sqrt(in_units @ in_units / len(gaps)))
         cells[gaps] = current = refilled
         rounding = 4 * EPSILON * float(np.abs(data.centre * units)[deviations > 0].max())
-        settled = change <= max(tolerance, rounding)
+        settled = change <= max(tolerance / slowness, rounding)
         if settled or done == rounds:
             break
-        report("Filling gaps", max(done / rounds, np.log(change) / np.log(tolerance)))
+        report("Filling gaps", max(done / rounds, np.log(change) / np.log(tolerance / slowness)))
         if earlier is None:
             earlier = step
             continue
         first = earlier * units[gap_columns]
         ratio = np.linalg.norm(first) / max(float(np.linalg.norm(in_units - first)), 1e-300)
+        slowness = float(np.clip(ratio, slowness, 1000))
         reach = float(np.clip(ratio, 1, longest))
         current = current + (reach - 1) * (2 * earlier + (reach + 1) * (step - earlier))
         cells[gaps], earlier = current, None

@@ -35,14 +35,13 @@ def robust_model(table: Table, scaling: str, column_weights: Floats, k: int) -> 
     _, spare_scale = scaled_table(table, scaling, column_weights)
     random = np.random.default_rng(0)
     Z, spread = _standardised(table, random)
-    h = ceil(COVERAGE * n)
     if p <= WIDEST_DIRECT and n >= ROWS_PER_DIMENSION * p:
         rows, points = np.arange(n), Z
     else:
         from_variances = SCALINGS[scaling].from_variances or np.sqrt
         Z *= np.sqrt(column_weights) * spread / from_variances(spread**2)
-        rows, points = _near_subspace(Z, h, random)
-    trusted, shortfall = mcd_inliers(points, h, random)
+        rows, points = _near_subspace(Z, ceil(COVERAGE * n), random)
+    trusted, shortfall = mcd_inliers(points, ceil(COVERAGE * len(points)), random)
     del Z, points
 
     kept = rows[trusted] if table.kept is None else table.kept[rows[trusted]]
@@ -116,5 +115,7 @@ def _squared_residuals(Z: Floats, scores: Floats, model: Model, fitted: Ints) ->
         squares[rows] = np.einsum("ij,ij->i", residuals, residuals)
     m = len(fitted)
     leverage = 1 / m + np.square(scores) @ (1 / model.eigenvalues) / (m - 1)
+    # Beyond the reach of sound rows, the allowance would only shelter outliers.
+    leverage = np.minimum(leverage, 2 * leverage[fitted].max())
     leverage[fitted] *= -1
     return np.asarray(squares / np.maximum(1 + leverage, 1e-3))
