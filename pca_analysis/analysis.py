@@ -63,13 +63,13 @@ class Analysis:
 
     @cached_property
     def loadings(self) -> Floats:
-        return self._with_rotated(self.in_view.loadings, self.rotation and self.rotation.loadings)
+        if not self.rotation:
+            return self.in_view.loadings
+        return np.hstack([self.rotation.loadings, self.in_view.loadings[:, self.n_components :]])
 
     @cached_property
     def correlations(self) -> Floats:
-        return self._with_rotated(
-            self.in_view.correlations, self.rotation and self.rotation.turn(self.kept.correlations)
-        )
+        return self._turned(self.in_view.correlations)
 
     @cached_property
     def variables_by_component(self) -> Ints:
@@ -106,13 +106,13 @@ class Analysis:
         if not self.rotation:
             return self.principal_scores(components, unit)
         scores = self.principal_scores(range(max(self.n_components, max(components) + 1)), True)
-        scores[:, : self.n_components] = self.rotation.turn(scores[:, : self.n_components])
-        return scores[:, list(components)]
+        return self._turned(scores)[:, list(components)]
 
-    def _with_rotated(self, columns: Floats, rotated: Floats | None) -> Floats:
-        if rotated is None:
+    def _turned(self, columns: Floats) -> Floats:
+        if not self.rotation:
             return columns
-        return np.hstack([rotated, columns[:, self.n_components :]])
+        kept, others = np.hsplit(columns, [self.n_components])
+        return np.hstack([self.rotation.turn(kept), others])
 
 
 def principal_names(count: int) -> list[str]:

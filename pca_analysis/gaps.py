@@ -17,6 +17,7 @@ from .settings import ModelSettings
 MOSTLY_EMPTY = 0.5
 AFFORDABLE_LOSS = 0.05
 MOST_IMPUTING_COMPONENTS = 10
+_WORRYING_LOSS = 0.25
 
 _LEAVE_OUT = Fix("Leave those rows out", {"missing": "drop"})
 _FILL = Fix("Fill the gaps instead", {"missing": "iterative"})
@@ -47,8 +48,8 @@ def dropped_notice(plan: GapPlan, names: str, included: int) -> Notice:
     count = int(plan.dropped.sum())
     reason = "with missing values" if plan.treatment == "drop" else "that are mostly empty"
     text = f"Left out {count:,} of {included:,} rows {reason}: {names}."
-    level = "warning" if count > 0.25 * included else "info"
-    return Notice(text, level, (_FILL,) if plan.treatment == "drop" else ())  # type: ignore[arg-type]
+    fixes = (_FILL,) if plan.treatment == "drop" else ()
+    return Notice(text, "warning" if count > _WORRYING_LOSS * included else "info", fixes)
 
 
 def fill_gaps(

@@ -88,12 +88,12 @@ def default_colour(fit: Fit) -> str | None:
 
 def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
     """The rows' ids, or their numbers from 1 where they have none."""
-    column = first_having(roles, "id")
+    column = first_having(roles, "id") or ""
     ids: Sequence[str]
     if column in dataset.text:
         ids = dataset.text[column][rows].to_numpy(dtype=object, na_value="").tolist()
     elif column in dataset.position:
-        ids = [number_text(value) for value in dataset.numbers[rows, dataset.position[column]]]
+        ids = [number_text(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
     else:
         return [str(row) for row in (rows + 1).tolist()]
     return [label or str(row + 1) for label, row in zip(ids, rows.tolist(), strict=True)]
@@ -124,4 +124,4 @@ def row_index(fit: Fit) -> pd.Index:
 def row_status(fit: Fit) -> pd.Categorical:
     filled = (fit.gaps > 0) & ~np.isnan(fit.values[:, 0])
     names = [status.label + suffix for status in Status for suffix in ("", ", gaps filled")]
-    return pd.Categorical.from_codes(2 * fit.status + filled, pd.Index(names))
+    return pd.Categorical.from_codes(2 * fit.status + filled, pd.Index(names, dtype=object))

@@ -1,6 +1,7 @@
 """Rows from another file, put through a fit's recipe or a saved model's."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from .gaps import MOSTLY_EMPTY, with_stand_ins
 from .notices import Notice, counted, listed
 from .reading import read_dataset
 from .roles import take_columns
-from .settings import ModelSettings, ReadSettings
+from .settings import ModelSettings, ReadSettings, Role
 
 
 @remembered
@@ -38,7 +39,9 @@ def with_new_rows(fit: Fit, source: Source) -> Fit:
 def against_saved_model(saved: SavedModel, source: Source) -> Fit:
     dataset = _read(source, saved.recipe)
     values, gaps, notices = _prepare(dataset, saved.recipe, saved.model)
-    roles = {n: "ignored" if role == "variable" else role for n, role in dataset.roles.items()}
+    roles: dict[str, Role] = {
+        n: "ignored" if role == "variable" else role for n, role in dataset.roles.items()
+    }
     roles.update({name: "variable" for name in saved.recipe.preparation.inputs if name in roles})
     return Fit(
         dataset,
@@ -59,9 +62,9 @@ def _read(source: Source, recipe: Recipe) -> Dataset:
     """Read the file whichever way round shows the model's variables."""
     needed = recipe.preparation.inputs
 
-    def read(samples_in: str | None) -> Dataset:
+    def read(samples_in: Literal["rows", "columns"] | None) -> Dataset:
         settings = ReadSettings(
-            samples_in=samples_in,  # type: ignore[arg-type]
+            samples_in=samples_in,
             content="samples",
             missing_codes=recipe.missing_codes,
         )

@@ -6,10 +6,12 @@ from typing import Literal
 
 import pandas as pd
 
+from pca_core.arrays import Ints
+
 from ..analysis import Analysis
 from ..cache import remembered
 from ..settings import entry
-from . import components, rows, variables
+from . import components, data, rows, variables
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Table:
     build: Callable[[Analysis], pd.DataFrame]
     dim_below: float = 0  # smaller magnitudes are shown faintly
     on_demand: bool = False  # too slow or too bulky to include unasked
+    rows: Callable[[Analysis], Ints] | None = None  # the row behind each line, if lines are rows
 
 
 TABLES = {
@@ -132,27 +135,35 @@ TABLES = {
         "Scaled data × eigenvectors: each row's position along each component.",
         "samples",
         rows.scores,
+        rows=rows.every_row,
     ),
     "factor-scores": Table(
-        "Factor scores", "Scores ÷ √λ, which have variance 1.", "samples", rows.factor_scores
+        "Factor scores",
+        "Scores ÷ √λ, which have variance 1.",
+        "samples",
+        rows.factor_scores,
+        rows=rows.every_row,
     ),
     "rotated-scores": Table(
         "Rotated scores",
         "Factor scores on the rotated components, with variance 1.",
         "samples",
         rows.rotated_scores,
+        rows=rows.every_row,
     ),
     "row-contributions": Table(
         "Rows' contributions",
         "100 × score² ÷ Σ score²: the percentage of each component that a fitted row makes.",
         "samples",
         rows.contributions,
+        rows=rows.every_row,
     ),
     "row-cos2": Table(
         "Rows' cos²",
         "Score² ÷ the row's squared distance from the centre: how well a component shows it.",
         "samples",
         rows.cos2,
+        rows=rows.every_row,
         dim_below=0.1,
     ),
     "associations": Table(
@@ -166,6 +177,7 @@ TABLES = {
         "Rows beyond a limit, with the variables that add most to the statistic that is worst.",
         "outliers",
         rows.alarms,
+        rows=rows.alarm_rows,
     ),
     "diagnostics": Table(
         "T² and Q of every row",
@@ -173,12 +185,28 @@ TABLES = {
         "Neither depends on the convention.",
         "outliers",
         rows.diagnostics,
+        rows=rows.every_row,
+    ),
+    "columns": Table(
+        "Columns",
+        "Only variables are fitted. Supplementary columns and groups are compared with the result.",
+        "data",
+        data.columns,
+    ),
+    "preview": Table(
+        "The table as read",
+        f"Every row, and up to {data.PREVIEW_COLUMNS} columns.",
+        "data",
+        data.preview,
+        rows=rows.every_row,
+        on_demand=True,
     ),
     "prepared": Table(
         "Prepared data",
         "The variables after preparation and filling, before scaling.",
         "data",
         rows.prepared,
+        rows=rows.every_row,
         on_demand=True,
     ),
 }

@@ -3,16 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from pca_core.arrays import Floats
+from pca_core.arrays import Floats, Ints
 from pca_core.contributions import row_contributions, row_cos2
 
 from .. import outliers
 from ..analysis import Analysis, fit_scores, principal_names
 from ..associations import associate
 from ..labels import categories, metadata_columns, numbers, row_index, row_status
-
-# A table that lists only some rows says which in this entry of `DataFrame.attrs`.
-ROWS_LISTED = "rows"
 
 _CAUSES_NAMED = 3
 _CELLS_AT_ONCE = 2_000_000
@@ -73,10 +70,18 @@ def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
     return table
 
 
+def every_row(analysis: Analysis) -> Ints:
+    return np.arange(len(analysis.fit.status))
+
+
+def alarm_rows(analysis: Analysis) -> Ints:
+    """The rows beyond a limit; only the new ones if there are new rows."""
+    outlier, new = outliers.diagnose(analysis).outlier, analysis.fit.is_new
+    return np.flatnonzero(outlier & new if new.any() else outlier)
+
+
 def alarms(analysis: Analysis) -> pd.DataFrame:
-    """Only the rows beyond a limit, and of those only the new ones if there are new rows."""
-    fit, found = analysis.fit, outliers.diagnose(analysis)
-    rows = np.flatnonzero(found.outlier & fit.is_new if fit.is_new.any() else found.outlier)
+    fit, found, rows = analysis.fit, outliers.diagnose(analysis), alarm_rows(analysis)
     table = diagnostics(analysis).iloc[rows].drop(columns="outlier")
     by_q = found.q[rows] / found.q_limit[rows] >= found.severity[rows]
     causes: list[str] = []
@@ -87,7 +92,6 @@ def alarms(analysis: Analysis) -> pd.DataFrame:
         causes += _name_causes(parts, fit.variables)
     table.insert(0, "worst", np.where(by_q, "Q", "T²"))
     table.insert(1, "causes", causes)
-    table.attrs[ROWS_LISTED] = rows
     return table
 
 
@@ -113,7 +117,7 @@ def _name_causes(parts: Floats, variables: tuple[str, ...]) -> list[str]:
 def _by_row(analysis: Analysis, values: Floats, columns: list[str] | None = None) -> pd.DataFrame:
     columns = columns or principal_names(values.shape[1])
     table = pd.DataFrame(values, row_index(analysis.fit), columns, copy=False)
-    table.insert(len(columns), _unused("status", table), row_status(analysis.fit))
+    table[_unused("status", table)] = row_status(analysis.fit)
     return table
 
 

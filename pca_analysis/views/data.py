@@ -53,7 +53,9 @@ def raw_spectra(scene: Scene) -> Drawing:
     fit = scene.fit
     points = choose_points(scene, _MOST_SPECTRA, within=~fit.is_new | bool(fit.saved))
     names = [name for name in fit.recipe.preparation.inputs if name in fit.dataset.position]
-    values = fit.dataset.numbers[np.ix_(points.rows, [fit.dataset.position[n] for n in names])]
+    values = take_columns(
+        fit.dataset.numbers[points.rows], [fit.dataset.position[n] for n in names]
+    )
     return _spectra(points, values, tuple(names))
 
 

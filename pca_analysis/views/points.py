@@ -19,6 +19,9 @@ MOST_POINTS = 2500
 _MOST_GROUPS_BELOW = 6
 _DIMMED = 0.18
 
+# A trace with this `meta` has a row's position as each point's `customdata`.
+SELECTS_ROWS = "rows"
+
 Trace = dict[str, Any]
 
 
@@ -99,7 +102,7 @@ def point_traces(
     selected = as_mask(scene.selection, len(fit.status))[points.rows]
     hover = "".join(f"<br>{name}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False))
     size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
-    traces = []
+    traces: list[Trace] = []
     for part, name, marker in _parts(points):
         label = name if isinstance(name, str) else _group_name(points, name)
         suffix = (suffixes or {}).get(name, "") if isinstance(name, int) else ""
@@ -123,6 +126,7 @@ def point_traces(
                     "showlegend": listed and (chosen or not (part & selected).any()),
                     **{key: values[rows] for key, (_, values) in zip("xyz", axes, strict=False)},
                     "customdata": rows,
+                    "meta": SELECTS_ROWS,
                     "text": ids[members],
                     "hovertemplate": f"<b>%{{text}}</b> {label}{hover}<extra></extra>",
                     "marker": style,

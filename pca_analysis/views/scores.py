@@ -14,7 +14,7 @@ from ..notices import counted, listed
 from . import theme
 from .frame import WHOLE_CARD, Frame, frame_around, place_labels
 from .outlines import Outlines, outline_groups
-from .points import Points, choose_points, point_traces
+from .points import Points, Trace, choose_points, point_traces
 from .scene import Drawing, Scene
 
 _MOST_LABELS = 150
@@ -103,7 +103,9 @@ def score_matrix(scene: Scene) -> Drawing:
     scores = analysis.scores(range(count))
     pairs = list(combinations(range(count), 2))
     points = choose_points(scene, _MOST_POINTS_IN_MATRIX // max(3, len(pairs)))
-    traces, axes, positions = [], {}, {}
+    traces: list[Trace] = []
+    positions: dict[str, Floats] = {}
+    axes = {}
     width = 1 / (count - 1)
     for across, up in pairs:
         x, y = f"x{across + 1 if across else ''}", f"y{up if up > 1 else ''}"

@@ -99,7 +99,12 @@ def cross_validation_curve(scene: Scene) -> Drawing:
     result = cross_validation(scene.fit)
     count = min(len(result.errors), max(_FEWEST_SHOWN, result.best + 5) + 1)
     numbers, errors = np.arange(count), result.errors[:count]
-    best = {"type": "scatter", "mode": "markers", "x": [result.best], "y": errors[[result.best]]}
+    best: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [result.best],
+        "y": errors[[result.best]],
+    }
     best |= {"name": f"Best: {result.best}", "hoverinfo": "skip", "showlegend": True}
     ring = {"symbol": "circle-open", "size": 16, "color": theme.ALARM, "line": {"width": 2}}
     figure = theme.figure(

@@ -33,7 +33,7 @@ SYMBOLS = (
 DIVERGING = [[0, "#2166ac"], [0.25, "#85b9d8"], [0.5, "#f9f9f9"], [0.75, "#ee9b7b"], [1, "#b2182b"]]
 SEQUENTIAL = "Viridis"
 
-CONFIG = {
+CONFIG: Any = {
     "showSendToCloud": False,
     "displaylogo": False,
     "responsive": True,

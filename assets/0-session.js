@@ -1,0 +1,113 @@
+// The tab's state, and the queue of edits that the server has not applied yet.
+// Dash loads assets in order of name, and the others build on `pca`.
+const pca = { actions: {}, state: {} };
+window.dash_clientside = { ...window.dash_clientside, pca };
+
+(() => {
+  const STORED = "pca-state";
+  const MOST_UNDOS = 30;
+  const windowId = Array.from(crypto.getRandomValues(new Uint32Array(3)), (n) => n.toString(36)).join("");
+  const undos = [];
+  let pending = [];
+  let lastNumber = 0;
+  let cardToReveal = null;
+
+  pca.windowId = windowId;
+  pca.url = (path) => JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix + path;
+
+  pca.send = (edit) => {
+    pending = [...pending, { ...edit, number: ++lastNumber }];
+    const state = { ...pca.state, window: windowId };
+    dash_clientside.set_props("edits", { data: { state, edits: pending } });
+  };
+
+  // Draws every card afresh, after a lost connection or a cancelled computation.
+  pca.redraw = () => {
+    pca.state = { ...pca.state, mounted: "" };
+    pca.send({ kind: "option", card: "", changes: {} });
+  };
+
+  pca.startAfresh = () => {
+    undos.length = 0;
+    pca.state = {};
+    pca.send({ kind: "link", query: "" });
+  };
+
+  const differ = (a, b, ...parts) => parts.some((part) => JSON.stringify(a[part]) !== JSON.stringify(b[part]));
+
+  pca.stateArrived = (state) => {
+    if (!state) return begin();
+    const done = pending.filter((edit) => edit.number <= state.applied);
+    pending = pending.filter((edit) => edit.number > state.applied);
+    const before = pca.state;
+    pca.state = state;
+    const isFirst = !before.files;
+    if (!isFirst && differ(before, state, "files")) {
+      undos.length = 0;
+    } else if (!isFirst && differ(before, state, "settings") && !done.some((edit) => edit.kind === "restore")) {
+      undos.push(before);
+      undos.splice(0, undos.length - MOST_UNDOS);
+    }
+    document.body.classList.toggle("can-undo", undos.length > 0);
+    const isNewPlace = !isFirst && differ(before, state, "files", "tab", "settings");
+    remember(state, isNewPlace && !done.some((edit) => edit.fromHistory));
+    if (!isFirst && differ(before, state, "files")) window.scrollTo(0, 0);
+    setTimeout(reveal, 100);
+  };
+
+  function remember(state, asNewEntry) {
+    try {
+      history[asNewEntry ? "pushState" : "replaceState"](state, "", location.pathname + state.link);
+      sessionStorage.setItem(STORED, JSON.stringify(state));
+    } catch {
+      sessionStorage.removeItem(STORED); // too large to store; a reload must not show an older one
+    }
+  }
+
+  function begin() {
+    const stored = history.state ?? JSON.parse(sessionStorage.getItem(STORED));
+    const edit = stored?.link === location.search ? { kind: "restore", state: stored } : { kind: "link", query: location.search };
+    setTimeout(() => pca.send(edit));
+  }
+
+  function reveal() {
+    const target = document.querySelector("#alert .alert") ?? document.querySelector(`[data-view="${cardToReveal}"]`);
+    target?.scrollIntoView({ block: "nearest" });
+    cardToReveal = null;
+  }
+
+  pca.actions.undo = () => {
+    const earlier = undos.pop();
+    if (earlier) pca.send({ kind: "restore", state: { ...pca.state, settings: earlier.settings, selection: earlier.selection } });
+  };
+
+  window.addEventListener("popstate", ({ state }) => {
+    pca.send({ fromHistory: true, ...(state ? { kind: "restore", state } : { kind: "link", query: location.search }) });
+  });
+
+  pca.controlChanged = (value, shown, key, encoding) => {
+    const now = JSON.stringify(value ?? null);
+    if (now === JSON.stringify(JSON.parse(shown))) return dash_clientside.no_update;
+    const [kind, ...names] = key.split(":");
+    let setting = value === "" && kind !== "option" && names[0] !== "colour_by" ? null : (value ?? null);
+    if (encoding === "list") setting = (value ?? "").split(/;|,\s/).map((code) => code.trim()).filter(Boolean);
+    if (encoding === "json") setting = value.map((choice) => JSON.parse(choice));
+    pca.send({ kind, card: names[0], changes: { [names.at(-1)]: setting } });
+    return now;
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    for (const menu of document.querySelectorAll(".menu[open]")) {
+      if (!menu.querySelector("summary").contains(target)) menu.open = false;
+    }
+    const { edit, action, argument, ticked, reveal } = target.closest("[data-edit], [data-action]")?.dataset ?? {};
+    if (action) pca.actions[action](argument);
+    if (!edit) return;
+    cardToReveal = reveal;
+    pca.send({ ...JSON.parse(edit), ticked: ticked && pca.tickedLines(ticked) });
+  });
+
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+  });
+})();

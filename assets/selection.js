@@ -1,0 +1,41 @@
+// Lassos and clicks in plots and grids, and what the grids need for showing numbers.
+(() => {
+  const graphOf = (card) => document.querySelector(`[data-view="${card}"] .js-plotly-plot`);
+
+  // Only the shape goes to the server, which also finds the rows that were not drawn.
+  pca.lassoDrawn = (event, { card }) => {
+    const shape = event?.lassoPoints ?? event?.range;
+    if (!shape) return dash_clientside.no_update;
+    // Dates come as text, and the server counts them in milliseconds.
+    const asNumber = (value) => (typeof value === "string" ? graphOf(card)._fullLayout.xaxis.r2c(value) : value);
+    const corners = Object.fromEntries(Object.entries(shape).map(([axis, values]) => [axis, values.map(asNumber)]));
+    pca.send({ kind: "lasso", card, corners });
+    // Plotly's own outline and dimming would outlive the shared selection.
+    setTimeout(() => Plotly.update(graphOf(card), { selectedpoints: null }, { selections: [] }));
+    return null;
+  };
+
+  pca.pointClicked = (event, { card }) => {
+    const point = event?.points[0];
+    if (!point) return dash_clientside.no_update;
+    const trace = graphOf(card)._fullData[point.curveNumber];
+    const value = trace.customdata?.[point.pointNumber];
+    if (trace.meta === "components" && value > 0) pca.send({ kind: "set", changes: { components: value } });
+    if (trace.meta === "rows") pca.send({ kind: "select", rows: [value] });
+    return null;
+  };
+
+  pca.tickedLines = (card) => dash_ag_grid.getApi({ part: "grid", card }).getSelectedRows().map((row) => row.line);
+
+  window.dashAgGridFunctions = {
+    selectRow({ data }) {
+      if (Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
+    },
+    formatNumber(value) {
+      if (value == null) return "";
+      const size = Math.abs(value);
+      if (size >= 1e9 || (size > 0 && size < 1e-3)) return value.toExponential(2);
+      return value.toFixed(Number.isInteger(value) && size > 1 ? 0 : size >= 1000 ? 2 : 4);
+    },
+  };
+})();

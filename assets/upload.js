@@ -1,0 +1,66 @@
+// Files by chooser, drop or paste, streamed to the server as they are.
+(() => {
+  function send(file) {
+    const limit = Number(document.body.dataset.maxUpload);
+    if (file.size > limit) {
+      const megabytes = (limit / 2 ** 20).toLocaleString("en", { maximumSignificantDigits: 4 });
+      return Promise.reject(`${file.name} is larger than the limit of ${megabytes} MB. Send fewer rows or columns, or gzip it.`);
+    }
+    return new Promise((resolve, reject) => {
+      const request = (pca.upload = new XMLHttpRequest());
+      request.open("POST", pca.url(`upload?name=${encodeURIComponent(file.name)}`));
+      request.upload.onprogress = ({ loaded, total }) => pca.showProgress(`Uploading ${file.name}`, loaded / total);
+      request.onload = () => (request.status === 200 ? resolve(JSON.parse(request.response).token) : reject(pca.refusal(request.response)));
+      request.onerror = () => reject(`The upload of ${file.name} broke off. Check the connection and send it again.`);
+      request.onabort = () => reject("");
+      request.send(file);
+    });
+  }
+
+  // Of two files at once, the larger is the data and the smaller its sample sheet.
+  async function open(files, slot) {
+    const [file, sheet, ...more] = [...files].sort((a, b) => b.size - a.size);
+    if (!file) return;
+    if (more.length) return pca.showProblem("Open one table, or a table and its sample sheet.");
+    pca.upload?.abort();
+    await null; // lets an aborted upload finish tidying up
+    pca.showProblem("");
+    try {
+      pca.send({ kind: "file", slot, token: await send(file), metadata: sheet && (await send(sheet)) });
+    } catch (reason) {
+      pca.showProblem(reason);
+    } finally {
+      pca.upload = null;
+      pca.showProgress("");
+    }
+  }
+
+  pca.actions.choose = (slot) => document.querySelector(`input[data-slot="${slot}"]`).click();
+
+  document.addEventListener("change", ({ target }) => {
+    if (!target.dataset.slot) return;
+    open(target.files, target.dataset.slot);
+    target.value = ""; // so that choosing the same file again is a change
+  });
+
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  document.addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    document.body.classList.add("dragging");
+  });
+  document.addEventListener("dragleave", () => document.body.classList.remove("dragging"));
+  document.addEventListener("drop", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    document.body.classList.remove("dragging");
+    open(event.dataTransfer.files, "data");
+  });
+
+  document.addEventListener("paste", ({ target, clipboardData }) => {
+    if (target.closest?.("input, textarea")) return;
+    // A spreadsheet also puts a picture of its cells on the clipboard, so text comes first.
+    const text = clipboardData.getData("text/plain");
+    open(/[\r\n]/.test(text.trim()) ? [new File([text], "Pasted cells")] : clipboardData.files, "data");
+  });
+})();

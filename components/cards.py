@@ -1,0 +1,54 @@
+"""The frame that plots, grids and lessons share, and the stamp that tells one to draw itself again."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from pca_analysis.views import VIEWS
+
+from .controls import as_attributes
+from .state import State
+
+
+def part(name: str, card: Any) -> dict[str, Any]:
+    """The id of one part of a card."""
+    return {"part": name, "card": card}
+
+
+def stamp_id(kind: Any, card: Any) -> dict[str, Any]:
+    return {"stamp": kind, "card": card}
+
+
+def stamp(state: State, card: str) -> str:
+    """Changes exactly when something that the card shows does."""
+    selection = state.selection if card not in VIEWS or VIEWS[card].uses_selection else ""
+    return digest(state.files, state.settings, state.options.get(card), selection)
+
+
+def digest(*values: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(values), digest_size=8).hexdigest()
+
+
+def card_frame(
+    state: State, kind: str, card: str, heading: list[Component], body: list[Component], wide: bool
+) -> Component:
+    """`kind` says which callback fills the card's options and note, and its `body`."""
+    return html.Section(
+        [
+            html.Div(heading, id=part("heading", card), className="heading"),
+            html.Div(id=part("options", card), className="options"),
+            *body,
+            html.P(id=part("note", card), className="note"),
+            dcc.Store(stamp_id(kind, card), data=stamp(state, card)),
+        ],
+        className=f"card {kind}{' wide' if wide else ''}",
+        disable_n_clicks=True,
+        **as_attributes(data_view=card),
+    )
+
+
+def heading(title: str, hint: str, *buttons: Component) -> list[Component]:
+    return [html.H2(title), html.P(hint, className="help"), *buttons]

@@ -1,0 +1,191 @@
+"""What the user can do, each as a record that the browser sends and that gives the next state."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from pca_analysis.dataset import Source
+from pca_analysis.exports.model_file import is_model, read_model
+from pca_analysis.exports.project_file import is_project, unpack_project
+from pca_analysis.revision import revise
+from pca_analysis.settings import Role, Settings, entry
+from pca_analysis.tables import build_table
+from pca_analysis.tables.search import matching_lines
+from pca_analysis.views import VIEWS
+from pca_analysis.views.lasso import rows_inside
+from pca_core.arrays import Ints
+from pca_core.errors import InputError
+
+from .links import follow_link
+from .server.uploads import open_upload, save_upload
+from .state import Files, OptionValue, State, inputs_of, packed_rows, scene_of, study_of
+
+Slot = Literal["data", "metadata", "new_rows"]
+
+
+class _Edit(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
+    number: int = 0
+
+
+class Restore(_Edit, frozen=True, kw_only=True):
+    """A reload, Back, Undo, or the server coming back."""
+
+    state: State
+
+    def apply(self, state: State) -> State:
+        return self.state
+
+
+class Link(_Edit, frozen=True, kw_only=True):
+    query: str
+
+    def apply(self, state: State) -> State:
+        return follow_link(self.query)
+
+
+class Tab(_Edit, frozen=True, kw_only=True):
+    tab: str
+
+    def apply(self, state: State) -> State:
+        return replace(state, tab=self.tab)
+
+
+class File(_Edit, frozen=True, kw_only=True):
+    """A file was uploaded, or with no token, taken away."""
+
+    slot: Slot
+    token: str | None
+    metadata: str | None = None  # a sample sheet that was dropped along with the data
+
+    def apply(self, state: State) -> State:
+        if self.slot == "data" and self.token:
+            return _opened(self.token, self.metadata, state.files)
+        if self.slot == "new_rows" and state.files.model:
+            return State(Files(data=self.token, model=state.files.model), tab="outliers")
+        files = replace(state.files, **{self.slot: self.token})
+        if self.slot == "new_rows":
+            return replace(state, files=files, selection="", tab="outliers")
+        return _revised(replace(state, files=files), state, {})
+
+
+class Set(_Edit, frozen=True, kw_only=True):
+    changes: dict[str, Any]
+
+    def apply(self, state: State) -> State:
+        return _revised(state, state, self.changes)
+
+
+class Retry(_Edit, frozen=True, kw_only=True):
+    """Read the refused file with other settings."""
+
+    changes: dict[str, Any]
+
+    def apply(self, state: State) -> State:
+        refused = state.refused or state
+        return replace(refused, settings=refused.settings.changed(self.changes))
+
+
+class Option(_Edit, frozen=True, kw_only=True):
+    card: str
+    changes: dict[str, OptionValue]
+
+    def apply(self, state: State) -> State:
+        own = state.options.get(self.card, {}) | self.changes
+        return replace(state, options=state.options | {self.card: own})
+
+
+class Lasso(_Edit, frozen=True, kw_only=True):
+    card: str
+    corners: dict[str, list[float]]  # by plotly axis
+
+    def apply(self, state: State) -> State:
+        drawing = entry(VIEWS, self.card, "view").draw(scene_of(state, self.card))
+        return _selecting(state, rows_inside(drawing, self.corners))
+
+
+class Select(_Edit, frozen=True, kw_only=True):
+    rows: list[int]
+
+    def apply(self, state: State) -> State:
+        return _selecting(state, np.array(self.rows, np.intp))
+
+
+class Exclude(_Edit, frozen=True, kw_only=True):
+    def apply(self, state: State) -> State:
+        scene = scene_of(state)
+        rows = scene.selection[~scene.fit.is_new[scene.selection]]
+        return replace(_revised(state, state, {"+exclude": (rows + 1).tolist()}), selection="")
+
+
+class Roles(_Edit, frozen=True, kw_only=True):
+    """For the ticked lines of the grid of columns, or with none ticked, all that the search finds."""
+
+    role: Role | Literal["only"]
+    ticked: list[int] = []
+
+    def apply(self, state: State) -> State:
+        analysis = study_of(state).analysis
+        table = build_table(analysis, "columns")
+        search = str(state.options.get("columns", {}).get("search") or "")
+        lines = [line for line in self.ticked if 0 <= line < len(table)]
+        if not lines and not search.strip():
+            raise InputError("First tick some columns, or search for them, then choose their role.")
+        names = table.index[lines or matching_lines(analysis, "columns", search)].tolist()
+        changed = set(names)
+        others = [pair for pair in state.settings.model.roles if pair[0] not in changed]
+        if self.role == "only":
+            others = [pair for pair in others if pair[1] != "variable"]
+            return _revised(state, state, {"variables": names, "roles": others})
+        return _revised(state, state, {"roles": others + [(name, self.role) for name in names]})
+
+
+Edit = Restore | Link | Tab | File | Set | Retry | Option | Lasso | Select | Exclude | Roles
+
+
+def parse_edit(document: object) -> Edit:
+    try:
+        edit: Edit = msgspec.convert(document, Edit, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The page sent a bad change: {error}.") from None
+    return edit
+
+
+def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
+    previous = study_of(before)
+    study = revise(previous, inputs_of(state.files), changes)
+    same_rows = study.analysis.fit.dataset.n_rows == previous.analysis.fit.dataset.n_rows
+    same_rows &= study.settings.read.sheet == previous.settings.read.sheet
+    return replace(state, settings=study.settings, selection=state.selection if same_rows else "")
+
+
+def _selecting(state: State, rows: Ints) -> State:
+    n_rows = len(study_of(state).analysis.fit.status)
+    return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)], n_rows))
+
+
+def _opened(token: str, metadata: str | None, before: Files) -> State:
+    source = open_upload(token)
+    if is_project(source):
+        files, settings = _stored_project(source)
+        return State(files, settings)
+    if is_model(source):
+        read_model(source)  # so that a damaged one is refused now, not when the rows come
+        return State(Files(model=token))
+    if before.model and not before.has_data:
+        return State(Files(data=token, model=before.model), tab="outliers")
+    return State(Files(data=token, metadata=metadata))
+
+
+def _stored_project(source: Source) -> tuple[Files, Settings]:
+    tokens = {}
+    with TemporaryDirectory() as scratch:
+        inputs, settings = unpack_project(source, Path(scratch))
+        for slot, member in vars(inputs).items():
+            if member:
+                with member.path.open("rb") as file:
+                    tokens[slot] = save_upload(file, member.name)
+    return Files(**tokens), settings

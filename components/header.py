@@ -1,0 +1,88 @@
+"""Above the tabs: the finding, the notices with their fixes, the Export menu and the selection."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from pca_analysis.exports import EXPORTS
+from pca_analysis.labels import row_ids
+from pca_analysis.notices import Notice, counted, listed
+from pca_analysis.pipeline import Study
+from pca_analysis.summary import finding
+from pca_analysis.views.scene import Scene
+
+from .controls import action, button, setting
+from .fields import reading_fields
+from .state import State
+
+_NOTICES_SHOWN = 3
+
+
+def header(study: Study) -> list[Component]:
+    notices = [_notice(notice) for notice in study.notices]
+    if len(notices) > _NOTICES_SHOWN + 1:
+        more = html.Summary(f"{len(notices) - _NOTICES_SHOWN} more notices")
+        notices[_NOTICES_SHOWN:] = [html.Details([more, *notices[_NOTICES_SHOWN:]])]
+    buttons = [action("Undo", "undo", style="button undo"), _export_menu(study)]
+    return [
+        html.Div(
+            [
+                html.H1(finding(study.analysis), id="finding"),
+                html.Div(buttons, className="buttons"),
+            ],
+            className="headline",
+        ),
+        html.Div(notices, id="notices"),
+    ]
+
+
+def selection_bar(scene: Scene) -> list[Component]:
+    rows = scene.selection
+    if not len(rows):
+        return []
+    names = f": {listed(row_ids(scene.fit, rows))}" if len(rows) <= 3 else ""
+    parts: list[Component] = [html.Strong(f"{counted(len(rows), 'row')} selected{names}")]
+    if scene.fit.fitted[rows].any():
+        parts.append(button("Exclude and refit", {"kind": "exclude"}))
+    card, home = ("row-causes", "outliers") if len(rows) == 1 else ("selection-profile", "samples")
+    why = "Is it odd?" if len(rows) == 1 else "What sets them apart?"
+    parts.append(button(why, {"kind": "tab", "tab": home}, data_reveal=card))
+    return [*parts, button("Clear", {"kind": "select", "rows": []})]
+
+
+def alert(message: str, state: State) -> list[Component]:
+    """Why the last change was refused, and for a refused file, what else could be tried."""
+    if not message:
+        return []
+    parts: list[Component] = [html.P(message, id="alert-message")]
+    if state.files.has_data:
+        parts.append(html.P("The result below is the earlier one.", className="help"))
+    if (refused := state.refused) and refused.files.data:
+        if state.files.has_data and not state.files.model:
+            edit = {"kind": "file", "slot": "metadata", "token": refused.files.data}
+            parts.append(button("Add it as a sample sheet", edit))
+        fields = html.Div(
+            reading_fields("retry", refused.settings.read, True, ()), className="toolbar"
+        )
+        parts.append(html.Details([html.Summary("Read it another way"), fields]))
+    dismiss = button("×", {"kind": "tab", "tab": state.tab}, "dismiss", aria_label="Dismiss")
+    return [html.Div([*parts, dismiss], className="alert")]
+
+
+def _notice(notice: Notice) -> Component:
+    fixes = [button(fix.label, setting(fix.changes), "link") for fix in notice.fixes]
+    return html.P([html.Span(notice.text), *fixes], className=f"notice {notice.level}")
+
+
+def _export_menu(study: Study) -> Component:
+    items = [action("A figure (SVG or PNG)…", "exportFigure", style="item")]
+    if not study.analysis.fit.dataset.is_matrix:
+        table = "rotated-scores" if study.analysis.rotation else "scores"
+        items.append(action("Scores (.csv)", "download", f"table={table}", "item"))
+    items += [
+        action(f"{export.label} ({extension})", "download", f"export={extension}", "item")
+        for extension, export in EXPORTS.items()
+    ]
+    summary = html.Summary("Export", className="button primary")
+    return html.Details(
+        [summary, html.Div(items, className="items")], className="menu", id="export-menu"
+    )

@@ -1,0 +1,55 @@
+"""An example with its settings and tab as a query string. Uploads never have one."""
+
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import msgspec
+from msgspec.structs import replace
+
+from pca_analysis.choices import takes_text
+from pca_analysis.examples import EXAMPLES
+from pca_analysis.settings import PART_OF, Settings, entry
+
+from .state import Files, State
+
+
+def link_to(state: State) -> str:
+    example = state.files.example
+    if example is None or state.files != Files(example=example):
+        return ""
+    start = Settings().changed(EXAMPLES[example].settings)
+    pairs: dict[str, Any] = {"example": example}
+    if state.tab != State().tab:
+        pairs["tab"] = state.tab
+    pairs |= {
+        f: state.settings.value(f) for f in PART_OF if state.settings.value(f) != start.value(f)
+    }
+    pairs |= {f"{c}.{key}": v for c, own in state.options.items() for key, v in own.items()}
+    return "?" + urlencode({key: _encoded(value) for key, value in pairs.items()})
+
+
+def follow_link(query: str) -> State:
+    """Parameters that are not ours, such as those that mailers add, are passed over."""
+    pairs = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
+    if "example" not in pairs:
+        return State()
+    settings = Settings().changed(entry(EXAMPLES, pairs["example"], "example").settings)
+    changes = {f: _decoded(text, takes_text(f)) for f, text in pairs.items() if f in PART_OF}
+    state = State(Files(example=pairs["example"]), settings.changed(changes))
+    options: dict[str, dict[str, Any]] = {}
+    for name, text in pairs.items():
+        card, dot, key = name.partition(".")
+        if dot and not isinstance(value := _decoded(text, False), list | dict):
+            options.setdefault(card, {})[key] = value
+    return replace(state, tab=pairs.get("tab", state.tab), options=options)
+
+
+def _encoded(value: Any) -> str:
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _decoded(text: str, is_text: bool) -> Any:
+    try:
+        return text if is_text and text != "null" else msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        return text

@@ -1,0 +1,144 @@
+"""The file and the four main choices, with everything else folded under headings."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from pca_analysis.choices import CHOICES
+from pca_analysis.labels import colour_columns, default_colour
+from pca_analysis.notices import counted
+from pca_analysis.pipeline import Study
+from pca_analysis.preparation import STEPS, wavelengths
+from pca_analysis.retention import starting_components
+
+from .controls import action, button, dropdown, number
+from .fields import choice_of, number_of
+from .state import Files
+
+
+def sidebar(study: Study, files: Files) -> list[Component]:
+    fit, settings = study.analysis.fit, study.settings
+    dataset = fit.dataset
+    shape = f"{counted(dataset.n_rows, 'row')} × {counted(len(dataset.columns), 'column')}"
+    parts: list[Component] = [
+        html.Div(
+            [
+                html.Strong(dataset.name, id="file-name", title=dataset.name),
+                html.Span(shape, className="help"),
+                html.Div(
+                    [
+                        action("Open a file", "choose", "data", "link"),
+                        action("Delete my data", "deleteData", style="link"),
+                    ],
+                    className="buttons",
+                ),
+            ],
+            className="file",
+        )
+    ]
+    if not fit.saved:
+        parts += [
+            choice_of(settings, "method", "Method"),
+            choice_of(settings, "scaling", "Scaling"),
+            _components(study),
+        ]
+    if not dataset.is_matrix:
+        parts.append(_colour(study))
+    if fit.training is not None:
+        parts.append(_folded("Prepare the data", _preparation(study)))
+    if not dataset.is_matrix:
+        parts.append(_folded("More files", _more_files(study, files)))
+    convention = choice_of(settings, "convention", "Show the numbers as")
+    return [*parts, _folded("Why do my numbers differ?", [convention])]
+
+
+def _folded(heading: str, content: list[Component]) -> Component:
+    return html.Details([html.Summary(heading), *content], key=heading, id={"fold": heading})
+
+
+def _components(study: Study) -> Component:
+    fit = study.analysis.fit
+    most = fit.most_components if fit.is_partial else fit.model.rank
+    help = f"How many to keep, of {most:,}. Suggested: {starting_components(fit)}."
+    return number("set:components", "Components", study.analysis.n_components, help, step=1, min=1)
+
+
+def _colour(study: Study) -> Component:
+    fit, chosen = study.analysis.fit, study.settings.display.colour_by
+    value = default_colour(fit) if chosen is None else chosen
+    choices = {"": "Nothing"} | {name: name for name in [*colour_columns(fit), value] if name}
+    return dropdown("set:colour_by", "Colour by", choices, value or "", "A group or a number.")
+
+
+def _preparation(study: Study) -> list[Component]:
+    fit, settings = study.analysis.fit, study.settings
+    steps = [STEPS[name] for name in settings.model.transform]
+    help = " ".join(step.help for step in steps) or "Applied before scaling, in the order chosen."
+    chosen = list(settings.model.transform)
+    fields = [
+        dropdown(
+            "set:transform",
+            "Steps",
+            CHOICES["transform"],
+            chosen,
+            help,
+            multi=True,
+            placeholder="None",
+            closeOnSelect=True,
+        )
+    ]
+    if any(step.windowed for step in steps):
+        fields.append(number_of(settings, "window", "Window (points)", min=3, step=2))
+    limited = settings.model.wavelength_from, settings.model.wavelength_to
+    if limited != (None, None) or wavelengths(fit.recipe.preparation.inputs) is not None:
+        ends = [
+            number_of(settings, "wavelength_from", "Wavelengths from", placeholder="First"),
+            number_of(settings, "wavelength_to", "to", placeholder="Last"),
+        ]
+        fields.append(html.Div(ends, className="pair"))
+    fields += [
+        number_of(
+            settings,
+            "most_variable",
+            "Keep the most variable",
+            min=1,
+            step=1,
+            placeholder="All columns",
+        ),
+        choice_of(settings, "missing", "Missing values", help=_missing_help(study)),
+    ]
+    if fit.missing_treatment == "iterative":
+        fields.append(
+            number_of(
+                settings,
+                "impute_components",
+                "Components for filling",
+                min=1,
+                step=1,
+                placeholder="Automatic",
+            )
+        )
+    if fit.dataset.below_limit is not None:
+        fields.append(choice_of(settings, "below_limit", "Below a detection limit", help=""))
+    return fields
+
+
+def _missing_help(study: Study) -> str:
+    if study.settings.model.missing != "auto":
+        return ""
+    return "Leaves out incomplete rows if that costs at most 5% of them, and else fills the gaps."
+
+
+def _more_files(study: Study, files: Files) -> list[Component]:
+    slots = [("new_rows", "New rows", "Scored against this fit, without changing it.")]
+    if not study.inputs.model:
+        slots.insert(0, ("metadata", "Sample sheet", "Groups and other metadata, joined by id."))
+    parts: list[Component] = []
+    for slot, label, help in slots:
+        source = getattr(study.inputs, slot)
+        buttons = [action("Replace" if source else f"Add {label.lower()}", "choose", slot)]
+        if getattr(files, slot):
+            buttons.append(button("Remove", {"kind": "file", "slot": slot, "token": None}))
+        caption = html.Span(f"{label}: {source.name}" if source else label, className="caption")
+        content = [caption, html.Div(buttons, className="buttons"), html.P(help, className="help")]
+        parts.append(html.Div(content, className="field"))
+    return parts

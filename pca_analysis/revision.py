@@ -1,0 +1,68 @@
+"""Changing a study that someone is looking at, so that the rest of it keeps its place."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from pca_core.contributions import congruence_flips
+
+from .analysis import Analysis
+from .dataset import Dataset
+from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
+from .settings import ModelSettings, ResultSettings, Settings
+
+_FEWEST_ORIENTED = 3  # the 3D plot shows this many, however few are kept
+
+
+def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
+    """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
+    settings = previous.settings.changed(changes)
+    if "components" in changes:
+        settings = settings.changed({"variance": None})
+    if inputs.model:
+        return run(inputs, settings)
+    if settings.read != previous.settings.read or inputs.metadata != previous.inputs.metadata:
+        dataset = read_inputs(inputs, settings.read)
+        settings = _for_another_reading(settings, previous.analysis.fit.dataset, dataset)
+    fit = fit_inputs(inputs, settings)
+    if "components" not in changes and (settings.result.components or 0) > fit.model.rank:
+        settings = settings.changed({"components": fit.model.rank})
+    if fit is previous.analysis.fit or "flip" in changes:
+        return run(inputs, settings)
+    unflipped = run(inputs, settings.changed({"flip": []}))
+    flips = _flips_to_match(previous.analysis, unflipped.analysis)
+    return run(inputs, settings.changed({"flip": flips}))
+
+
+def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) -> Settings:
+    """Without the choices that name rows or columns which the new reading lacks."""
+    model, display = settings.model, settings.display
+    if before.n_rows != after.n_rows or before.understood.sheet != after.understood.sheet:
+        model = replace(model, exclude=(), keep=())
+    if not set(before.numeric) & set(after.numeric) or before.is_matrix != after.is_matrix:
+        kept = ModelSettings(method=model.method, scaling=model.scaling, missing=model.missing)
+        return Settings(settings.read, kept, ResultSettings(convention=settings.result.convention))
+    model = replace(
+        model,
+        variables=tuple(name for name in model.variables if name in after.position),
+        **{
+            field: tuple(pair for pair in getattr(model, field) if pair[0] in after.roles)
+            for field in ("roles", "column_weights", "keep")
+        },
+    )
+    if display.colour_by not in after.roles:
+        display = replace(display, colour_by=None)
+    return replace(settings, model=model, display=display)
+
+
+def _flips_to_match(before: Analysis, after: Analysis) -> list[int]:
+    place = before.fit.variable_position
+    shared = [(place[name], j) for j, name in enumerate(after.fit.variables) if name in place]
+    if not shared:
+        return []
+    old, new = np.array(shared).T
+    flips = congruence_flips(before.correlations[old], after.correlations[new])
+    count = max(_FEWEST_ORIENTED, after.n_components, *before.settings.flip)
+    return [int(index) + 1 for index in np.flatnonzero(flips[:count])]

@@ -1,0 +1,35 @@
+"""Finding and ordering a table's lines on the server, so that a grid needs only one page of them."""
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Ints
+
+from ..analysis import Analysis
+from ..cache import remembered
+from . import build_table
+
+
+@remembered
+def matching_lines(analysis: Analysis, name: str, search: str) -> Ints:
+    """Lines whose label or text holds `search`; "first..last" finds the run between two labels."""
+    table, wanted = build_table(analysis, name), search.strip().lower()
+    if not wanted:
+        return np.arange(len(table))
+    labels = table.index.astype("str").str.lower()
+    ends = [np.flatnonzero(labels == end.strip()) for end in wanted.split("..")]
+    if len(ends) == 2 and all(map(len, ends)):
+        first, last = sorted(end[0] for end in ends)
+        return np.arange(first, last + 1)
+    found = np.array(labels.str.contains(wanted, regex=False))
+    for _, column in table.select_dtypes(exclude=["number", "bool", "boolean"]).items():
+        found |= column.str.contains(wanted, case=False, regex=False, na=False).to_numpy(bool)
+    return np.flatnonzero(found)
+
+
+@remembered
+def sorted_lines(analysis: Analysis, name: str, search: str, by: int, ascending: bool) -> Ints:
+    """`by` counts the labels as column 0."""
+    table, lines = build_table(analysis, name), matching_lines(analysis, name, search)
+    values = table.iloc[lines, by - 1].array if by else table.index[lines].array
+    return pd.Series(values, lines).sort_values(ascending=ascending, kind="stable").index.to_numpy()
