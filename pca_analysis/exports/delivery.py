@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from pca_core.errors import InputError
 
+from .. import examples
 from .catalogue import EXPORTS, Export
 from .csv_file import write_csv
 
@@ -48,7 +49,9 @@ def download(study: Study, extension: str, file: BinaryIO) -> str:
     if export.language:  # MATLAB runs a script only if its name could be a variable's
         stem = re.sub(r"^(?=[^A-Za-z])", "data_", re.sub(r"\W", "_", stem, flags=re.ASCII))
     name = stem + extension
-    writers = _writers(study, export, name, study.inputs.data.name, PurePath())
+    data = study.inputs.data
+    own_file = None if data.path.parent == examples.DATA else data.name
+    writers = _writers(study, export, name, own_file, PurePath())
     if len(writers) == 1:
         writers[name](file)
         return name

@@ -1,0 +1,199 @@
+"""A methods paragraph for a paper: what was done, in the order in which it was done."""
+
+import re
+
+import numpy as np
+
+from pca_core.rotation import PROMAX_POWER
+
+from ..analysis import Analysis
+from ..fit import Fit, Recipe, Status
+from ..gaps import censored_cells
+from ..notices import counted, listed
+from ..preparation import STEPS
+from ..retention import recommended_components
+from ..roles import first_having
+
+_SCALED = {
+    "standardize": "centred and scaled to unit variance",
+    "center": "centred but not scaled",
+    "pareto": "centred and divided by the square root of their standard deviation (Pareto scaling)",
+    "range": "centred and divided by their range",
+    "robust": "centred on their median and divided by their scaled median absolute deviation",
+    "uncentered": "neither centred nor scaled",
+}
+_STAND_INS = {
+    "missing": "treated as missing",
+    "half-limit": "replaced by half the limit (by half the variable's smallest positive value "
+    "where no limit was stated)",
+    "half-minimum": "replaced by half the variable's smallest positive value",
+}
+_ROTATED = {
+    "varimax": "by varimax with Kaiser normalisation (Kaiser 1958)",
+    "promax": f"obliquely by promax with power {PROMAX_POWER} (Hendrickson and White 1964), "
+    "starting from varimax with Kaiser normalisation",
+}
+_LEFT_OUT = {
+    Status.EXCLUDED: "excluded by the analyst",
+    Status.FILTERED_OUT: "outside the chosen groups",
+    Status.ZERO_WEIGHT: "without a positive weight",
+    Status.INCOMPLETE: "with missing values",
+}
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    fit = analysis.fit
+    sentences = [
+        _opening(fit),
+        *_rows(fit),
+        *_preparation(fit),
+        *_filling(fit),
+        *_fitting(fit),
+        _retention(analysis),
+        *_presentation(analysis),
+        *_monitoring(analysis),
+    ]
+    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
+
+
+def _were(count: int, noun: str) -> str:
+    return f"{counted(count, noun)} {'was' if count == 1 else 'were'}"
+
+
+def _opening(fit: Fit) -> str:
+    variables = counted(len(fit.variables), "variable")
+    if fit.saved:
+        rows = counted(fit.model.n_rows or 0, "observation")
+        return (
+            f"Using PCA Workbench, {_were(len(fit.status), 'observation')} projected onto a saved "
+            f"principal component analysis (PCA) of {rows} "
+            f"and {variables}, with that model's preparation, centre and scale."
+        )
+    data = f"{counted(int(fit.fitted.sum()), 'observation')} of {variables}"
+    if fit.dataset.is_matrix:
+        is_correlation = np.allclose(np.diag(fit.dataset.numbers), 1)
+        data = f"a {'correlation' if is_correlation else 'covariance'} matrix of {variables}"
+    return f"Principal component analysis (PCA) was performed with PCA Workbench on {data}."
+
+
+def _rows(fit: Fit) -> list[str]:
+    sentences = []
+    for column in dict(fit.settings.keep):
+        groups = [value for name, value in fit.settings.keep if name == column]
+        sentences.append(f"Only observations whose {column} was {' or '.join(groups)} were fitted.")
+    counts = np.bincount(fit.status, minlength=len(Status))
+    if parts := [f"{counts[kind]:,} {why}" for kind, why in _LEFT_OUT.items() if counts[kind]]:
+        total = counted(fit.dataset.n_rows, "observation")
+        sentences.append(f"Of {total} in the file, the fit left out {listed(parts)}.")
+    return sentences
+
+
+def _preparation(fit: Fit) -> list[str]:
+    recipe, settings, sentences = fit.recipe, fit.settings, []
+    inputs, outputs = recipe.preparation.inputs, recipe.preparation.outputs
+    if settings.wavelength_from is not None or settings.wavelength_to is not None:
+        sentences.append(f"The spectra were restricted to the range {inputs[0]} to {inputs[-1]}.")
+    if censored := len(censored_cells(fit.dataset, inputs)[0]):
+        values = _were(censored, "value")
+        sentences.append(f"Below a detection limit, {values} {_STAND_INS[recipe.below_limit]}.")
+    if recipe.preparation.steps:
+        sentences.append(f"The values were {', then '.join(_steps(recipe))}.")
+    if len(outputs) < len(inputs):
+        sentences.append(
+            f"Of {len(inputs):,} variables, the {len(outputs):,} with the largest standard "
+            "deviation were kept."
+        )
+    return sentences
+
+
+def _steps(recipe: Recipe) -> list[str]:
+    return [
+        STEPS[step.name].phrase + (f" with a window of {step.window} points" if step.window else "")
+        for step in recipe.preparation.steps
+    ]
+
+
+def _filling(fit: Fit) -> list[str]:
+    cells = int(fit.gaps[fit.fitted].sum())
+    if not cells:
+        return []
+    how = "replaced by the variable's mean"
+    if fit.missing_treatment == "iterative":
+        used = re.search(r"by iterative PCA( with \d+ \w+)", " ".join(n.text for n in fit.notices))
+        how = f"imputed by regularised iterative PCA{used[1] if used else ''}"
+        how += " (Josse and Husson 2012)"
+    share = 100 * cells / fit.fitted_values.size
+    return [f"In the fitted data, {_were(cells, 'missing value')} {how}; that is {share:.2g}%."]
+
+
+def _fitting(fit: Fit) -> list[str]:
+    model = fit.model
+    sentences = [f"Variables were {_SCALED[model.scaling]}."]
+    if column := None if fit.saved else first_having(fit.roles, "weight"):
+        sentences.append(f"Observations were weighted by {column}, rescaled to a mean of 1.")
+    weights = zip(fit.variables, model.column_weights, strict=True)
+    if weighted := [f"{weight:g} for {name}" for name, weight in weights if weight != 1]:
+        sentences.append(f"Their variances were then weighted by {listed(weighted, 10)}.")
+    if model.method == "robust":
+        sentences.append(
+            "The fit was robust (ROBPCA; Hubert, Rousseeuw and Vanden Branden 2005): the centre, "
+            f"scale and components were those of the {model.n_rows:,} observations found regular."
+        )
+    return sentences
+
+
+def _retention(analysis: Analysis) -> str:
+    fit, settings, count = analysis.fit, analysis.settings, analysis.n_components
+    kept = (
+        f"{_were(count, 'component')} retained, explaining "
+        f"{analysis.kept.cumulative_percent[-1]:.1f}% of the total variance"
+    )
+    if settings.components is not None:
+        return f"In all, {kept}."
+    if settings.variance is not None:
+        return f"With a target of {settings.variance:g}% of the variance, {kept}."
+    rule = "parallel analysis (Horn 1965; 95th percentile)"
+    if fit.dataset.is_matrix:
+        rule = "the rule of eigenvalues above their mean"
+    if (advised := recommended_components(fit)) == count:
+        return f"Following {rule}, {kept}."
+    return f"Although {rule} supported {advised or 'none'}, {kept}."
+
+
+def _presentation(analysis: Analysis) -> list[str]:
+    convention, settings, sentences = analysis.convention, analysis.settings, []
+    if analysis.rotation:
+        sentences.append(f"They were rotated {_ROTATED[settings.rotation]}.")
+    if flipped := [analysis.names[n - 1] for n in settings.flip if n <= analysis.n_components]:
+        sentences.append(f"The sign of {listed(sorted(set(flipped)), 10)} was reversed.")
+    sentences.append("Loadings are eigenvectors multiplied by the square root of their eigenvalue.")
+    if analysis.fit.dataset.is_matrix:
+        return sentences
+    divisors = f"Eigenvalues use the divisor {'n' if convention.variances_with_n else 'n − 1'}"
+    if analysis.model.scaling == "standardize":
+        divisors += f" and standard deviations {'n' if convention.standardises_with_n else 'n − 1'}"
+    scores = "; scores have unit variance" if analysis.has_unit_scores else ""
+    return [*sentences, f"{divisors}{scores}."]
+
+
+def _monitoring(analysis: Analysis) -> list[str]:
+    fit = analysis.fit
+    if fit.dataset.is_matrix:
+        return []
+    statistics = "Hotelling's T²"
+    if analysis.n_components < analysis.model.rank or fit.saved:
+        statistics += " or the squared residual Q"
+    level = f"{100 * analysis.settings.confidence:g}%"
+    sentences = [f"An observation was flagged when {statistics} exceeded its {level} limit."]
+    if fit.new:
+        sentences.append(
+            f"A further {_were(fit.new.n_rows, 'observation')} projected without being fitted."
+        )
+    if fit.is_new.any():
+        sentences.append(
+            "For projected observations, the limit of T² came from the F distribution and that "
+            "of Q from cross-validated residuals."
+        )
+    if (fit.gaps[fit.is_new] > 0).any():
+        sentences.append("Their missing values were estimated from the model.")
+    return sentences

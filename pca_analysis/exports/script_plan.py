@@ -1,0 +1,145 @@
+"""What a script reads and which steps it repeats: the same decisions for every language."""
+
+import codecs
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Floats, Ints
+
+from ..analysis import Analysis
+from ..dataset import Dataset
+from ..fit import Fit, Status
+from ..labels import row_index
+from ..pipeline import Study
+from ..preparation import STEPS
+from ..roles import first_having
+
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " "}
+_ENCODINGS = {"ascii": "utf-8", "utf-8": "utf-8", "utf-8-sig": "utf-8", "cp1252": "windows-1252"}
+_MOST_RUNS_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Positions count from 0. The defaults describe the prepared table."""
+
+    width: int  # columns in the file
+    columns: Ints
+    scaling: str  # "uncentered" also when the table is scaled already
+    id_column: int | None = 0
+    weight_column: int | None = None
+    has_header: bool = True
+    sheet: str | None = None
+    separator: str = ","
+    decimal: str = "."
+    encoding: str = "utf-8"
+    left_out: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    steps: tuple[str, ...] = ()
+    chosen: Ints | None = None  # of `columns`, where only some remain after the steps
+    missing: str | None = None
+    consistency: float = 1  # what a robust fit multiplies its inliers' variances by
+
+
+def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[str]:
+    """The steps that the language's ordinary tools cannot repeat, as noun phrases."""
+    fit = study.analysis.fit
+    steps = [STEPS[step.name] for step in fit.recipe.preparation.steps]
+    own = fit.status != Status.NEW
+    unscored = np.isnan(fit.values[:, 0]) & own & (fit.status != Status.INCOMPLETE)
+    found = {
+        "joining the sample sheet": study.inputs.metadata,
+        "reading the matrix": fit.dataset.is_matrix,
+        f"reading this file, which takes more than {language}'s own reader": not (
+            study.inputs.metadata or fit.dataset.is_matrix or _is_readable(fit.dataset, workbooks)
+        ),
+        "choosing many scattered rows": len(runs(_left_out(fit))) > _MOST_RUNS_LISTED,
+        "the Savitzky-Golay filter": any(step.windowed for step in steps),
+        "normalising rows that have gaps": fit.missing_cells
+        and any(step.needs_typical for step in steps),
+        "passing over rows that cannot be transformed": steps and unscored.any(),
+        "filling gaps by iterative PCA": fit.missing_treatment == "iterative",
+        "the robust method's search for inliers": fit.model.inliers is not None,
+        "scaling by weighted medians or by a MAD of zero": _has_unusual_mad(fit),
+    }
+    return [step for step, stands in found.items() if stands]
+
+
+def from_own_file(fit: Fit) -> Plan:
+    dataset, read, preparation = fit.dataset, fit.dataset.understood, fit.recipe.preparation
+    place = {name: index for index, name in enumerate(dataset.columns)}
+    chosen = None
+    if fit.variables != preparation.inputs:
+        chosen = pd.Index(preparation.inputs).get_indexer(pd.Index(fit.variables))
+    return Plan(
+        len(place),
+        np.array([place[name] for name in preparation.inputs]),
+        fit.model.scaling,
+        id_column=place.get(first_having(fit.roles, "id") or ""),
+        weight_column=place.get(first_having(fit.roles, "weight") or ""),
+        has_header=bool(read.header_row),
+        sheet=read.sheet,
+        separator=_SEPARATORS[read.separator or "comma"],
+        decimal="," if read.decimal == "comma" else ".",
+        encoding=_encoding(dataset) or "",
+        left_out=_left_out(fit),
+        steps=tuple(step.name for step in preparation.steps),
+        chosen=chosen,
+        missing=fit.missing_treatment,
+    )
+
+
+def from_prepared_table(analysis: Analysis) -> tuple[Plan, pd.DataFrame]:
+    """The table has a label, the variables, and a weight that is 0 for a row outside the fit."""
+    fit, count = analysis.fit, len(analysis.fit.variables)
+    variables = pd.Index(fit.variables, name="variable")
+    plan = Plan(count + 1, np.arange(1, count + 1), fit.model.scaling)
+    if fit.dataset.is_matrix:
+        index = [fit.dataset.position[name] for name in fit.variables]
+        return plan, pd.DataFrame(fit.dataset.numbers[np.ix_(index, index)], variables, variables)
+
+    values, weights = fit.values, np.zeros(len(fit.status))
+    weights[fit.fitted] = 1 if fit.row_weights is None else fit.row_weights
+    if fit.model.inliers is not None:
+        weights[fit.fitted] = fit.model.inliers
+        plan = replace(plan, consistency=_consistency(fit, values[weights > 0]))
+    if fit.model.inliers is not None or _has_unusual_mad(fit):
+        values = (values - analysis.model.mean) / analysis.model.scale
+        plan = replace(plan, scaling="uncentered")
+    table = pd.DataFrame(values, row_index(fit), variables, copy=False)
+    table.insert(count, "weight in the fit", weights, allow_duplicates=True)
+    return replace(plan, width=count + 2, weight_column=count + 1), table
+
+
+def runs(positions: Ints) -> list[tuple[int, int]]:
+    """The first and last of each stretch of consecutive positions."""
+    stretches = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
+    return [(int(stretch[0]), int(stretch[-1])) for stretch in stretches if len(stretch)]
+
+
+def _is_readable(dataset: Dataset, workbooks: tuple[str, ...]) -> bool:
+    if dataset.file_format == "text":
+        return dataset.plain and _encoding(dataset) is not None
+    is_known = dataset.file_format in workbooks and dataset.understood.decimal != "comma"
+    return dataset.plain and is_known
+
+
+def _encoding(dataset: Dataset) -> str | None:
+    return _ENCODINGS.get(codecs.lookup(dataset.understood.encoding or "utf-8").name)
+
+
+def _left_out(fit: Fit) -> Ints:
+    return np.flatnonzero(np.isin(fit.status, [Status.EXCLUDED, Status.FILTERED_OUT]))
+
+
+def _has_unusual_mad(fit: Fit) -> bool:
+    if fit.model.scaling != "robust" or fit.model.inliers is not None:
+        return False
+    deviations = np.abs(fit.fitted_values - fit.model.mean)
+    return fit.row_weights is not None or not np.median(deviations, axis=0).all()
+
+
+def _consistency(fit: Fit, inliers: Floats) -> float:
+    squares = np.square(fit.model.scaled(inliers)).sum()
+    return float(fit.model.total_variance * (len(inliers) - 1) / squares)

@@ -1,0 +1,184 @@
+"""The workbook: a summary, a sheet for each table, the settings and the notices."""
+
+from collections.abc import Callable, Iterable, Mapping
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import pandas as pd
+import xlsxwriter
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from pca_core.errors import InputError
+from pca_core.progress import report
+
+from ..pipeline import Study
+from ..summary import finding
+from ..tables import TABLES, Table, build_table
+from ..views import theme
+from .methods import methods_paragraph
+from .provenance import provenance
+
+SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
+
+_CELL_LETTERS = 16_000  # a cell holds 32,767 UTF-16 units, and a letter takes up to two
+_CUT = "… (too long for a cell)"
+_ROWS_AT_ONCE = 5000
+_LABEL_WIDTH, _PROSE_WIDTH = 32, 110
+_STYLES: dict[str, dict[str, Any]] = {
+    "header": {"bold": True, "bg_color": theme.GRID, "bottom": 1},
+    "number header": {"bold": True, "bg_color": theme.GRID, "bottom": 1, "align": "right"},
+    "label": {"valign": "top"},
+    "link": {"valign": "top", "font_color": theme.ACCENT, "underline": 1},
+    "prose": {"valign": "top", "text_wrap": True},
+    "decimals": {"num_format": "0.0000"},
+    "faint": {"font_color": "#8a94a1"},
+}
+
+Styles = Mapping[str, Format]
+
+
+def write(study: Study, file: BinaryIO) -> None:
+    tables = _applicable_tables(study)
+    with TemporaryDirectory(prefix="pca-workbook-") as scratch:
+        # Each row goes to disk as it is written, so memory does not grow with the tables.
+        options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
+        book = xlsxwriter.Workbook(file, options | {"use_zip64": True})
+        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        _write_summary(book.add_worksheet("Summary"), styles, study, tables)
+        for name, table in tables.items():
+            if _fits(table):
+                _write_table(book.add_worksheet(_sheet_name(name)), styles, TABLES[name], table)
+        notices = [(notice.level, notice.text) for notice in study.notices]
+        for title, header, lines in (
+            ("Settings", ("setting", "value"), provenance(study)),
+            ("Notices", ("level", "notice"), notices),
+        ):
+            _write_pairs(book.add_worksheet(title), styles, 0, header, lines)
+        report("Packing the workbook", 1)
+        book.close()
+
+
+def _applicable_tables(study: Study) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for done, (name, table) in enumerate(TABLES.items()):
+        report("Computing the tables", done / len(TABLES))
+        if not table.on_demand:
+            try:
+                tables[name] = build_table(study.analysis, name)
+            except InputError:
+                continue
+    return tables
+
+
+def _fits(table: pd.DataFrame) -> bool:
+    """The header takes a row, and the labels a column."""
+    return len(table) < SHEET_ROWS and len(table.columns) < SHEET_COLUMNS
+
+
+def _sheet_name(name: str) -> str:
+    return name.replace("-", " ").capitalize()
+
+
+def _write_summary(
+    sheet: Worksheet, styles: Styles, study: Study, tables: Mapping[str, pd.DataFrame]
+) -> None:
+    analysis, convention = study.analysis, study.analysis.convention
+    about = [
+        ("Finding", finding(analysis)),
+        ("Methods", methods_paragraph(analysis)),
+        ("Convention", f"{convention.label}. {convention.help}"),
+    ]
+    sheet.hide_gridlines(2)
+    row = _write_pairs(sheet, styles, 0, ("PCA Workbench", study.inputs.data.name), about)
+    row = _write_pairs(sheet, styles, row + 1, ("Sheet", "What it holds"), [])
+    for name, table in tables.items():
+        title, text = _sheet_name(name), TABLES[name].explanation
+        if _fits(table):
+            sheet.write_url(row, 0, f"internal:'{title}'!A1", styles["link"], title)
+        else:
+            sheet.write_string(row, 0, title, styles["label"])
+            text = (
+                f"Left out: {len(table):,} rows by {len(table.columns):,} columns is too large "
+                f"for a sheet. Export this table as CSV (--table {name})."
+            )
+        sheet.write_string(row, 1, text, styles["prose"])
+        row += 1
+
+
+def _write_pairs(
+    sheet: Worksheet,
+    styles: Styles,
+    row: int,
+    header: tuple[str, str],
+    lines: Iterable[tuple[str, str]],
+) -> int:
+    """Two columns of text, from `row` on; returns the next free row."""
+    sheet.set_column(0, 0, _LABEL_WIDTH)
+    sheet.set_column(1, 1, _PROSE_WIDTH)
+    for column, text in enumerate(header):
+        sheet.write_string(row, column, _bounded(text), styles["header"])
+    for label, text in lines:
+        row += 1
+        sheet.write_string(row, 0, label, styles["label"])
+        sheet.write_string(row, 1, _bounded(text), styles["prose"])
+    return row + 1
+
+
+def _write_table(sheet: Worksheet, styles: Styles, about: Table, table: pd.DataFrame) -> None:
+    """Cells are written by their type, never by their look, so text cannot become a formula."""
+    columns = [table.index.to_series(), *(column for _, column in table.items())]
+    writers = [_writer(sheet, column) for column in columns]
+    for place, column in enumerate(columns):
+        is_number = pd.api.types.is_numeric_dtype(column.dtype)
+        style = styles["decimals"] if _suits_decimals(column) else None
+        sheet.set_column(place, place, _width(column, is_number), style)
+        header = styles["number header" if is_number else "header"]
+        sheet.write_string(0, place, _bounded(str(column.name)), header)
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, len(table), len(table.columns))
+    if about.dim_below:
+        faint = {"minimum": -about.dim_below, "maximum": about.dim_below, "format": styles["faint"]}
+        rule = {"type": "cell", "criteria": "between", **faint}
+        sheet.conditional_format(1, 1, len(table), len(table.columns), rule)
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        report(f"Writing {about.title.lower()}", start / len(table))
+        parts = [_values(column.iloc[start : start + _ROWS_AT_ONCE]) for column in columns]
+        for row, values in enumerate(zip(*parts, strict=True), start + 1):
+            for place, value in enumerate(values):
+                if value is not None:
+                    writers[place](row, place, value)
+
+
+def _writer(sheet: Worksheet, column: pd.Series) -> Callable[[int, int, Any], object]:
+    write: Callable[[int, int, Any], object] = sheet.write_string
+    if pd.api.types.is_bool_dtype(column.dtype):
+        write = sheet.write_boolean
+    elif pd.api.types.is_numeric_dtype(column.dtype):
+        write = sheet.write_number
+    return write
+
+
+def _values(column: pd.Series) -> list[Any]:
+    values: list[Any] = column.astype(object).where(column.notna(), None).tolist()
+    if pd.api.types.is_numeric_dtype(column.dtype):
+        return values
+    return [None if value is None else _bounded(str(value)) for value in values]
+
+
+def _bounded(text: str) -> str:
+    return text if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + _CUT
+
+
+def _suits_decimals(column: pd.Series) -> bool:
+    """Whole numbers, and those that four decimals would show as 0, keep Excel's general format."""
+    if not pd.api.types.is_float_dtype(column.dtype):
+        return False
+    sizes = column.abs()
+    return bool(0.01 <= sizes.max() < 1e7 and (sizes % 1 > 0).any())
+
+
+def _width(column: pd.Series, is_number: bool) -> int:
+    sample = [] if is_number else column.iloc[:200].tolist()
+    letters = max(len(str(text)) for text in [f"{column.name}   ", *sample])
+    return min(max(letters + 2, 13), 80)
