@@ -50,7 +50,8 @@ def download(study: Study, extension: str, file: BinaryIO) -> str:
         stem = re.sub(r"^(?=[^A-Za-z])", "data_", re.sub(r"\W", "_", stem, flags=re.ASCII))
     name = stem + extension
     data = study.inputs.data
-    own_file = None if data.path.parent == examples.DATA else data.name
+    # The user has no file of an example, nor of pasted cells, whose name has no extension.
+    own_file = data.name if "." in data.name and data.path.parent != examples.DATA else None
     writers = _writers(study, export, name, own_file, PurePath())
     if len(writers) == 1:
         writers[name](file)

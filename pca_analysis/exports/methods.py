@@ -123,7 +123,7 @@ def _filling(fit: Fit) -> list[str]:
         how = f"imputed by regularised iterative PCA{used[1] if used else ''}"
         how += " (Josse and Husson 2012)"
     share = 100 * cells / fit.fitted_values.size
-    return [f"In the fitted data, {_were(cells, 'missing value')} {how}; that is {share:.2g}%."]
+    return [f"In the fitted data, {_were(cells, 'missing value')} {how}, {share:.2g}% of all."]
 
 
 def _fitting(fit: Fit) -> list[str]:
@@ -155,9 +155,9 @@ def _retention(analysis: Analysis) -> str:
     rule = "parallel analysis (Horn 1965; 95th percentile)"
     if fit.dataset.is_matrix:
         rule = "the rule of eigenvalues above their mean"
-    if (advised := recommended_components(fit)) == count:
+    if (advised := recommended_components(fit)) >= count:
         return f"Following {rule}, {kept}."
-    return f"Although {rule} supported {advised or 'none'}, {kept}."
+    return f"In all, {kept}, although {rule} supported {f'only {advised}' if advised else 'none'}."
 
 
 def _presentation(analysis: Analysis) -> list[str]:

@@ -15,7 +15,7 @@ from pca_core.progress import report
 
 from ..dataset import Source
 from ..fit import Fit
-from ..pipeline import Inputs, Study, read_inputs, run
+from ..pipeline import Inputs, Study, fit_inputs, read_inputs, run
 from ..reading.formats import DAMAGE
 from ..reading.size import check_bytes
 from ..settings import Count, ReadSettings, Role, Settings
@@ -137,10 +137,10 @@ def _as_decided(inputs: Inputs, settings: Settings, decided: _Decided) -> Settin
         read_alike = False
     if not read_alike:
         settings = replace(settings, read=decided.read)
-    roles = _roles_in_effect(run(inputs, settings).analysis.fit)
+    roles = _roles_in_effect(fit_inputs(inputs, settings))
     if moved := [(n, role) for n, role in decided.roles.items() if roles.get(n, role) != role]:
         settings = settings.changed({"+roles": moved})
-    if decided.missing and run(inputs, settings).analysis.fit.missing_treatment != decided.missing:
+    if decided.missing and fit_inputs(inputs, settings).missing_treatment != decided.missing:
         settings = settings.changed({"missing": decided.missing})
     if run(inputs, settings).analysis.n_components != decided.components:
         settings = settings.changed({"components": decided.components})

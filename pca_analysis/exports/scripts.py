@@ -67,7 +67,7 @@ def script_writers(
         return {path.name: lambda file: file.write(script)}
     table_path = path.with_name(f"{path.stem}_prepared.csv")
     plan, table = from_prepared_table(study.analysis)
-    script = _script(study, language, plan, str(table_path), done or ["reading the original file"])
+    script = _script(study, language, plan, str(table_path), done or ["reading the original data"])
     return {path.name: lambda file: file.write(script), table_path.name: partial(write_csv, table)}
 
 

@@ -3,8 +3,10 @@ import os
 import pytest
 
 from pca_analysis.exports import write_output
+from pca_analysis.exports.excerpts import excerpt
 from pca_analysis.exports.findings import component_meanings
 from pca_analysis.exports.methods import methods_paragraph
+from pca_analysis.tables import build_table
 from pca_core.scaling import SCALINGS
 from tests.analysis.exports.studies import (
     HOSTILE_NAMES,
@@ -59,8 +61,18 @@ def test_a_component_is_described_by_its_strong_variables(tmp_path):
 
 def test_a_long_table_is_cut_and_says_so():
     page = downloaded(example_study("penguins"), ".html")[1].decode()
-    assert "The first 20 of 344 rows" in page
+    assert "the first 20 of 344 rows" in page
     assert "Left out 2 of 344 rows" in page
+
+
+def test_an_excerpt_keeps_the_rows_that_matter():
+    analysis = example_study("questionnaire").analysis
+    labels = [row[0][0] for row in excerpt(analysis, "sorted-loadings", 5).rows]
+    strongest = build_table(analysis, "rotated-loadings").abs().idxmax().tolist()
+    assert labels == [*strongest, "Sum of squares", "% of variance"]
+    alarms = build_table(analysis, "alarms")
+    ratios = (alarms.q / alarms.q_limit).clip(lower=alarms.t_squared / alarms.t_squared_limit)
+    assert excerpt(analysis, "alarms", 3).rows[0][0][0] == ratios.idxmax()
 
 
 def test_a_matrix_and_a_saved_model_get_what_applies_to_them(tmp_path):
@@ -101,7 +113,7 @@ def test_it_draws_offline_and_shows_names_as_typed(tmp_path, browser_context):
 
     refused = page.evaluate(
         """() => new Promise(resolve => {
-            document.addEventListener("securitypolicyviolation", e => resolve(e.effectiveDirective));
+            addEventListener("securitypolicyviolation", e => resolve(e.effectiveDirective));
             fetch("data:,probe").then(() => resolve("allowed"), () => {});
         })"""
     )

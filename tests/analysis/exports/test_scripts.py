@@ -190,6 +190,10 @@ def test_an_example_comes_with_its_table(tmp_path, execute):
     assert_repeats(study, *execute(tmp_path / "elsewhere" / "process_pca.py"))
 
 
+def test_pasted_cells_come_with_their_table(tmp_path):
+    assert downloaded(measured(tmp_path, name="Pasted cells"), ".R")[0] == "Pasted_cells_pca.zip"
+
+
 def test_a_saved_model_has_no_fit_to_repeat(tmp_path):
     study = measured(tmp_path)
     write_output(study, tmp_path / "model.json", None)
