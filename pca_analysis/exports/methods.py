@@ -171,7 +171,8 @@ def _presentation(analysis: Analysis) -> list[str]:
         return sentences
     divisors = f"Eigenvalues use the divisor {'n' if convention.variances_with_n else 'n − 1'}"
     if analysis.model.scaling == "standardize":
-        divisors += f" and standard deviations {'n' if convention.standardises_with_n else 'n − 1'}"
+        divisor = "n" if convention.standardises_with_n else "n − 1"
+        divisors += f", and standard deviations use {divisor}"
     scores = "; scores have unit variance" if analysis.has_unit_scores else ""
     return [*sentences, f"{divisors}{scores}."]
 

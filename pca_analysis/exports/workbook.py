@@ -25,13 +25,15 @@ _CELL_LETTERS = 16_000  # a cell holds 32,767 UTF-16 units, and a letter takes u
 _CUT = "… (too long for a cell)"
 _ROWS_AT_ONCE = 5000
 _LABEL_WIDTH, _PROSE_WIDTH = 32, 110
+_LINE_HEIGHT, _MOST_LINES = 15, 27
 _STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": theme.GRID, "bottom": 1},
     "number header": {"bold": True, "bg_color": theme.GRID, "bottom": 1, "align": "right"},
     "label": {"valign": "top"},
     "link": {"valign": "top", "font_color": theme.ACCENT, "underline": 1},
     "prose": {"valign": "top", "text_wrap": True},
-    "decimals": {"num_format": "0.0000"},
+    "decimals": {"num_format": "0.0000_)"},
+    "scientific": {"num_format": "0.000E+00_)"},
     "faint": {"font_color": "#8a94a1"},
 }
 
@@ -102,7 +104,7 @@ def _write_summary(
                 f"Left out: {len(table):,} rows by {len(table.columns):,} columns is too large "
                 f"for a sheet. Export this table as CSV (--table {name})."
             )
-        sheet.write_string(row, 1, text, styles["prose"])
+        _write_prose(sheet, styles, row, text)
         row += 1
 
 
@@ -121,8 +123,15 @@ def _write_pairs(
     for label, text in lines:
         row += 1
         sheet.write_string(row, 0, label, styles["label"])
-        sheet.write_string(row, 1, _bounded(text), styles["prose"])
+        _write_prose(sheet, styles, row, text)
     return row + 1
+
+
+def _write_prose(sheet: Worksheet, styles: Styles, row: int, text: str) -> None:
+    """Not every spreadsheet fits a row to its wrapped text, so the height is set here."""
+    lines = min(len(text) // _PROSE_WIDTH + 1, _MOST_LINES)
+    sheet.set_row(row, _LINE_HEIGHT * lines)
+    sheet.write_string(row, 1, _bounded(text), styles["prose"])
 
 
 def _write_table(sheet: Worksheet, styles: Styles, about: Table, table: pd.DataFrame) -> None:
@@ -131,8 +140,7 @@ def _write_table(sheet: Worksheet, styles: Styles, about: Table, table: pd.DataF
     writers = [_writer(sheet, column) for column in columns]
     for place, column in enumerate(columns):
         is_number = pd.api.types.is_numeric_dtype(column.dtype)
-        style = styles["decimals"] if _suits_decimals(column) else None
-        sheet.set_column(place, place, _width(column, is_number), style)
+        sheet.set_column(place, place, _width(column, is_number), styles.get(_notation(column)))
         header = styles["number header" if is_number else "header"]
         sheet.write_string(0, place, _bounded(str(column.name)), header)
     sheet.freeze_panes(1, 1)
@@ -170,12 +178,11 @@ def _bounded(text: str) -> str:
     return text if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + _CUT
 
 
-def _suits_decimals(column: pd.Series) -> bool:
-    """Whole numbers, and those that four decimals would show as 0, keep Excel's general format."""
-    if not pd.api.types.is_float_dtype(column.dtype):
-        return False
-    sizes = column.abs()
-    return bool(0.01 <= sizes.max() < 1e7 and (sizes % 1 > 0).any())
+def _notation(column: pd.Series) -> str:
+    """The style for a column's numbers. Text and whole numbers need none."""
+    if not pd.api.types.is_float_dtype(column.dtype) or not (column.abs() % 1 > 0).any():
+        return ""
+    return "decimals" if 0.01 <= column.abs().max() < 1e7 else "scientific"
 
 
 def _width(column: pd.Series, is_number: bool) -> int:

@@ -35,7 +35,7 @@ from tests.browser.chromium import NoChromium, chromium, watch
         ({"method": "robust"}, ["ROBPCA"]),
         ({"variance": 90}, ["target of 90%"]),
         ({"rotation": "promax", "flip": [2]}, ["obliquely", "sign of TC2", "have unit variance"]),
-        ({"convention": "sklearn"}, ["divisor n − 1 and standard deviations n."]),
+        ({"convention": "sklearn"}, ["divisor n − 1, and standard deviations use n."]),
         ({"convention": "factominer", "scaling": "center"}, ["not scaled", "the divisor n."]),
     ],
 )
@@ -108,7 +108,9 @@ def test_it_draws_offline_and_shows_names_as_typed(tmp_path, browser_context):
     assert page.locator("figure").count() == page.locator(".js-plotly-plot").count() >= 10
     assert page.locator("h1").inner_text() == "<b>x.csv"
     assert set(HOSTILE_NAMES) < set(page.locator("#variables td").all_text_contents())
-    assert not page.locator('img, [data-title*="Share"]').count()
+    assert not page.locator('img:not(.still), [data-title*="Share"]').count()
+    page.emulate_media(media="print")
+    assert page.locator('[data-view="scores-3d"] .still').is_visible()
     assert not problems
 
     refused = page.evaluate(

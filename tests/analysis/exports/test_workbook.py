@@ -42,11 +42,10 @@ def test_users_text_stays_text(tmp_path):
     table = measurements(HOSTILE_NAMES)
     table.index = pd.Index([*ids, *table.index[len(ids) :]], name="id")
     content = downloaded(measured(tmp_path, table, "=2+2.csv"), ".xlsx")[1]
-    read = CalamineWorkbook.from_filelike(
-        io.BytesIO(content), load_merged_cells=False
-    ).get_sheet_by_name
-    assert [row[0] for row in read("Scores").to_python()[1 : len(ids) + 1]] == ids
-    assert [row[0] for row in read("Loadings").to_python()[1:]] == HOSTILE_NAMES
+    read = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name
+    scores, loadings = (read(name, load_merged_cells=False) for name in ("Scores", "Loadings"))
+    assert [row[0] for row in scores.to_python()[1 : len(ids) + 1]] == ids
+    assert [row[0] for row in loadings.to_python()[1:]] == HOSTILE_NAMES
     book = openpyxl.load_workbook(io.BytesIO(content))
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n", "b"}
 
