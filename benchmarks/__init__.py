@@ -1,0 +1,1 @@
+"""Speed and memory, measured beside other tools. Run `make bench ARGS=--help`."""
