@@ -22,10 +22,16 @@ SECTIONS = {
     "load": "classroom",
 }
 OPTIONAL_PACKAGES = ("playwright", "requests", "sklearn")
+ENVIRONMENT = (
+    "BENCH_SCOREPILOT and BENCH_RSCRIPT name programs that are not on PATH. BENCH_CACHE is the "
+    "folder for generated files, by default ~/.cache/pca-workbench-benchmarks."
+)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description=__doc__, epilog=ENVIRONMENT
+    )
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; all by default.")
     add("--small", action="store_true", help="Shrink every input, to check that a section runs.")

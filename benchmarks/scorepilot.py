@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +39,12 @@ def upload_and_fit(url: str, path: Path, components: int) -> Run:
         upload = visitor.post("datasets", files={"file": (path.name, content)}, timeout=600)
         upload.raise_for_status()
         wanted = {"dataset_id": upload.json()["dataset_id"], "n_components": components}
-        return visitor.post("models", json=wanted, timeout=600)
+        # It answers an upload before it has committed it, and until then knows no such table.
+        for _ in range(500):
+            if (reply := visitor.post("models", json=wanted, timeout=600)).status_code != 404:
+                break
+            time.sleep(0.01)
+        return reply
 
     content = path.read_bytes()
     with Visitor(url) as visitor:
