@@ -31,11 +31,12 @@
     selectRow({ data }) {
       if (Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
     },
-    formatNumber(value) {
+    asRead: (value) => (value == null ? "" : String(Number.isInteger(value) ? value : Number(value.toPrecision(7)))),
+    asResult(value) {
       if (value == null) return "";
       const size = Math.abs(value);
       if (size >= 1e9 || (size > 0 && size < 1e-3)) return value.toExponential(2);
-      return value.toFixed(Number.isInteger(value) && size > 1 ? 0 : size >= 1000 ? 2 : 4);
+      return value.toFixed(Number.isInteger(value) && size > 100 ? 0 : size >= 1000 ? 2 : 4);
     },
   };
 })();

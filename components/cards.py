@@ -1,4 +1,4 @@
-"""The frame that plots, grids and lessons share, and the stamp that tells one to draw itself again."""
+"""The frame that all cards share, and the stamp that tells one to draw itself again."""
 
 import hashlib
 from typing import Any
@@ -7,10 +7,13 @@ import msgspec
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from pca_analysis.lessons import SLIDER_KEYS
 from pca_analysis.views import VIEWS
 
 from .controls import as_attributes
 from .state import State
+
+LEARN = "learn"  # the tab, and its one card
 
 
 def part(name: str, card: Any) -> dict[str, Any]:
@@ -25,7 +28,10 @@ def stamp_id(kind: Any, card: Any) -> dict[str, Any]:
 def stamp(state: State, card: str) -> str:
     """Changes exactly when something that the card shows does."""
     selection = state.selection if card not in VIEWS or VIEWS[card].uses_selection else ""
-    return digest(state.files, state.settings, state.options.get(card), selection)
+    options = state.options.get(card, {})
+    if card == LEARN:
+        options = {key: value for key, value in options.items() if key not in SLIDER_KEYS}
+    return digest(state.files, state.settings, options, selection)
 
 
 def digest(*values: object) -> str:

@@ -122,7 +122,7 @@ class Exclude(_Edit, frozen=True, kw_only=True):
 
 
 class Roles(_Edit, frozen=True, kw_only=True):
-    """For the ticked lines of the grid of columns, or with none ticked, all that the search finds."""
+    """For the ticked lines of the grid of columns, or else for all that its search finds."""
 
     role: Role | Literal["only"]
     ticked: list[int] = []

@@ -52,6 +52,6 @@ def reading_fields(
             "Also missing",
             codes,
             encoding="list",
-            placeholder="-999; none",
+            placeholder="such as -999; -1",
         ),
     ]

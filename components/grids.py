@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 from pca_analysis.notices import counted
 from pca_analysis.retention import recommendation
 from pca_analysis.settings import Role, entry
-from pca_analysis.tables import TABLES, build_table
+from pca_analysis.tables import TABLES, Table, build_table
 from pca_analysis.tables.search import matching_lines, sorted_lines
 from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
@@ -39,7 +39,7 @@ GRIDS = {
     "row-tables": _about("samples"),
     "outlier-tables": _about("outliers"),
 }
-_NARROW = ("variance", "adequacy", "retention", "bootstrap")
+_NARROW = ("variance", "adequacy")
 _ROW_PIXELS, _MOST_ROWS_TALL, _PAGE = 30, 12, 100
 _MOST_COLUMNS = 120
 
@@ -98,7 +98,7 @@ def _fill(_stamp: str, stamp: dict[str, str], document: object) -> tuple[Any, ..
     save = action(
         "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title}"
     )
-    grid = dash.remount(_grid(card, table, len(lines), declared.dim_below))
+    grid = dash.remount(_grid(card, table, len(lines), declared))
     return [*top, save], option_controls(card, scene.asked), grid, _note(scene, name, table, lines)
 
 
@@ -165,9 +165,9 @@ def _records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
     ]
 
 
-def _grid(card: str, table: pd.DataFrame, n_lines: int, dim_below: float) -> Component:
+def _grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Component:
     labels = table.index[:_PAGE].astype("str")
-    label_width = 30 + 7.2 * max(len(str(table.index.name)), *map(len, labels), 6)
+    label_width = 40 + 7.2 * max(len(str(table.index.name)), *map(len, labels), 6)
     columns = [
         {
             "field": "c0",
@@ -177,7 +177,7 @@ def _grid(card: str, table: pd.DataFrame, n_lines: int, dim_below: float) -> Com
         }
     ]
     columns += [
-        {"field": f"c{j + 1}", **_column(str(name), table.iloc[:, j], dim_below)}
+        {"field": f"c{j + 1}", **_column(str(name), table.iloc[:, j], declared)}
         for j, name in enumerate(table.columns[:_MOST_COLUMNS])
     ]
     options: dict[str, Any] = {
@@ -189,6 +189,7 @@ def _grid(card: str, table: pd.DataFrame, n_lines: int, dim_below: float) -> Com
         "enableCellTextSelection": True,
         "suppressMovableColumns": True,
         "onCellClicked": {"function": "selectRow(params)"},
+        "onCellKeyDown": {"function": "params.event.key === 'Enter' && selectRow(params)"},
     }
     if card == "columns":
         options["rowSelection"] = {"mode": "multiRow", "headerCheckbox": False}
@@ -206,14 +207,14 @@ def _grid(card: str, table: pd.DataFrame, n_lines: int, dim_below: float) -> Com
     return grid
 
 
-def _column(name: str, values: pd.Series, dim_below: float) -> dict[str, Any]:
+def _column(name: str, values: pd.Series, declared: Table) -> dict[str, Any]:
     title = _HEADINGS.get(name, name)
     column: dict[str, Any] = {"headerName": title, "headerTooltip": title}
     width = min(220, max(92, 44 + 7 * len(title)))
     if not pd.api.types.is_numeric_dtype(values) or pd.api.types.is_bool_dtype(values):
         longest = max((len(str(value)) for value in values.iloc[:_PAGE]), default=0)
         grows = (
-            {"flex": 1, "tooltipValueGetter": {"function": "params.value"}} if longest > 25 else {}
+            {"flex": 4, "tooltipValueGetter": {"function": "params.value"}} if longest > 25 else {}
         )
         return (
             column
@@ -221,9 +222,15 @@ def _column(name: str, values: pd.Series, dim_below: float) -> dict[str, Any]:
             | {"width": max(width, 30 + 7 * min(longest, 25)), "minWidth": min(width, 120)}
         )
     whole = bool((values.iloc[:_PAGE].dropna() % 1 == 0).all())
-    formatter = "String(params.value ?? '')" if whole else "formatNumber(params.value)"
-    column |= {"type": "rightAligned", "width": width, "valueFormatter": {"function": formatter}}
-    if dim_below:
+    formatter = "asRead" if whole or declared.topic == "data" else "asResult"
+    column |= {
+        "type": "rightAligned",
+        "flex": 1,
+        "minWidth": max(width - 16, 92),
+        "maxWidth": width + 50,
+        "valueFormatter": {"function": f"{formatter}(params.value)"},
+    }
+    if dim_below := declared.dim_below:
         column["cellClassRules"] = {
             "faint": f"Math.abs(params.value) < {dim_below}",
             "strong": f"Math.abs(params.value) >= {dim_below}",

@@ -4,8 +4,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from pca_analysis.exports import EXPORTS
-from pca_analysis.labels import row_ids
-from pca_analysis.notices import Notice, counted, listed
+from pca_analysis.labels import row_name
+from pca_analysis.notices import Notice, counted
 from pca_analysis.pipeline import Study
 from pca_analysis.summary import finding
 from pca_analysis.views.scene import Scene
@@ -39,8 +39,8 @@ def selection_bar(scene: Scene) -> list[Component]:
     rows = scene.selection
     if not len(rows):
         return []
-    names = f": {listed(row_ids(scene.fit, rows))}" if len(rows) <= 3 else ""
-    parts: list[Component] = [html.Strong(f"{counted(len(rows), 'row')} selected{names}")]
+    who = row_name(scene.fit, int(rows[0])) if len(rows) == 1 else counted(len(rows), "row")
+    parts: list[Component] = [html.Strong(f"{who} selected")]
     if scene.fit.fitted[rows].any():
         parts.append(button("Exclude and refit", {"kind": "exclude"}))
     card, home = ("row-causes", "outliers") if len(rows) == 1 else ("selection-profile", "samples")
@@ -81,6 +81,7 @@ def _export_menu(study: Study) -> Component:
     items += [
         action(f"{export.label} ({extension})", "download", f"export={extension}", "item")
         for extension, export in EXPORTS.items()
+        if export.applies_to(study.analysis.fit)
     ]
     summary = html.Summary("Export", className="button primary")
     return html.Details(

@@ -9,7 +9,7 @@ import dash
 
 from pca_analysis.flags import Parser
 
-from . import downloads, grids, page, plots
+from . import downloads, grids, learn, page, plots
 from .controls import register_controls
 from .server import create_dash, serve
 
@@ -27,8 +27,9 @@ def create_app(host: str = "127.0.0.1") -> dash.Dash:
         suppress_callback_exceptions=True,
     )
     app.layout = page.layout()
-    for register in (page.register, plots.register, grids.register, register_controls):
-        register(app)
+    for part in (page, plots, grids, learn):
+        part.register(app)
+    register_controls(app)
     app.server.register_blueprint(downloads.routes, url_prefix=app.config.routes_pathname_prefix)
     return app
 

@@ -79,7 +79,7 @@ def register(app: dash.Dash) -> None:
 def _advance(
     request: dict[str, Any], stamp_ids: list[dict[str, str]], stamps: list[str]
 ) -> dict[str, Any]:
-    """The browser sends all the edits that it has not seen applied, so none is lost to a later one."""
+    """The browser sends every edit that it has not seen applied, so a quick second loses none."""
     before = parse_state(request["state"])
     with job(before.window):
         state, message = before, ""

@@ -30,7 +30,12 @@ def plot_card(state: State, name: str) -> Component:
         **as_attributes(aria_label=f"{view.title}. {view.hint}"),
     )
     return card_frame(
-        state, "figure", name, heading(view.title, view.hint, download), [body], view.wide
+        state,
+        "figure",
+        name,
+        heading(view.title, f"{view.hint} {view.gesture}", download),
+        [body],
+        view.wide,
     )
 
 

@@ -58,7 +58,7 @@ def _folded(heading: str, content: list[Component]) -> Component:
 def _components(study: Study) -> Component:
     fit = study.analysis.fit
     most = fit.most_components if fit.is_partial else fit.model.rank
-    help = f"How many to keep, of {most:,}. Suggested: {starting_components(fit)}."
+    help = f"To keep, of {most:,}. Suggested: {starting_components(fit)}."
     return number("set:components", "Components", study.analysis.n_components, help, step=1, min=1)
 
 

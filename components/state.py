@@ -19,7 +19,7 @@ from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from .server.failures import log_failure
-from .server.jobs import job
+from .server.jobs import Cancelled, job
 from .server.uploads import open_upload
 
 OptionValue = str | int | float | None
@@ -116,6 +116,8 @@ def presentable_failures() -> Iterator[None]:
         yield
     except InputError:
         raise
+    except Cancelled as error:
+        raise InputError(str(error)) from None
     except MemoryError:
         raise InputError("The server ran out of memory. Use fewer rows or columns.") from None
     except Exception as error:

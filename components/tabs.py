@@ -8,11 +8,14 @@ from dash.development.base_component import Component
 
 from pca_analysis.labels import categories, group_columns
 from pca_analysis.pipeline import Study
+from pca_analysis.summary import alarm_count
 from pca_analysis.views import VIEWS
 
+from .cards import LEARN
 from .controls import action, button, dropdown, encoded, setting
 from .fields import choice_of, reading_fields
 from .grids import GRIDS, grid_card
+from .learn import learn_card
 from .plots import plot_card
 from .state import State
 
@@ -90,7 +93,7 @@ def _outliers_toolbar(study: Study) -> list[Component]:
     parts.append(
         action("Other new rows…" if fit.is_new.any() else "Add new rows…", "choose", "new_rows")
     )
-    return parts
+    return [*parts, html.P(alarm_count(study.analysis), id="alarm-count")]
 
 
 TABS = {
@@ -118,9 +121,13 @@ def tab_bar(current: str) -> list[Component]:
 
 
 def card_names(study: Study, tab: str) -> list[str]:
+    if tab == LEARN:
+        return [LEARN]
     views = [n for n, view in VIEWS.items() if view.topic == tab and view.relevant(study.analysis)]
     return [*TABS[tab].grids_above, *views, *TABS[tab].grids_below]
 
 
 def card(state: State, name: str) -> Component:
+    if name == LEARN:
+        return learn_card(state)
     return grid_card(state, name) if name in GRIDS else plot_card(state, name)

@@ -7,7 +7,7 @@ from pca_core import symptoms
 from .analysis import Analysis, fit_scores
 from .cache import remembered
 from .fit import Fit
-from .labels import number_text, row_ids
+from .labels import number_text, row_name
 from .notices import Fix, Notice, counted, listed
 from .preparation import wavelengths
 from .retention import parallel_analysis, starting_components
@@ -68,12 +68,12 @@ def _dominant_row(fit: Fit) -> list[Notice]:
     found = symptoms.dominant_row(scores, fit.model.leading(count), fit.row_weights)
     if found is None:
         return []
-    row = np.flatnonzero(fit.fitted)[[found.row]]
+    row = int(np.flatnonzero(fit.fitted)[found.row])
     text = (
-        f"Row {row_ids(fit, row)[0]} alone makes {100 * found.share:.0f}% of "
+        f"{row_name(fit, row)} alone makes {100 * found.share:.0f}% of "
         f"PC{found.component + 1}, which therefore describes that row and not the table."
     )
-    return [Notice(text, "warning", (Fix("Exclude it", {"+exclude": [int(row[0]) + 1]}),))]
+    return [Notice(text, "warning", (Fix("Exclude it", {"+exclude": [row + 1]}),))]
 
 
 def _skewed_counts(fit: Fit) -> list[Notice]:

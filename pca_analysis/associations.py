@@ -21,7 +21,7 @@ class Associations:
     """Metadata columns x components in view."""
 
     names: list[str]
-    measures: list[str]  # "eta²" or "r"
+    measures: list[str]  # "η²" or "r"
     strength: Floats
     adjusted_p: Floats
 
@@ -54,7 +54,7 @@ def associate(analysis: Analysis) -> Associations:
     p_values += [correlation_p(r, int(n)) for r, n in zip(correlations, counts, strict=True)]
     return Associations(
         groups + numeric,
-        ["eta²"] * len(groups) + ["r"] * len(numeric),
+        ["η²"] * len(groups) + ["r"] * len(numeric),
         np.vstack([*(test.values for test in tests), correlations]),
         adjusted_p(np.array(p_values)),
     )

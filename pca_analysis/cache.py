@@ -31,8 +31,11 @@ WAITING = "Waiting for a result that is being computed"
 _ENTRY_BYTES = 1024  # the key and the bookkeeping
 
 
-class Cancelled(InputError):
-    """The caller gave up. Others who want the same result compute it themselves."""
+class Cancelled(Exception):
+    """The caller gave up. Others who want the same result compute it themselves.
+
+    It is no InputError, so that code which skips what does not apply cannot swallow it.
+    """
 
 
 @dataclass(eq=False)

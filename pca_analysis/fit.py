@@ -14,6 +14,7 @@ from pca_core.correlation import correlation_from_covariance, correlation_matrix
 from pca_core.errors import InputError
 from pca_core.model import Model
 
+from .cache import remembered
 from .dataset import Dataset
 from .inference import Limit
 from .notices import Notice
@@ -77,6 +78,7 @@ class Fit:
     row_weights: Floats | None = None  # of the fitted rows
     missing_cells: int = 0
     missing_treatment: str | None = None  # drop, mean or iterative; None if nothing was missing
+    imputing_components: int | None = None
     notices: tuple[Notice, ...] = ()
     new: Dataset | None = None
     saved: SavedModel | None = None
@@ -97,13 +99,10 @@ class Fit:
     def is_new(self) -> Mask:
         return np.equal(self.status, Status.NEW)
 
-    @cached_property
-    def correlations(self) -> Floats:
-        """Between the variables: variables x variables, so only for a moderate number of them."""
-        if not self.dataset.is_matrix:
-            return correlation_matrix(self.fitted_values, self.row_weights)
-        index = [self.dataset.position[name] for name in self.variables]
-        return correlation_from_covariance(self.dataset.numbers[np.ix_(index, index)])
+    @property
+    def watched(self) -> Mask:
+        """The rows that alarms are about: the new ones if there are any, else the fitted ones."""
+        return self.is_new if self.is_new.any() else self.fitted
 
     @property
     def datasets(self) -> tuple[Dataset, ...]:
@@ -137,3 +136,12 @@ class Fit:
                 "This needs the rows themselves, and the file is a covariance or correlation "
                 "matrix. Load the table that it came from."
             )
+
+
+@remembered
+def variable_correlations(fit: Fit) -> Floats:
+    """Variables x variables, so only for a moderate number of them."""
+    if not fit.dataset.is_matrix:
+        return correlation_matrix(fit.fitted_values, fit.row_weights)
+    index = [fit.dataset.position[name] for name in fit.variables]
+    return correlation_from_covariance(fit.dataset.numbers[np.ix_(index, index)])

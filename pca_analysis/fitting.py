@@ -74,8 +74,9 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         notices += set_aside
     training = _rows(values, fitted)
     row_weights = None if weights is None else weights[fitted]
+    imputing = None
     if plan.treatment in ("mean", "iterative") and row_gaps[fitted].any():
-        training, filled = gaps.fill_gaps(training, plan.treatment, settings, row_weights)
+        training, imputing, filled = gaps.fill_gaps(training, plan.treatment, settings, row_weights)
         notices.append(filled)
 
     model = _fit_model(training, variables, settings, row_weights)
@@ -94,6 +95,7 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         row_weights,
         missing_cells=int(row_gaps.sum()),
         missing_treatment=plan.treatment,
+        imputing_components=imputing,
         notices=tuple(notices),
     )
 

@@ -54,7 +54,8 @@ def dropped_notice(plan: GapPlan, names: str, included: int) -> Notice:
 
 def fill_gaps(
     values: Floats, treatment: str, settings: ModelSettings, weights: Floats | None
-) -> tuple[Floats, Notice]:
+) -> tuple[Floats, int | None, Notice]:
+    """The filled values, the number of components used for it if any, and what to tell the user."""
     missing = np.isnan(values)
     cells, rows = int(missing.sum()), int(missing.any(axis=1).sum())
     done = (
@@ -63,14 +64,15 @@ def fill_gaps(
     )
     if treatment == "mean":
         notice = Notice(f"{done} with their column's mean.", fixes=(_LEAVE_OUT,))
-        return fill_with_means(values, weights), notice
+        return fill_with_means(values, weights), None, notice
     scaled = settings.scaling not in ("center", "uncentered")
     components = settings.impute_components or _imputing_components(values, weights)
     result = impute(values, components, scaled, weights)
     text = f"{done} by iterative PCA with {counted(components, 'component')}."
     if not result.converged:
         text += f" It had not settled after {result.iterations:,} rounds."
-    return result.values, Notice(text, "info" if result.converged else "warning", (_LEAVE_OUT,))
+    notice = Notice(text, "info" if result.converged else "warning", (_LEAVE_OUT,))
+    return result.values, components, notice
 
 
 def _imputing_components(values: Floats, weights: Floats | None) -> int:
@@ -100,7 +102,7 @@ def with_stand_ins(
     below_limit: str,
     half_minimums: Mapping[str, float],
 ) -> Floats:
-    """`values` with each below-limit cell replaced as chosen; half the minimum if it has no limit."""
+    """`values` with below-limit cells replaced as chosen; half the minimum for want of a limit."""
     rows, columns, limits = censored_cells(dataset, names)
     if below_limit == "missing" or not len(rows):
         return values

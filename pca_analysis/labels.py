@@ -13,6 +13,7 @@ from .fit import Fit, Status
 from .roles import Roles, first_having, having
 
 MOST_GROUPS = 60
+_NEW = "new "  # tells a new row's number from a fitted row's
 _MOST_VARIABLES_OFFERED = 200
 
 
@@ -105,11 +106,20 @@ def row_ids(fit: Fit, rows: Ints) -> list[str]:
     new = rows >= fit.dataset.n_rows
     own_id = first_having(fit.roles, "id")
     roles: Roles = {own_id: "id"} if own_id and own_id in fit.new.roles else fit.new.roles
-    prefix = "" if first_having(roles, "id") else "new "
+    prefix = "" if first_having(roles, "id") else _NEW
     ids = np.empty(len(rows), dtype=object)
     ids[~new] = ids_in(fit.dataset, fit.roles, rows[~new])
     ids[new] = [prefix + name for name in ids_in(fit.new, roles, rows[new] - fit.dataset.n_rows)]
     return list(ids)
+
+
+def row_name(fit: Fit, row: int, in_sentence: bool = False) -> str:
+    """'Row 12', 'New row 12' or 'China'."""
+    label = row_ids(fit, np.array([row]))[0]
+    if not label.removeprefix(_NEW).isdigit():
+        return label
+    name = f"{'new row' if fit.is_new[row] else 'row'} {label.removeprefix(_NEW)}"
+    return name if in_sentence else name.capitalize()
 
 
 @remembered

@@ -40,6 +40,10 @@ class Diagnostics:
         ratios = np.fmax(self.t_squared / self.t_squared_limit, self.q / self.q_limit)
         return np.nan_to_num(ratios)
 
+    @cached_property
+    def worse_in_q(self) -> Mask:
+        return self.q / self.q_limit >= self.severity
+
 
 def diagnose(analysis: Analysis) -> Diagnostics:
     return _diagnose(analysis.fit, analysis.n_components, analysis.settings.confidence)
@@ -48,6 +52,16 @@ def diagnose(analysis: Analysis) -> Diagnostics:
 def limits_for(analysis: Analysis, new_rows: bool) -> Limits:
     """Rows that took no part in the fit stray further from it, so their limits are wider."""
     return _limits(analysis.fit, analysis.n_components, analysis.settings.confidence, new_rows)
+
+
+def longest_alarm(analysis: Analysis) -> tuple[int, int]:
+    """The first row and the length of the longest unbroken run of watched rows beyond a limit."""
+    flags = diagnose(analysis).outlier & analysis.fit.watched
+    starts, ends = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).T
+    if not len(starts):
+        return 0, 0
+    longest = np.argmax(ends - starts)
+    return int(starts[longest]), int(ends[longest] - starts[longest])
 
 
 def chance_rate(analysis: Analysis) -> float:

@@ -82,5 +82,4 @@ def recommendation(fit: Fit) -> str:
         return f"{keep}: with no rows to test, the mean eigenvalue is the best guide."
     if count == 0:
         return "Keep none: no component is larger than unrelated variables give by chance."
-    stands = "it is" if count == 1 else "they are"
-    return f"{keep}: only {stands} larger than unrelated variables give by chance."
+    return f"{keep}: by parallel analysis, the rest could be chance."

@@ -5,12 +5,14 @@ from typing import Any
 from pca_core.scaling import SCALINGS
 
 from .analysis import Analysis
+from .labels import row_name
 from .notices import counted, listed
-from .outliers import chance_rate, diagnose
+from .outliers import chance_rate, diagnose, longest_alarm
 from .pipeline import Study
 from .preparation import STEPS
 from .roles import first_having
 
+_TELLING_RUN = 8
 _NUMBER_WORDS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 
 
@@ -26,14 +28,18 @@ def finding(analysis: Analysis) -> str:
 def alarm_count(analysis: Analysis) -> str:
     """How many rows pass a limit, beside how many would by chance; of the new rows if any."""
     fit = analysis.fit
-    rows, noun = (fit.is_new, "new row") if fit.is_new.any() else (fit.fitted, "fitted row")
-    total, flagged = int(rows.sum()), int(diagnose(analysis).outlier[rows].sum())
+    noun = "new row" if fit.is_new.any() else "fitted row"
+    total, flagged = int(fit.watched.sum()), int(diagnose(analysis).outlier[fit.watched].sum())
     expected = chance_rate(analysis) * total
-    return (
+    text = (
         f"{flagged:,} of {counted(total, noun)} {'is' if flagged == 1 else 'are'} beyond a "
         f"{100 * analysis.settings.confidence:g}% limit; chance alone would flag about "
         f"{expected:,.{0 if expected >= 2 else 1}f}."
     )
+    start, length = longest_alarm(analysis)
+    if length >= _TELLING_RUN:
+        text += f" A run of {length:,} begins at {row_name(fit, start, in_sentence=True)}."
+    return text
 
 
 def summary_record(study: Study) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..fit import Fit
+
 
 @dataclass(frozen=True)
 class Export:
@@ -12,10 +14,16 @@ class Export:
     module: str = ""
     language: str = ""
 
+    def applies_to(self, fit: Fit) -> bool:
+        """A saved model has no fit for a script to repeat, and a matrix cannot score rows."""
+        if self.language:
+            return fit.saved is None
+        return not (self.module == "model_file" and fit.dataset.is_matrix)
+
 
 EXPORTS = {
     ".xlsx": Export("Excel workbook", "_pca", module="workbook"),
-    ".html": Export("Report (HTML)", "_pca", module="report"),
+    ".html": Export("Report", "_pca", module="report"),
     ".py": Export("Python script", "_pca", language="python"),
     ".R": Export("R script", "_pca", language="r"),
     ".m": Export("MATLAB or Octave script", "_pca", language="matlab"),

@@ -1,7 +1,5 @@
 """A methods paragraph for a paper: what was done, in the order in which it was done."""
 
-import re
-
 import numpy as np
 
 from pca_core.rotation import PROMAX_POWER
@@ -118,9 +116,9 @@ def _filling(fit: Fit) -> list[str]:
     if not cells:
         return []
     how = "replaced by the variable's mean"
-    if fit.missing_treatment == "iterative":
-        used = re.search(r"by iterative PCA( with \d+ \w+)", " ".join(n.text for n in fit.notices))
-        how = f"imputed by regularised iterative PCA{used[1] if used else ''}"
+    if fit.imputing_components:
+        used = counted(fit.imputing_components, "component")
+        how = f"imputed by regularised iterative PCA with {used}"
         how += " (Josse and Husson 2012)"
     share = 100 * cells / fit.fitted_values.size
     return [f"In the fitted data, {_were(cells, 'missing value')} {how}, {share:.2g}% of all."]

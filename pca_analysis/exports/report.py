@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -38,12 +37,6 @@ class _Plot:
     name: str
     view: View
     drawing: Drawing
-
-    @property
-    def hint(self) -> str:
-        """How to read the plot, without the invitations to click, which only the page can keep."""
-        sentences = re.split(r"(?<=\.) ", self.view.hint)
-        return " ".join(text for text in sentences if "click" not in text.lower())
 
 
 def write(study: Study, file: BinaryIO) -> None:

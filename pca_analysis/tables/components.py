@@ -10,7 +10,7 @@ from pca_core.errors import InputError
 from ..analysis import Analysis, principal_names
 from ..cache import remembered
 from ..conventions import variance_stretch
-from ..fit import Fit
+from ..fit import Fit, variable_correlations
 from ..inference import bartlett_p
 from ..retention import RULES
 from .variables import by_variable
@@ -50,10 +50,10 @@ def _adequacy(fit: Fit) -> pd.DataFrame:
         raise InputError("KMO and Bartlett's test need more rows than variables.")
     if count > MOST_VARIABLES_FOR_KMO:
         raise InputError(f"KMO is computed for up to {MOST_VARIABLES_FOR_KMO:,} variables.")
-    kmo = kaiser_meyer_olkin(fit.correlations)
+    kmo = kaiser_meyer_olkin(variable_correlations(fit))
     lines = [("KMO overall", kmo.overall)]
     if n_rows:
-        test = bartlett_statistic(fit.correlations, n_rows)
+        test = bartlett_statistic(variable_correlations(fit), n_rows)
         lines += [
             ("Bartlett chi-square", test.statistic),
             ("Bartlett degrees of freedom", test.degrees_of_freedom),

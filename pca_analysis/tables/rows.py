@@ -75,15 +75,13 @@ def every_row(analysis: Analysis) -> Ints:
 
 
 def alarm_rows(analysis: Analysis) -> Ints:
-    """The rows beyond a limit; only the new ones if there are new rows."""
-    outlier, new = outliers.diagnose(analysis).outlier, analysis.fit.is_new
-    return np.flatnonzero(outlier & new if new.any() else outlier)
+    return np.flatnonzero(outliers.diagnose(analysis).outlier & analysis.fit.watched)
 
 
 def alarms(analysis: Analysis) -> pd.DataFrame:
     fit, found, rows = analysis.fit, outliers.diagnose(analysis), alarm_rows(analysis)
     table = diagnostics(analysis).iloc[rows].drop(columns="outlier")
-    by_q = found.q[rows] / found.q_limit[rows] >= found.severity[rows]
+    by_q = found.worse_in_q[rows]
     causes: list[str] = []
     step = max(1, _CELLS_AT_ONCE // len(fit.variables))
     for start in range(0, len(rows), step):

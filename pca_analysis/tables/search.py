@@ -1,4 +1,4 @@
-"""Finding and ordering a table's lines on the server, so that a grid needs only one page of them."""
+"""Finding and ordering a table's lines, so that a grid needs only one page of them."""
 
 import numpy as np
 import pandas as pd

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..analysis import Analysis
 from ..preparation import wavelengths
-from . import arrows, bars, data, heatmaps, outliers, scores, scree
+from . import arrows, bars, causes, data, heatmaps, monitoring, scores, scree
 from .scene import Drawing, Scene
 
 Topic = Literal["overview", "data", "components", "variables", "samples", "outliers"]
@@ -14,12 +14,13 @@ Topic = Literal["overview", "data", "components", "variables", "samples", "outli
 
 @dataclass(frozen=True)
 class View:
-    """`draw` raises InputError to say why it cannot; a view that is not `relevant` is not offered."""
+    """`draw` raises InputError to say why it cannot. Only `relevant` views are offered."""
 
     title: str
     hint: str
     topic: Topic
     draw: Callable[[Scene], Drawing]
+    gesture: str = ""  # what can be done with it in the page, but not in a report
     wide: bool = False
     uses_selection: bool = False
     relevant: Callable[[Analysis], bool] = lambda analysis: True
@@ -34,19 +35,16 @@ def _is_spectrum(analysis: Analysis) -> bool:
 
 
 def _has_gaps(analysis: Analysis) -> bool:
-    fit = analysis.fit
-    set_aside = sum(role == "variable" for role in fit.roles.values()) > len(
-        fit.recipe.preparation.inputs
-    )
-    return _has_rows(analysis) and (fit.missing_cells > 0 or set_aside)
+    return _has_rows(analysis) and data.has_gaps(analysis.fit)
 
 
 VIEWS = {
     "scree": View(
         "Scree plot",
-        "Each bar is a component's variance. Click one to keep the components up to it.",
+        "Each bar is a component's variance.",
         "overview",
         scree.scree,
+        gesture="Click one to keep the components up to it.",
     ),
     "biplot": View(
         "Biplot",
@@ -67,13 +65,13 @@ VIEWS = {
         "Correlations between variables",
         "Strong colours are variables that repeat each other.",
         "overview",
-        heatmaps.variable_correlations,
+        heatmaps.between_variables,
     ),
     "component-correlations": View(
         "Correlations between components",
-        "On the same scale. PCA turns correlated variables into uncorrelated components.",
+        "The same scale, after PCA has removed the repetition.",
         "overview",
-        heatmaps.component_correlations,
+        heatmaps.between_components,
     ),
     "raw-spectra": View(
         "Spectra as read", "One line for each row.", "data", data.raw_spectra, relevant=_is_spectrum
@@ -133,9 +131,10 @@ VIEWS = {
     ),
     "score-plot": View(
         "Score plot",
-        "Draw a lasso around rows, or click one, to follow them in every plot and table.",
+        "Close points are similar rows.",
         "samples",
         scores.score_plot,
+        gesture="Draw a lasso around some, or click one, to follow them in every plot and table.",
         wide=True,
         uses_selection=True,
     ),
@@ -162,31 +161,32 @@ VIEWS = {
     ),
     "control-charts": View(
         "Control charts",
-        "A run of rows beyond a limit is a change in the process. Click a row to see why.",
+        "A run of rows beyond a limit is a change in the process.",
         "outliers",
-        outliers.control_charts,
+        monitoring.control_charts,
+        gesture="Click a row to see why.",
         wide=True,
         uses_selection=True,
     ),
     "row-causes": View(
         "What makes it odd",
-        "The variables that add most to the clicked row's T² or Q.",
+        "The variables that add most to the row's T² or Q.",
         "outliers",
-        outliers.row_causes,
+        causes.row_causes,
         uses_selection=True,
     ),
     "row-values": View(
         "Its values against the others",
-        "The variables in which the clicked row is furthest from the centre.",
+        "The variables in which the row is furthest from the centre.",
         "outliers",
-        outliers.row_values,
+        causes.row_values,
         uses_selection=True,
     ),
     "influence": View(
         "T² against Q",
         "Far right: extreme, but in the usual pattern. High up: it breaks the pattern.",
         "outliers",
-        outliers.influence,
+        monitoring.influence,
         wide=True,
         uses_selection=True,
     ),

@@ -9,10 +9,11 @@ from pca_core.arrays import Floats, Ints
 
 from ..associations import supplementary_correlations
 from ..preparation import wavelengths
-from . import theme
+from . import marks, theme
 from .frame import HALF_CARD, Frame, place_labels
+from .marks import Trace
 from .outlines import outline_groups
-from .points import Trace, choose_points, point_traces
+from .points import choose_points, point_traces
 from .scene import Drawing, Scene
 from .scores import frame_scores, not_kept_note
 
@@ -39,29 +40,28 @@ def biplot(scene: Scene) -> Drawing:
     axes = frame.axes(*map(analysis.title, pair))
     own_scale = {"showgrid": False, "zeroline": False, "tickmode": "auto", "nticks": 7}
     own_scale |= {"tickfont": {"size": 10, "color": theme.MUTED}}
-    x_range, y_range = axes["xaxis"]["range"] / stretch, axes["yaxis"]["range"] / stretch
     figure = theme.figure(
         [
-            *outlines.traces,
             *point_traces(
                 points,
                 [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)],
                 outlines.too_small,
             ),
+            *outlines.traces,
             _arrows(tips[chosen], names, _ARROW, xaxis="x2", yaxis="y2"),
         ],
         **axes,
-        xaxis2={**own_scale, "overlaying": "x", "side": "top", "range": x_range},
+        xaxis2={**own_scale, "overlaying": "x", "side": "top", **frame.span(0, stretch)},
         yaxis2={
             **own_scale,
             "title": {"text": f"{kind} (arrows)", "font": {"size": 11, "color": theme.MUTED}},
             "overlaying": "y",
             "side": "right",
-            "range": y_range,
+            **frame.span(1, stretch),
             "scaleanchor": "x2",
         },
         annotations=place_labels(frame, tips[chosen] * stretch, names),
-        uirevision=f"{pair}{by_loadings}",
+        uirevision=scene.revision(pair, by_loadings),
         **points.layout,
     )
     notes = [note, points.note, not_kept_note(analysis, pair)]
@@ -79,21 +79,16 @@ def correlation_circle(scene: Scene) -> Drawing:
     known = np.flatnonzero(~np.isnan(extra[:, pair]).any(axis=1))[: max(_ARROW_COUNTS)]
     extra_names, extra = [extra_names[index] for index in known], extra[known][:, pair]
     frame = Frame(np.full(2, -1.15), np.full(2, 1.15), (HALF_CARD[0] + 40, HALF_CARD[1] + 40))
-    traces = [
-        _arrows(tips[chosen], names, theme.ACCENT, name="Fitted", showlegend=bool(extra_names))
-    ]
+    traces = [_arrows(tips[chosen], names, theme.ACCENT, name="Fitted" if extra_names else "")]
     if extra_names:
-        traces.append(
-            _arrows(extra, extra_names, _SUPPLEMENTARY, name="Supplementary", showlegend=True)
-        )
-        traces[-1]["line"]["dash"] = "dot"
+        traces.append(_arrows(extra, extra_names, _SUPPLEMENTARY, dash="dot", name="Supplementary"))
     circle = {"type": "circle", "x0": -1, "y0": -1, "x1": 1, "y1": 1, "layer": "below"}
     figure = theme.figure(
         traces,
         **frame.axes(*map(analysis.title, pair)),
         shapes=[circle | {"line": {"color": theme.RULE, "width": 1}}],
         annotations=place_labels(frame, np.vstack([extra, tips[chosen]]), extra_names + names),
-        uirevision=str(pair),
+        uirevision=scene.revision(pair),
     )
     if analysis.settings.rotation == "promax":
         note += " Promax components are correlated, so an arrow may leave the circle."
@@ -125,7 +120,7 @@ def _stretch_to_fill(frame: Frame, tips: Floats) -> float:
     """The largest factor that keeps every arrow well inside the frame."""
     centre, half = (frame.low + frame.high) / 2, np.array(frame.pixels) / frame.pixels_per_unit / 2
     room = np.where(tips > 0, centre + half, half - centre)
-    return float(0.72 / np.max(np.abs(tips) / room, initial=0)) if tips.any() else 1.0
+    return float(0.82 / np.max(np.abs(tips) / room, initial=0)) if tips.any() else 1.0
 
 
 def _arrows(tips: Floats, names: Sequence[str], colour: str, **more: Any) -> Trace:
@@ -135,23 +130,25 @@ def _arrows(tips: Floats, names: Sequence[str], colour: str, **more: Any) -> Tra
         f"<b>{theme.plain(n)}</b><br>{x:.3g}, {y:.3g}"
         for n, (x, y) in zip(names, tips, strict=True)
     ]
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": "Variables",
-        "x": path[:, 0],
-        "y": path[:, 1],
-        "line": {"color": colour, "width": 1.2},
-        "marker": {
-            "symbol": "arrow",
-            "angleref": "previous",
-            "size": [0, 9, 0] * len(tips),
-            "color": colour,
-            "opacity": 1,
-            "line": {"width": 0},
-        },
-        "hovertext": [text for label in hover for text in ("", label, "")],
-        "hoverinfo": "text",
-        "showlegend": False,
-        **more,
+    heads = {
+        "symbol": "arrow",
+        "angleref": "previous",
+        "size": [0, 9, 0] * len(tips),
+        "color": colour,
+        "opacity": 1,
+        "line": {"width": 0},
     }
+    hovertext = [text for label in hover for text in ("", label, "")]
+    x, y = path.T
+    return marks.line(
+        x,
+        y,
+        colour,
+        1.2,
+        mode="lines+markers",
+        marker=heads,
+        hovertext=hovertext,
+        hoverinfo="text",
+        meta="arrows",
+        **more,
+    )

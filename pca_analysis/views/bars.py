@@ -11,7 +11,7 @@ from pca_core.errors import InputError
 
 from ..notices import counted
 from ..preparation import wavelengths
-from . import theme
+from . import marks, theme
 from .sampling import as_mask
 from .scene import Drawing, Figure, Scene
 
@@ -38,14 +38,17 @@ def loading_lines(scene: Scene) -> Drawing:
         "show", "Components", {-1: f"The first {len(first)}", **dict(enumerate(analysis.names))}
     )
     traces = [
-        {"type": "scatter", "mode": "lines", "name": analysis.title(j), "showlegend": True}
-        | {"x": positions, "y": analysis.loadings[:, j]}
-        | {"line": {"width": 1.5, "color": theme.group_colour(j)}}
-        | {"hovertemplate": f"{analysis.names[j]} at %{{x}}: %{{y:.3~g}}<extra></extra>"}
+        marks.line(
+            positions,
+            analysis.loadings[:, j],
+            theme.group_colour(j),
+            name=analysis.title(j),
+            hovertemplate=f"{analysis.names[j]} at %{{x}}: %{{y:.3~g}}<extra></extra>",
+        )
         for j in (first if shown < 0 else [shown])
     ]
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Loading")}
-    return Drawing(theme.figure(traces, **axes, uirevision="spectrum"))
+    return Drawing(theme.figure(traces, **axes, uirevision=scene.revision()))
 
 
 def selection_profile(scene: Scene) -> Drawing:
@@ -73,23 +76,22 @@ def largest(values: Floats) -> Ints:
 def ranked_bars(values: Floats, names: Sequence[str], title: str, colour: str = "") -> Figure:
     top = largest(values)
     labels = [names[index] for index in top]
-    bars: dict[str, Any] = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values[top],
-        "y": np.arange(len(top)),
-        "marker": {"color": colour or np.where(values[top] < 0, _NEGATIVE, _POSITIVE)},
-        "hovertext": [theme.plain(label) for label in labels],
-        "hovertemplate": "%{hovertext}: %{x:.4~g}<extra></extra>",
-    }
+    bars = marks.bars(
+        values[top],
+        np.arange(len(top)),
+        colour or np.where(values[top] < 0, _NEGATIVE, _POSITIVE),
+        orientation="h",
+        hovertext=[theme.plain(label) for label in labels],
+        hovertemplate="%{hovertext}: %{x:.4~g}<extra></extra>",
+    )
     return theme.figure(
-        [bars], xaxis=theme.axis(title), yaxis=ranked_axis(labels), dragmode=False, bargap=0.3
+        [bars], xaxis=theme.axis(title), yaxis=ranked_axis(labels), bargap=0.3, **theme.FIXED
     )
 
 
-def ranked_axis(labels: Sequence[str]) -> dict[str, Any]:
+def ranked_axis(labels: Sequence[str], most_letters: int = 24) -> dict[str, Any]:
     # Room for at least eight, so that three bars do not become three slabs.
-    return theme.label_axis(labels, range=[max(len(labels), 8) - 0.5, -0.5], ticklabelstandoff=6)
+    return theme.label_axis(labels, most_letters, range=[max(len(labels), 8) - 0.5, -0.5])
 
 
 def ranked_note(total: int) -> str:

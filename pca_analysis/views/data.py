@@ -2,27 +2,40 @@
 
 import numpy as np
 
-from pca_core.arrays import Floats, Ints
+from pca_core.arrays import Floats, Ints, Mask
 from pca_core.errors import InputError
 
+from ..cache import remembered
+from ..fit import Fit
 from ..labels import categories
 from ..notices import counted
 from ..preparation import wavelengths
 from ..roles import take_columns
-from . import theme
-from .points import Points, Trace, choose_points
+from . import marks, theme
+from .marks import Trace
+from .points import Points, choose_points
 from .sampling import thinned
 from .scene import Drawing, Scene
 
 _MOST_TILES = 150
 _MOST_NAMED = 30
-_MOST_SPECTRA, _MOST_WAVELENGTHS = 80, 800
+_MOST_SPECTRA, _MOST_WAVELENGTHS = 60, 800
+
+
+@remembered
+def has_gaps(fit: Fit) -> bool:
+    return bool(_gaps(fit)[1].any())
+
+
+def _gaps(fit: Fit) -> tuple[list[str], Mask]:
+    """Of every variable, also those that were set aside for their gaps."""
+    names = [name for name in fit.dataset.numeric if fit.roles[name] == "variable"]
+    positions = [fit.dataset.position[name] for name in names]
+    return names, np.isnan(take_columns(fit.dataset.numbers, positions))
 
 
 def missing_cells(scene: Scene) -> Drawing:
-    dataset, roles = scene.fit.dataset, scene.fit.roles
-    names = [name for name in dataset.numeric if roles[name] in ("variable", "supplementary")]
-    missing = np.isnan(take_columns(dataset.numbers, [dataset.position[n] for n in names]))
+    names, missing = _gaps(scene.fit)
     if not missing.any():
         raise InputError("No cell of a variable is missing.")
     # Each tile covers a block of cells, so that no gap is lost between sampled rows.
@@ -45,6 +58,7 @@ def missing_cells(scene: Scene) -> Drawing:
         [trace],
         xaxis=theme.axis("Row", showgrid=False, zeroline=False),
         yaxis=y_axis | {"tickvals": ticks, "tickfont": {"size": 10}},
+        **theme.FIXED,
     )
     return Drawing(figure, f"{counted(int(missing.sum()), 'cell')} ({missing.mean():.1%}) missing.")
 
@@ -81,11 +95,8 @@ def _spectra(points: Points, values: Floats, names: tuple[str, ...]) -> Drawing:
         lines = np.pad(values[codes == code][:, columns], [(0, 0), (0, 1)], constant_values=np.nan)
         x = np.tile(np.append(positions[columns], np.nan), len(lines))
         colour = theme.group_colour(code) if code >= 0 else theme.RULE
-        traces.append(
-            {"type": "scatter", "mode": "lines", "name": theme.short(str(levels[code]))}
-            | {"x": x, "y": lines.ravel(), "line": {"width": 0.8, "color": colour}}
-            | {"opacity": 0.65, "hoverinfo": "skip"}
-        )
+        name = theme.short(str(levels[code]))
+        traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=name, opacity=0.65))
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Value")}
     figure = theme.figure(traces, **axes, legend=points.layout["legend"])
     shown, total = len(values), int(points.shown.sum())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,17 @@ from pca_core.arrays import Floats
 
 from . import theme
 
-# The smallest plot areas that the page gives a card, in pixels. On larger ones, labels have more room.
+# The smallest plot areas of a card, in pixels. On larger ones, labels have more room.
 HALF_CARD, WHOLE_CARD = (340.0, 280.0), (640.0, 440.0)
 
 _LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.4, 14.0, 18
-_TURNS = np.radians([0, 35, -35, 70, -70, 110, -110, 180])
-_GAPS = (4.0, 16.0, 30.0, 46.0)
+# Spots to try, as a turn from straight outwards and a gap in pixels: near and outward ones first.
+_TURNS, _GAPS = np.array(
+    sorted(
+        product(np.radians([0, 30, -30, 60, -60, 90, -90, 130, -130]), [4, 14, 26, 40, 56]),
+        key=lambda spot: 12 * spot[0] ** 2 + spot[1],
+    )
+).T
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,15 @@ class Frame:
         return float(np.min(self.pixels / (self.high - self.low)))
 
     def axes(self, x_title: str, y_title: str) -> dict[str, Any]:
-        x_range, y_range = np.column_stack([self.low, self.high])
         return {
-            "xaxis": theme.axis(x_title, range=x_range),
-            "yaxis": theme.axis(y_title, range=y_range, scaleanchor="x"),
+            "xaxis": theme.axis(x_title, **self.span(0)),
+            "yaxis": theme.axis(y_title, **self.span(1), scaleanchor="x"),
         }
+
+    def span(self, axis: int, stretch: float = 1) -> dict[str, Any]:
+        """Not a `range`, because plotly drops the user's zoom whenever that changes."""
+        ends = {"minallowed": self.low[axis] / stretch, "maxallowed": self.high[axis] / stretch}
+        return {"autorange": True, "autorangeoptions": ends}
 
 
 def frame_around(xy: Floats, pixels: tuple[float, float], outlines: Sequence[Floats] = ()) -> Frame:
@@ -64,7 +74,7 @@ def place_labels(
         angles = np.arctan2(point[1], point[0]) + _TURNS
         directions = np.column_stack([np.cos(angles), np.sin(angles)])
         to_edge = np.min(half / np.maximum(np.abs(directions), 1e-9), axis=1, keepdims=True)
-        shifts = np.concatenate([directions * (to_edge + gap) for gap in _GAPS])
+        shifts = directions * (to_edge + _GAPS[:, None])
         spots = anchor + shifts
         centres, halves = (np.array(part) for part in zip(*taken, strict=True))
         overlaps = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
@@ -84,8 +94,8 @@ def place_labels(
                 "ax": shifts[best, 0],
                 "ay": -shifts[best, 1],
                 "arrowhead": 0,
-                "arrowwidth": 0.7,
-                "arrowcolor": theme.RULE if best >= len(_TURNS) else "rgba(0,0,0,0)",
+                "arrowwidth": 0.5,
+                "arrowcolor": theme.MUTED if _GAPS[best] > _GAPS.min() else "rgba(0,0,0,0)",
             }
         )
     return annotations

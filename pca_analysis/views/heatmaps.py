@@ -11,18 +11,19 @@ from pca_core.groups import cluster_order
 from ..analysis import Analysis, fit_scores
 from ..associations import associate
 from ..cache import remembered
-from ..fit import Fit
+from ..fit import Fit, variable_correlations
 from ..preparation import wavelengths
 from . import theme
 from .sampling import thinned
 from .scene import Drawing, Figure, Scene
 
 MOST_VARIABLES = 30
-_MOST_PRINTED_ACROSS, _MOST_PRINTED_DOWN = 10, 25
-_MOST_COMPONENTS = 20
+_MOST_PRINTED_ACROSS, _MOST_PRINTED_DOWN = 13, 25
+_MOST_COMPONENTS, _MOST_ASSOCIATED = 20, 8
+_FEWEST_ROWS_TALL = 6  # with fewer, the plot is shorter, so that cells do not become bars
 
 
-def variable_correlations(scene: Scene) -> Drawing:
+def between_variables(scene: Scene) -> Drawing:
     fit = scene.fit
     chosen, note = _telling_variables(scene.analysis)
     matrix = _correlations(fit, tuple(chosen.tolist()))
@@ -33,7 +34,7 @@ def variable_correlations(scene: Scene) -> Drawing:
     return Drawing(heatmap(matrix[np.ix_(order, order)], names, names, "Correlation"), note)
 
 
-def component_correlations(scene: Scene) -> Drawing:
+def between_components(scene: Scene) -> Drawing:
     analysis = scene.analysis
     names = analysis.names[:_MOST_COMPONENTS]
     matrix = np.eye(len(analysis.names))
@@ -68,15 +69,14 @@ def variables_by_components(scene: Scene) -> Drawing:
 def associations(scene: Scene) -> Drawing:
     analysis = scene.analysis
     found = associate(analysis)
-    columns = analysis.names[: min(_MOST_PRINTED_ACROSS - 2, max(5, analysis.n_components))]
+    columns = analysis.names[: min(_MOST_ASSOCIATED, max(5, analysis.n_components))]
     strongest = np.nan_to_num(np.abs(found.strength)).max(axis=1)
     rows = np.sort(np.argsort(-strongest, kind="stable")[:_MOST_PRINTED_DOWN])
     strength, p = (values[rows, : len(columns)] for values in (found.strength, found.adjusted_p))
     names = [f"{found.names[row]} ({found.measures[row]})" for row in rows]
     figure = heatmap(strength, names, columns, "η² or r")
     figure["data"][0] |= {
-        "text": np.where(p < 0.05, "*", "").tolist(),
-        "texttemplate": "%{z:.2f}%{text}",
+        "text": np.char.add(figure["data"][0]["text"], np.where(p < 0.05, "*", "")).tolist(),
         "customdata": p.tolist(),
         "hovertemplate": "%{hovertext}: %{z:.3f}<br>adjusted p = %{customdata:.2g}<extra></extra>",
     }
@@ -100,9 +100,10 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: 
         "hovertemplate": "%{hovertext}: %{z:.3f}<extra></extra>",
     }
     if len(columns) <= _MOST_PRINTED_ACROSS and len(rows) <= _MOST_PRINTED_DOWN:
-        letters = max(map(len, rows))
-        tight = len(columns) > 7 or (len(columns) > 5 and letters > 12)
-        trace |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 8.5 if tight else 10.5}}
+        tight = len(columns) > (5 if max(map(len, rows)) > 12 else 8)
+        printed = [[_printed(value, tight) for value in row] for row in values.tolist()]
+        size = 10.5 if len(columns) <= 8 else 9
+        trace |= {"text": printed, "texttemplate": "%{text}", "textfont": {"size": size}}
     font = {"size": 11 if len(rows) <= 20 else 9}
     fits_level = sum(min(len(name), 16) + 2 for name in columns) <= 42
     return theme.figure(
@@ -111,12 +112,26 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: 
             columns,
             16,
             tickfont=font,
+            ticks="",
             tickangle=0 if fits_level else -45 if len(columns) < 15 else -90,
         ),
-        yaxis=theme.label_axis(rows, 20, tickfont=font, autorange="reversed"),
+        yaxis=theme.label_axis(
+            rows,
+            20,
+            tickfont=font,
+            autorange="reversed",
+            ticks="",
+            domain=[1 - min(1, len(rows) / min(len(columns), _FEWEST_ROWS_TALL)), 1],
+        ),
         margin={"l": 8, "r": 8, "t": 8, "b": 8},
-        dragmode=False,
+        **theme.FIXED,
     )
+
+
+def _printed(value: float, tight: bool) -> str:
+    """Two decimals; in a tight cell, without the zeros that say nothing."""
+    text = "" if np.isnan(value) else f"{round(value, 2) + 0.0:.2f}"
+    return text.replace(".00", "").replace("0.", ".") if tight else text
 
 
 def _telling_variables(analysis: Analysis) -> tuple[Ints, str]:
@@ -136,7 +151,7 @@ def _telling_variables(analysis: Analysis) -> tuple[Ints, str]:
 
 def _correlations(fit: Fit, chosen: tuple[int, ...]) -> Floats:
     if len(fit.variables) <= 10 * MOST_VARIABLES or fit.training is None:
-        return fit.correlations[np.ix_(chosen, chosen)]
+        return variable_correlations(fit)[np.ix_(chosen, chosen)]
     return correlation_matrix(fit.fitted_values[:, chosen], fit.row_weights)
 
 

@@ -9,8 +9,9 @@ from pca_core.groups import convex_hull, ellipse_outline, group_moments
 
 from ..inference import ellipse_squared_radius
 from ..labels import categories
-from . import theme
-from .points import Points, Trace, legend_entry
+from . import marks, theme
+from .marks import Trace
+from .points import Points
 from .theme import short
 
 KINDS = {"data": "Data ellipses", "mean": "Ellipses of the mean", "hull": "Hulls", "none": "None"}
@@ -50,23 +51,17 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
             radius = ellipse_squared_radius(kind, size, confidence)
             ring = ellipse_outline(moments.means[code], moments.covariances[code], radius)
         colour = theme.group_colour(code)
-        outlines.traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": ring[:, 0],
-                "y": ring[:, 1],
-                "line": {"color": colour, "width": 1.2},
-                "fill": "toself",
-                "fillcolor": f"{colour}10",
-                "legendgroup": short(str(groups.categories[code])),
-                "showlegend": False,
-                "hoverinfo": "skip",
-                "meta": "outline",
-            }
-        )
+        name = short(str(groups.categories[code]))
+        area = {
+            "fill": "toself",
+            "fillcolor": f"{colour}10",
+            "legendgroup": name,
+            "meta": "outline",
+        }
+        outlines.traces.append(marks.line(ring[:, 0], ring[:, 1], colour, 1.2, "solid", **area))
     level = f"{100 * confidence:g}%"
     names = {"data": f"{level} data ellipse", "mean": f"{level} ellipse of the mean"}
-    line = {"color": theme.MUTED, "width": 1.2}
-    key = legend_entry(names.get(kind, "Convex hull"), mode="lines", line=line, legendrank=2000)
+    key = marks.line(
+        [None], [None], theme.MUTED, name=names.get(kind, "Convex hull"), legendrank=2000
+    )
     return Outlines([*outlines.traces, key], outlines.too_small)

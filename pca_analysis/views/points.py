@@ -10,7 +10,8 @@ from pca_core.arrays import Floats, Ints, Mask
 
 from ..fit import Status
 from ..labels import MOST_GROUPS, categories, is_category, numbers, row_ids
-from . import theme
+from . import marks, theme
+from .marks import SELECTS_ROW, Trace
 from .sampling import as_mask, sample_note, sample_rows, scored_rows, thinned
 from .scene import Scene
 from .theme import plain, short
@@ -18,11 +19,6 @@ from .theme import plain, short
 MOST_POINTS = 2500
 _MOST_GROUPS_BELOW = 6
 _DIMMED = 0.18
-
-# A trace with this `meta` has a row's position as each point's `customdata`.
-SELECTS_ROWS = "rows"
-
-Trace = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -80,7 +76,7 @@ def choose_points(
             shown &= ~left_out
     if within is not None:
         shown &= within
-    if shown.sum() <= most:
+    if shown.sum() <= 2 * most:  # a sample must save enough to be worth explaining
         return Points(scene, np.flatnonzero(shown), shown, groups, shape_by)
     extra = [thinned(scene.selection, most // 4), *([] if also is None else [also])]
     rows = np.union1d(sample_rows(fit, groups, most), np.concatenate(extra))
@@ -102,6 +98,7 @@ def point_traces(
     selected = as_mask(scene.selection, len(fit.status))[points.rows]
     hover = "".join(f"<br>{name}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False))
     size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
+    alone = len(scene.selection) == 1  # one row is enlarged, and needs the others for contrast
     traces: list[Trace] = []
     for part, name, marker in _parts(points):
         label = name if isinstance(name, str) else _group_name(points, name)
@@ -112,7 +109,9 @@ def point_traces(
                 continue
             rows = points.rows[members]
             style = {k: v[members] if isinstance(v, np.ndarray) else v for k, v in marker.items()}
-            style["size"] = size * (0.55 if len(axes) == 3 else 1) * (1.25 if chosen else 1)
+            style["size"] = (
+                size * (0.55 if len(axes) == 3 else 1) * (1 if not chosen else 2 if alone else 1.25)
+            )
             if chosen and len(axes) == 2:
                 style["line"] = {"color": theme.INK, "width": 1.2}
             if "colorscale" in style:
@@ -123,14 +122,14 @@ def point_traces(
                     "mode": "markers",
                     "name": label + suffix,
                     "legendgroup": label,
-                    "showlegend": listed and (chosen or not (part & selected).any()),
+                    "showlegend": listed and (not chosen or bool(selected[part].all())),
                     **{key: values[rows] for key, (_, values) in zip("xyz", axes, strict=False)},
                     "customdata": rows,
-                    "meta": SELECTS_ROWS,
+                    "meta": SELECTS_ROW,
                     "text": ids[members],
                     "hovertemplate": f"<b>%{{text}}</b> {label}{hover}<extra></extra>",
                     "marker": style,
-                    "opacity": _DIMMED if selected.any() and not chosen else 0.85,
+                    "opacity": 1 if chosen else _DIMMED if selected.any() and not alone else 0.85,
                     **common,
                 }
             )
@@ -177,14 +176,11 @@ def _shape_key(points: Points) -> list[Trace]:
         return []
     levels = categories(points.scene.fit, points.shape_by).categories
     return [
-        legend_entry(
-            f"{short(points.shape_by)}: {short(str(level))}",
-            mode="markers",
-            marker={"color": theme.MUTED, "symbol": theme.SYMBOLS[code % len(theme.SYMBOLS)]},
+        marks.dots(
+            [None],
+            [None],
+            {"color": theme.MUTED, "symbol": symbol},
+            name=f"{short(points.shape_by)}: {short(str(level))}",
         )
-        for code, level in enumerate(levels)
+        for level, symbol in zip(levels, theme.SYMBOLS, strict=False)
     ]
-
-
-def legend_entry(name: str, **style: Any) -> Trace:
-    return {"type": "scatter", "x": [None], "y": [None], "name": name, "hoverinfo": "skip", **style}

@@ -74,4 +74,5 @@ def _some_of_each(rows: Ints, codes: np.ndarray) -> Ints:
     order = np.argsort(codes, kind="stable")
     starts = np.searchsorted(codes[order], np.arange(-1, int(codes.max()) + 1).astype(codes.dtype))
     picks = (starts[:, None] + np.arange(_FEWEST_OF_A_GROUP)).clip(max=len(rows) - 1)
-    return np.take(rows, order[picks.ravel()])
+    chosen: Ints = rows[order[picks.ravel()]]
+    return chosen

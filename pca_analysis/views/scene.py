@@ -1,5 +1,6 @@
 """What a view is drawn from, and what it gives back."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -58,8 +59,15 @@ class Scene:
         chosen = self.display.colour_by
         return default_colour(self.fit) if chosen is None else chosen or None
 
+    def revision(self, *more: object) -> str:
+        """A plotly `uirevision`: zoom is kept until the rows move, or one of `more` changes."""
+        settings = self.analysis.settings
+        rotated = self.analysis.rotation and (settings.rotation, self.analysis.n_components)
+        moves = self.fit.settings, settings.flip, settings.convention, rotated, more
+        return str(zlib.crc32(repr(moves).encode()))
+
     def choose(self, key: str, label: str, choices: Mapping[Any, str], default: Any = None) -> Any:
-        """One key of `choices`: the given one if it is still on offer, else the default or first."""
+        """One key of `choices`: the given one if still on offer, else the default or first."""
         fallback = next(iter(choices)) if default is None else default
         value = next((choice for choice in choices if choice == self.given.get(key)), fallback)
         if len(choices) > 1:
@@ -81,13 +89,19 @@ class Scene:
 
     def components(self, *labels: str) -> list[int]:
         """One component for each axis label, starting at the first ones."""
-        names = self.analysis.names
-        if len(names) < len(labels):
-            raise InputError(
-                f"This plot needs {len(labels)} components, and these data have only "
-                f"{len(names)}: a table has no more components than independent variables, and "
-                f"fewer than rows. Here there {'is' if len(self.fit.variables) == 1 else 'are'} "
-                f"{counted(len(self.fit.variables), 'variable')}."
-            )
-        choices = dict(enumerate(names))
+        self.require_components(len(labels))
+        choices = dict(enumerate(self.analysis.names))
         return [self.choose(label.lower(), label, choices, j) for j, label in enumerate(labels)]
+
+    def require_components(self, needed: int) -> None:
+        if (existing := len(self.analysis.names)) >= needed:
+            return
+        variables = len(self.fit.variables)
+        reason = "there are too few rows, or the variables repeat each other exactly"
+        if variables == existing:
+            reason = (
+                f"there is one for each variable, and the fit has {counted(variables, 'variable')}"
+            )
+        raise InputError(
+            f"This plot needs {needed} components, and these data have only {existing}: {reason}."
+        )

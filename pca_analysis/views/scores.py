@@ -11,10 +11,11 @@ from pca_core.arrays import Floats, Ints
 from ..analysis import Analysis
 from ..labels import categories, group_columns, row_ids, row_index
 from ..notices import counted, listed
-from . import theme
+from . import marks, theme
 from .frame import WHOLE_CARD, Frame, frame_around, place_labels
+from .marks import Trace
 from .outlines import Outlines, outline_groups
-from .points import Points, Trace, choose_points, point_traces
+from .points import Points, choose_points, point_traces
 from .scene import Drawing, Scene
 
 _MOST_LABELS = 150
@@ -41,16 +42,12 @@ def score_plot(scene: Scene) -> Drawing:
         points, [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)], outlines.too_small
     )
     if len(found):
-        ring = {"symbol": "circle-open", "size": 18, "color": theme.ALARM, "line": {"width": 2}}
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": "Found", "hoverinfo": "skip"}
-            | {"x": xy[found, 0], "y": xy[found, 1], "marker": ring}
-        )
+        traces.append(marks.rings(xy[found, 0], xy[found, 1], name="Found"))
     figure = theme.figure(
-        [*outlines.traces, *traces],
+        [*traces, *outlines.traces],
         **frame.axes(*map(analysis.title, pair)),
         annotations=place_labels(frame, xy[labelled], row_ids(fit, labelled)),
-        uirevision=str(pair),
+        uirevision=scene.revision(pair),
         **points.layout,
     )
     notes = [search_note, points.note, not_kept_note(analysis, pair)]
@@ -80,13 +77,13 @@ def scores_3d(scene: Scene) -> Drawing:
         }
         for key, j, middle, span in zip("xyz", triple, middles, spans, strict=True)
     }
-    box["aspectratio"] = dict(zip("xyz", 1.35 * spans / spans.max(), strict=True))
-    box["camera"] = {"eye": {"x": 1.15, "y": -1.65, "z": 0.85}, "center": {"z": -0.15}}
+    box["aspectratio"] = dict(zip("xyz", 1.75 * spans / np.sqrt((spans**2).sum()), strict=True))
+    box["camera"] = {"eye": {"x": 1.15, "y": -1.65, "z": 0.7}, "center": {"z": -0.15}}
     figure = theme.figure(
         point_traces(points, [(analysis.names[j], scores[:, i]) for i, j in enumerate(triple)]),
         scene=box,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        legend=points.layout["legend"],
+        legend=points.layout["legend"] | {"itemsizing": "constant"},
         uirevision="camera",
     )
     return Drawing(figure, f"{points.note} {not_kept_note(analysis, triple)}".strip())
@@ -94,7 +91,7 @@ def scores_3d(scene: Scene) -> Drawing:
 
 def score_matrix(scene: Scene) -> Drawing:
     analysis = scene.analysis
-    Scene(analysis).components("X", "Y")  # refuses a single component
+    scene.require_components(2)
     most = min(_MOST_IN_MATRIX, len(analysis.names))
     sizes = {count: str(count) for count in range(2, most + 1)}
     count = scene.choose(
@@ -108,19 +105,20 @@ def score_matrix(scene: Scene) -> Drawing:
     axes = {}
     width = 1 / (count - 1)
     for across, up in pairs:
-        x, y = f"x{across + 1 if across else ''}", f"y{up if up > 1 else ''}"
+        x, y = theme.nth("x", across), theme.nth("y", up - 1)
         named = [(analysis.names[j], scores[:, j]) for j in (across, up)]
         traces += point_traces(points, named, in_legend=not traces, xaxis=x, yaxis=y)
         positions |= {x: scores[:, across], y: scores[:, up]}
         left, top = across * width, 1 - (up - 1) * width
-        free = {"anchor": "free", "position": 0}
-        axes[f"xaxis{x[1:]}"] = theme.axis(
+        free = {"anchor": "free", "position": 0, "scaleanchor": "x"}
+        axes[theme.nth("xaxis", across)] = theme.axis(
             analysis.title(across), domain=[left, left + 0.94 * width], **free
         )
-        axes[f"yaxis{y[1:]}"] = theme.axis(
+        axes[theme.nth("yaxis", up - 1)] = theme.axis(
             analysis.title(up), domain=[max(0, top - width), top - 0.06 * width], **free
         )
-    figure = theme.figure(traces, **axes, uirevision=count, **points.layout)
+    del axes["xaxis"]["scaleanchor"]
+    figure = theme.figure(traces, **axes, uirevision=scene.revision(count), **points.layout)
     return Drawing(figure, points.note, points.positions(**positions))
 
 

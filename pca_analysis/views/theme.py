@@ -47,7 +47,7 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 8, "font": {"size": 12}},
     "tickfont": {"size": 11, "color": MUTED},
-    "exponentformat": "power",
+    "exponentformat": "e",
 }
 _TEMPLATE = {
     "layout": {
@@ -61,10 +61,23 @@ _TEMPLATE = {
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "namelength": 0},
         "modebar": {"color": RULE, "activecolor": ACCENT, "bgcolor": "rgba(255,255,255,0.85)"},
-        "legend": {"font": {"size": 11}, "itemsizing": "constant", "title": {"font": {"size": 11}}},
+        "legend": {"font": {"size": 11}, "title": {"font": {"size": 12}}},
     }
 }
-LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
+LEGEND_BELOW = {
+    "orientation": "h",
+    "tracegroupgap": 0,
+    "yref": "container",
+    "y": 0,
+    "yanchor": "bottom",
+    "x": 0,
+}
+LOG_SCALE = {"type": "log", "dtick": 1}
+# For a plot with nothing to zoom into.
+FIXED: dict[str, Any] = {
+    "dragmode": False,
+    "modebar": {"remove": ["zoom", "pan", "select", "lasso", "zoomin", "zoomout", "resetscale"]},
+}
 
 _MOST_VALUES_AS_TEXT = 1000
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;", "\n": "<br>"})
@@ -80,6 +93,11 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": title}, **more}
 
 
+def nth(name: str, index: int) -> str:
+    """Plotly's name for an axis: "y", "y2", "y3"."""
+    return f"{name}{index + 1}" if index else name
+
+
 def label_axis(names: Sequence[str], most_letters: int = 22, **more: Any) -> dict[str, Any]:
     """Names at 0, 1, 2, ...: positions cannot be merged or taken for dates, as names can."""
     ticks = [short(name, most_letters) for name in names]
@@ -88,6 +106,7 @@ def label_axis(names: Sequence[str], most_letters: int = 22, **more: Any) -> dic
         "ticktext": ticks,
         "showgrid": False,
         "zeroline": False,
+        "ticklabelstandoff": 4,
         **more,
     }
 

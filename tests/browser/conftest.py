@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.browser.chromium import VIEWPORT, NoChromium, chromium, watch
+from tests.browser.workbench import Workbench
 from tests.servers import running_server
 
 
@@ -39,3 +40,9 @@ def problems(context):
 @pytest.fixture
 def page(context, problems):
     return context.new_page()
+
+
+@pytest.fixture
+def workbench(page, server):
+    """The start screen."""
+    return Workbench(page, server).open()

@@ -12,17 +12,17 @@ _SETTLED = """() => new Promise((resolve) => {
       || !window.dash_clientside?.pca?.state.files || pca.upload
       || cards.some((card) => !card.querySelector(".js-plotly-plot")?._fullData?.length
         && !card.querySelector(".refusal").textContent)
-      || [...document.querySelectorAll(".card .table")].some((table) => !table.innerText);
+      || [...document.querySelectorAll(".card .table")].some((table) => !table.textContent);
     calm = busy ? 0 : calm + 1;
     if (calm > 6) resolve(clearInterval(timer));
   }, 40);
-  setTimeout(() => resolve("still busy"), 120000);
+  setTimeout(() => resolve("still busy"), 60000);
 })"""
 
 _TRACES = """(graph) => graph._fullData.map((trace) => {
   const plain = (value) => value?.map && Array.from(value, (v) => (v?.map ? Array.from(v) : v));
   const { name, meta, type } = trace;
-  return { name, meta, type, opacity: trace.opacity, colour: trace.marker?.color, ...Object.fromEntries(
+  return { name, meta, type, opacity: trace.opacity, colour: plain(trace.marker?.color), ...Object.fromEntries(
     ["x", "y", "z", "text", "customdata"].map((key) => [key, plain(trace[key]) ?? null])) };
 })"""
 
@@ -54,8 +54,8 @@ class Workbench:
         self.page.locator("#tabs").get_by_role("button", name=name).click()
         return self.settle()
 
-    def click(self, label, within=None):
-        (within or self.page).get_by_role("button", name=label, exact=True).first.click()
+    def click(self, label, exact=True):
+        self.page.get_by_role("button", name=label, exact=exact).first.click()
         return self.settle()
 
     def unfold(self, heading):
@@ -105,7 +105,9 @@ class Workbench:
             label: point
             for trace in self.traces(name)
             if trace["meta"] == "rows"
-            for label, *point in zip(trace["text"], *filter(None, map(trace.get, "xyz")), strict=True)
+            for label, *point in zip(
+                trace["text"], *filter(None, map(trace.get, "xyz")), strict=True
+            )
         }
 
     def pixel(self, name, x, y, y_axis="yaxis"):
@@ -151,3 +153,16 @@ class Workbench:
         with self.page.expect_download() as saved:
             button.click()
         return saved.value
+
+    def save_figure(self, name, button, **size):
+        self.card(name).get_by_role("button", name="Save").click()
+        dialog = self.page.locator("#figure-dialog")
+        for field, value in size.items():
+            dialog.locator(f'[name="{field}"]').fill(str(value))
+        return self.download(dialog.get_by_role("button", name=button)).path()
+
+
+def file(name, content):
+    """A file to upload that exists only in memory."""
+    data = content.encode() if isinstance(content, str) else content
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": data}

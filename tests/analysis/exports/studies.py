@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pca_analysis.dataset import Source
-from pca_analysis.examples import EXAMPLES
 from pca_analysis.exports import download
 from pca_analysis.pipeline import Inputs, run
 from pca_analysis.settings import Settings
 
-TABLE_B = "id,a,b,c\ns1,2,1,9\ns2,4,5,3\ns3,5,4,7\ns4,7,6,2\ns5,8,9,6\ns6,10,8,4\n"
 HOSTILE_NAMES = [
     "=1+1",
     "it's \"so\", isn't it",
@@ -30,11 +28,6 @@ def source(path, text=None, encoding="utf-8"):
 
 def study_of(data, metadata=None, new_rows=None, model=None, **changes):
     return run(Inputs(data, metadata, new_rows, model), Settings().changed(changes))
-
-
-def example_study(name, **changes):
-    example = EXAMPLES[name]
-    return study_of(example.source, new_rows=example.new_rows, **{**example.settings, **changes})
 
 
 def measurements(names="abcdef", gaps=0):

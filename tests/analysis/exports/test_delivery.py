@@ -11,7 +11,8 @@ import pytest
 from pca_analysis.exports import EXPORTS, table_download, write_csv, write_output
 from pca_core.errors import InputError
 from pca_core.progress import watching
-from tests.analysis.exports.studies import TABLE_B, downloaded, measured, source, study_of
+from tests.analysis.exports.studies import downloaded, measured, source, study_of
+from tests.studies import TABLE_B
 
 
 def as_cells(table):

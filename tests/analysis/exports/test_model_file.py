@@ -12,7 +12,8 @@ from pca_analysis.exports import write_output
 from pca_analysis.exports.model_file import VERSION, is_model, read_model
 from pca_analysis.tables.rows import diagnostics_with_scores
 from pca_core.errors import InputError
-from tests.analysis.exports.studies import TABLE_B, measured, measurements, source, study_of
+from tests.analysis.exports.studies import measured, measurements, source, study_of
+from tests.studies import TABLE_B
 
 FORMATS = Path(__file__).parents[2] / "reference/formats"
 

@@ -10,15 +10,14 @@ from pca_analysis.tables import build_table
 from pca_core.scaling import SCALINGS
 from tests.analysis.exports.studies import (
     HOSTILE_NAMES,
-    TABLE_B,
     downloaded,
-    example_study,
     measured,
     measurements,
     source,
     study_of,
 )
 from tests.browser.chromium import NoChromium, chromium, watch
+from tests.studies import TABLE_B, example_study
 
 
 @pytest.mark.parametrize(

@@ -17,12 +17,12 @@ from pca_core.errors import InputError
 from tests.analysis.exports.studies import (
     HOSTILE_NAMES,
     downloaded,
-    example_study,
     measured,
     measurements,
     source,
     study_of,
 )
+from tests.studies import example_study
 
 RESULTS = ("eigenvalues", "loadings", "scores", "rotated_loadings", "rotated_scores")
 INTERPRETERS = {".R": ["Rscript"], ".m": ["octave", "--no-gui", "--norc", "--quiet"]}

@@ -9,13 +9,13 @@ from python_calamine import CalamineWorkbook
 from pca_analysis.exports import workbook
 from tests.analysis.exports.studies import (
     HOSTILE_NAMES,
-    TABLE_B,
     downloaded,
     measured,
     measurements,
     source,
     study_of,
 )
+from tests.studies import TABLE_B
 
 
 def sheets(study):

@@ -1,0 +1,84 @@
+"""Why a row is odd: the selected rows, or with none selected, the oddest."""
+
+import numpy as np
+
+from pca_core.arrays import Ints
+from pca_core.errors import InputError
+
+from ..labels import row_name
+from ..notices import counted
+from ..outliers import contributions, diagnose
+from . import marks, theme
+from .bars import largest, ranked_axis, ranked_bars, ranked_note
+from .sampling import scored_rows, thinned
+from .scene import Drawing, Scene
+
+_MOST_ROWS_EXPLAINED = 500
+_MOST_ROWS_COMPARED = 150
+
+
+def row_causes(scene: Scene) -> Drawing:
+    rows, who = _explained_rows(scene)
+    name = scene.choose("statistic", "Statistic", {"worst": "The worse", "T²": "T²", "Q": "Q"})
+    if name == "worst":
+        name = "Q" if diagnose(scene.analysis).worse_in_q[rows].mean() >= 0.5 else "T²"
+    of_t_squared, of_q = contributions(scene.analysis, rows)
+    parts = (of_q if name == "Q" else of_t_squared).mean(axis=0)
+    title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
+    figure = ranked_bars(parts, scene.fit.variables, title, theme.ALARM)
+    return Drawing(figure, f"{who}: {name} = {parts.sum():.4g}. {ranked_note(len(parts))}".strip())
+
+
+def row_values(scene: Scene) -> Drawing:
+    fit = scene.fit
+    rows, who = _explained_rows(scene)
+    others = thinned(
+        scored_rows(fit) if fit.saved else np.flatnonzero(fit.fitted), _MOST_ROWS_COMPARED
+    )
+    own = fit.values[rows].mean(axis=0)
+    deviation = np.sqrt(fit.model.variances)
+    standard = fit.model.scaled(np.vstack([own, fit.values[others]])) / np.where(
+        deviation, deviation, 1
+    )
+    top = largest(standard[0])
+    places = np.arange(len(top))
+    cloud = standard[1:, top]
+    jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
+    labels = [f"{theme.shortened(fit.variables[j], 16)} = {own[j]:.5g}" for j in top]
+    hover = [
+        f"{theme.plain(fit.variables[j])} = {own[j]:.7g}<br>centre {fit.model.mean[j]:.5g}"
+        for j in top
+    ]
+    faint = {"color": theme.RULE, "size": 4, "opacity": 0.6}
+    strong = {"color": theme.ALARM, "size": 9, "symbol": "diamond"}
+    figure = theme.figure(
+        [
+            marks.dots(cloud.ravel(), (places + jitter).ravel(), faint, name="Other rows"),
+            marks.dots(
+                standard[0, top],
+                places,
+                strong,
+                name=theme.short(who, 40),
+                hovertext=hover,
+                hoverinfo="text",
+            ),
+        ],
+        xaxis=theme.axis("Standard deviations from the centre"),
+        yaxis=ranked_axis(labels, 30),
+        **theme.FIXED,
+    )
+    note = "Values are as prepared for the fit. " if fit.recipe.preparation.steps else ""
+    return Drawing(figure, (note + ranked_note(len(own))).strip())
+
+
+def _explained_rows(scene: Scene) -> tuple[Ints, str]:
+    fit, found = scene.fit, diagnose(scene.analysis)
+    rows = scene.selection[~np.isnan(found.t_squared[scene.selection])]
+    if len(rows) > 1:
+        return thinned(rows, _MOST_ROWS_EXPLAINED), counted(len(rows), "selected row")
+    if len(rows):
+        return rows, row_name(fit, int(rows[0]))
+    rows = np.argmax(found.severity * fit.watched, keepdims=True)
+    if np.isnan(found.t_squared[rows[0]]):
+        raise InputError("No row could be scored.")
+    return rows, f"{row_name(fit, int(rows[0]))}, the oddest"

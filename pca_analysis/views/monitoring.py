@@ -1,0 +1,145 @@
+"""Which rows are odd, and when: T² against Q, and control charts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+
+from ..inference import Limit, factor_score_limit
+from ..outliers import diagnose, limits_for
+from . import marks, theme
+from .marks import Trace
+from .points import Points, choose_points, point_traces
+from .scene import Drawing, Scene
+
+_WORST_ALWAYS_DRAWN = 200
+_MOST_POINTS_A_CHART = 1000
+_LOG_BEYOND = 10  # times the limit
+
+
+@dataclass(frozen=True)
+class _Chart:
+    name: str
+    values: Floats
+    own_limits: Floats | float  # each row's, which for a left-out row is not the line drawn
+    limit: Limit
+    signed: bool = False
+
+
+def influence(scene: Scene) -> Drawing:
+    analysis = scene.analysis
+    found = diagnose(analysis)
+    points = choose_points(scene, also=_worst(found.severity))
+    new = bool(scene.fit.is_new.any())
+    limits = limits_for(analysis, new)
+    label = f"{100 * analysis.settings.confidence:g}% limit"
+    lines = {"x": limits.t_squared.value, "y": limits.q.value}
+    logs = found.severity[points.rows].max() > _LOG_BEYOND and not np.isnan(limits.q.value)
+    scale = theme.LOG_SCALE if logs else {"rangemode": "tozero"}
+    figure = theme.figure(
+        point_traces(points, [("T²", found.t_squared), ("Q", found.q)]),
+        xaxis=theme.axis("T²: distance within the components", **scale),
+        yaxis=theme.axis("Q: distance from the components", **scale),
+        shapes=[marks.rule(axis, at, label) for axis, at in lines.items() if not np.isnan(at)],
+        uirevision=scene.revision(analysis.n_components, logs),
+        **points.layout,
+    )
+    note = (
+        f"Limits are for {'new' if new else 'fitted'} rows. {_stated('T²', limits.t_squared)} "
+        f"{_stated('Q', limits.q)} {points.note}"
+    )
+    return Drawing(figure, note.strip(), points.positions(x=found.t_squared, y=found.q))
+
+
+def control_charts(scene: Scene) -> Drawing:
+    analysis, fit = scene.analysis, scene.fit
+    found = diagnose(analysis)
+    new = fit.saved is not None
+    if fit.new is not None:
+        new = scene.choose("rows", "Rows", {"new": "New", "fitted": "Fitted"}) == "new"
+    (component,) = scene.components("Factor")
+    along, x_axis = _order(scene, new)
+    worst = _worst(found.severity)
+    points = choose_points(scene, _MOST_POINTS_A_CHART, within=~np.isnan(along), also=worst)
+    limits, factor = limits_for(analysis, new), factor_score_limit(analysis.settings.confidence)
+    factor_scores = analysis.scores([component], unit=True)[:, 0]
+    charts = [
+        _Chart("T²", found.t_squared, found.t_squared_limit, limits.t_squared),
+        _Chart("Q", found.q, found.q_limit, limits.q),
+        _Chart(
+            f"{analysis.names[component]} factor score", factor_scores, factor.value, factor, True
+        ),
+    ]
+    charts = [chart for chart in charts if not np.isnan(chart.limit.value)]
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"shapes": []}
+    positions = {"x": along}
+    for index, chart in enumerate(charts):
+        y = theme.nth("y", index)
+        top, height = 1 - index / len(charts), 1 / len(charts)
+        peak = chart.values[points.rows].max(initial=0)
+        scale = (
+            theme.LOG_SCALE if not chart.signed and peak > _LOG_BEYOND * chart.limit.value else {}
+        )
+        domain = [max(0, top - height), top - 0.12 * height]
+        layout[theme.nth("yaxis", index)] = theme.axis(chart.name, domain=domain, **scale)
+        signs = (1, -1) if chart.signed else (1,)
+        layout["shapes"] += [marks.rule(y, sign * chart.limit.value) for sign in signs]
+        traces += _chart_traces(points, along, chart, y)
+        positions[y] = chart.values
+    figure = theme.figure(
+        [*traces, marks.rings([None], [None], 10, name="Beyond the limit", legendgroup="beyond")],
+        xaxis=x_axis | {"anchor": "free", "position": 0, "zeroline": False},
+        uirevision=scene.revision(analysis.n_components, x_axis),
+        **layout,
+        **points.layout,
+    )
+    note = f"{_stated('Factor score', factor)} {points.note}"
+    return Drawing(figure, note.strip(), points.positions(**positions))
+
+
+def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
+    """Each row's place along the charts: its number in its own file, or its time."""
+    fit = scene.fit
+    dataset = fit.datasets[-1] if new else fit.dataset
+    column = scene.choose("along", "Along", {"": "Row order", **{n: n for n in dataset.times}})
+    along = np.full(len(fit.status), np.nan)
+    own = fit.is_new == new
+    if not column:
+        along[own] = np.arange(1, dataset.n_rows + 1)
+        return along, theme.axis("New row" if new else "Row", hoverformat="d")
+    along[own] = (dataset.times[column] - np.datetime64(0, "s")) / np.timedelta64(1, "ms")
+    return along, theme.axis(theme.short(column), type="date")
+
+
+def _chart_traces(points: Points, along: Floats, chart: _Chart, y: str) -> list[Trace]:
+    rows = points.rows[np.argsort(along[points.rows], kind="stable")]
+    alarms = rows[(np.abs(chart.values) > chart.own_limits)[rows]]
+    return [
+        marks.line(along[rows], chart.values[rows], theme.FAINT, 1, yaxis=y),
+        marks.rings(
+            along[alarms],
+            chart.values[alarms],
+            10 if len(rows) < 300 else 6,
+            yaxis=y,
+            legendgroup="beyond",
+        ),
+        *point_traces(
+            points, [("At", along), (chart.name, chart.values)], in_legend=y == "y", yaxis=y
+        ),
+    ]
+
+
+def _worst(severity: Floats) -> Ints:
+    count = min(_WORST_ALWAYS_DRAWN, len(severity))
+    return np.argpartition(severity, -count)[-count:]
+
+
+def _stated(name: str, limit: Limit) -> str:
+    return (
+        limit.formula
+        if np.isnan(limit.value)
+        else f"{name} limit {limit.value:.4g}: {limit.formula}."
+    )

@@ -1,0 +1,81 @@
+from playwright.sync_api import expect
+from pytest import approx
+
+from tests.browser.workbench import file
+from tests.studies import B_EIGENVALUES, TABLE_B, with_column
+
+TURNED = "".join(
+    ",".join(cells) + "\n"
+    for cells in zip(*(line.split(",") for line in TABLE_B.split()), strict=True)
+)
+
+
+def eigenvalues(workbench):
+    return [float(line["eigenvalue"]) for line in workbench.tab("Components").grid("variance")]
+
+
+def test_one_switch_turns_a_table(workbench):
+    workbench.upload(file("turned.csv", TURNED)).tab("Data")
+    expect(workbench.control("set:samples_in")).to_contain_text("Rows")
+    workbench.choose("set:samples_in", "Columns")
+    assert workbench.grid("preview")[1] == {
+        "row": "2",
+        "sample": "s2",
+        "a": "4",
+        "b": "5",
+        "c": "3",
+    }
+    assert eigenvalues(workbench) == approx(B_EIGENVALUES, abs=1e-4)
+
+
+def test_a_missing_code_and_a_filter(workbench):
+    text = with_column(TABLE_B.replace("s2,4,5", "s2,4,77") + "s7,1,1,1\n", "kind", "xxxxxxy")
+    workbench.upload(file("b.csv", text)).tab("Data").type("set:missing_codes", "77")
+    assert workbench.traces("missing-cells")[0]["z"][1] == [0, 100, 0, 0, 0, 0, 0]
+    workbench.choose("set:keep", "kind: x").click("Leave those rows out")
+    assert eigenvalues(workbench) == approx([2.542773, 0.409346, 0.047881], abs=1e-4)
+
+
+def test_roles_change_for_ticked_or_found_columns(workbench):
+    text = with_column(with_column(TABLE_B, "x1", [3, 5, 4, 9, 8, 12]), "x2", [1, 7, 3, 2, 9, 4])
+    workbench.upload(file("b.csv", text)).tab("Data")
+    for line in (1, 2):
+        workbench.card("columns").locator(f'[row-index="{line}"] input').check()
+    workbench.click("Ignored")
+    roles = ["id", "ignored", "ignored", "variable", "variable", "variable"]
+    assert [line["role"] for line in workbench.grid("columns")] == roles
+    workbench.click("Undo").type("option:columns:search", "x").click("Supplementary")
+    assert eigenvalues(workbench) == approx(B_EIGENVALUES, abs=1e-4)
+
+
+def test_pasted_cells(workbench):
+    workbench.page.evaluate(
+        """(text) => { const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", text);
+        document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true})); }""",
+        TABLE_B.replace(",", "\t"),
+    )
+    assert eigenvalues(workbench.settle()) == approx(B_EIGENVALUES, abs=1e-4)
+
+
+def test_a_file_that_gives_no_result_can_be_read_another_way(workbench):
+    workbench.upload(file("one-row.csv", "a,b,c\n1.5,2.5,7\n"))
+    assert "only 1 row" in workbench.alert
+    workbench.unfold("Read it another way")
+    assert workbench.choose("retry:samples_in", "Columns").finding.startswith("3 rows, 1 variable")
+
+
+def test_a_sample_sheet_opened_by_mistake_is_one_click_from_joining(workbench):
+    workbench.upload(file("b.csv", TABLE_B))
+    workbench.upload(file("sheet.csv", "id,kind\ns1,X\ns3,X\ns5,X\ns2,Y\ns4,Y\ns6,Y\n"))
+    workbench.click("Add it as a sample sheet")
+    (group,) = [t for t in workbench.traces("biplot") if t["name"] == "X"]
+    assert sum(group["x"]) / 3 == approx(-0.790664, abs=1e-6)
+
+
+def test_a_grid_pages_sorts_and_searches_on_the_server(workbench):
+    workbench.open("?example=digits&tab=samples")
+    card = workbench.card("row-tables")
+    card.get_by_role("columnheader", name="PC1", exact=True).click()
+    lowest = float(workbench.settle().grid("row-tables")[0]["PC1"])
+    assert lowest == approx(min(x for x, _ in workbench.points("score-plot").values()), abs=1e-4)
+    assert card.locator(".ag-row").count() < 100

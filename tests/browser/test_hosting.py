@@ -1,0 +1,115 @@
+"""What a hosted page promises: privacy, limits and recovery."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.workbench import Workbench, file
+from tests.servers import running_server
+from tests.studies import TABLE_B, factors, with_column
+
+TABS = ("Data", "Components", "Variables", "Samples", "Outliers", "Learn", "Overview")
+MARKUP = "<img src=//example.invalid/x onerror=alert(1)>"
+
+
+def stored(server):
+    return list((server.data_dir / "uploads").glob("*"))
+
+
+def test_markup_stays_text_and_nothing_leaves_the_machine(workbench):
+    names = ["<b>a</b>", "b.c $x^2$", '"%{x}\n2020-01"']
+    text = TABLE_B.replace("a,b,c", ",".join(names)).replace("s1", MARKUP)
+    workbench.upload(
+        file(f"{MARKUP[:4]}>.csv", with_column(text, "<i>g</i>", ["<a href=/x>u</a>", "$v$"] * 3))
+    )
+    expect(workbench.page.locator("#file-name")).to_have_text("<img>.csv")
+    for tab in TABS:
+        workbench.tab(tab)
+        assert workbench.page.locator("#workbench :is(img, b, i, a[href='/x'])").count() == 0
+        assert workbench.page.locator('.modebar-btn[data-title*="hare"]').count() == 0
+    for shown in ("<b>a</b>", "b.c $x^2$", "%{x} 2020-01", "<a href=/x>u</a>", "<i>g</i>"):
+        expect(workbench.card("biplot")).to_contain_text(shown)
+    workbench.click_point("biplot", *next(iter(workbench.points("biplot").values())))
+    expect(workbench.page.locator("#selection")).to_contain_text(MARKUP)
+    assert workbench.tab("Variables").grid("variable-tables")[0]["variable"] == "<b>a</b>"
+    assert workbench.page.url == workbench.url
+
+
+def test_two_tabs_hold_two_analyses_and_another_browser_sees_neither(workbench, context, browser):
+    workbench.upload(file("b.csv", TABLE_B))
+    second = Workbench(context.new_page(), workbench.url).open()
+    second.upload(file("more.csv", TABLE_B + "s7,3,3,3\n"))
+    workbench.page.reload()
+    assert (workbench.settle().finding[:6], second.finding[:6]) == ("6 rows", "7 rows")
+    with browser.new_context() as elsewhere:
+        stranger = Workbench(elsewhere.new_page(), workbench.url).open()
+        stranger.page.evaluate(
+            "(state) => pca.send({kind: 'restore', state})", workbench.page.evaluate("pca.state")
+        )
+        assert "another browser" in stranger.settle().alert
+        assert stranger.page.locator("#finding").count() == 0
+
+
+def test_a_bad_setting_in_a_link_is_refused(workbench):
+    assert "no scaling named 'odd'" in workbench.open("?example=iris&scaling=odd").alert
+
+
+def test_limit_expiry_and_deletion(page):
+    with running_server(PCA_MAX_UPLOAD_MB=0.01) as server:
+        workbench = Workbench(page, server.url).open().upload(file("b.csv", TABLE_B))
+        workbench.upload(file("large.csv", "1,2\n" * 5000))
+        expect(page.locator("#problem")).to_contain_text("limit of 0.01 MB")
+        expect(page.locator("#file-name")).to_have_text("b.csv")
+
+        stored(server)[0].unlink()  # as expiry does
+        assert "no longer on the server" in workbench.tab("Samples").alert
+        assert page.locator("[data-view]").count() == 0
+
+        workbench.upload(file("b.csv", TABLE_B))
+        page.once("dialog", lambda dialog: dialog.accept())
+        workbench.click("Delete my data")
+        expect(page.locator(".drop-zone")).to_be_visible()
+        assert stored(server) == []
+
+
+def test_a_full_quota_is_explained(page, problems):
+    with running_server(PCA_DISK_QUOTA_MB=0.01) as server:
+        Workbench(page, server.url).open().upload(file("large.csv", "1,2\n" * 5000))
+        expect(page.locator("#problem")).to_contain_text("used up")
+    assert "507" in problems.pop()
+
+
+def test_a_restart_marks_the_plots_stale_then_carries_on(page, problems, tmp_path):
+    with running_server(tmp_path) as server:
+        workbench = Workbench(page, server.url).open().upload(file("b.csv", TABLE_B))
+        server.kill()
+        workbench.type("set:components", 3)
+        expect(page.locator("#problem")).to_contain_text("may be out of date")
+        expect(page.locator("#cards")).to_have_css("opacity", "0.3")
+    with running_server(tmp_path, port=server.port):
+        expect(page.locator("#finding")).to_contain_text("Three components")
+        expect(page.locator("#problem")).to_be_hidden()
+        assert len(workbench.settle().traces("scree")[0]["y"]) == 3
+        page.reload()
+        assert "Three components" in workbench.settle().finding
+    assert any("ERR_CONNECTION" in problem for problem in problems)
+    problems.clear()
+
+
+def test_one_card_that_cannot_be_drawn_leaves_the_rest(workbench):
+    workbench.upload(file("two.csv", "x,y\n1,2\n4,1\n3,7\n9,8\n"))
+    expect(workbench.card("scores-3d")).to_contain_text("have only 2")
+    assert len(workbench.points("biplot")) == 4
+
+
+@pytest.fixture
+def slow_table():
+    return file("slow.csv", factors(1500, 900).round(2).to_csv(index=False))
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(workbench, slow_table):
+    page = workbench.upload(slow_table).tab("Components").page
+    page.get_by_role("button", name="Resample the rows").click()
+    expect(page.locator("#progress progress[value]")).to_be_visible()
+    page.get_by_role("button", name="Cancel").first.click()
+    expect(workbench.card("bootstrap")).to_contain_text("cancelled")
+    expect(page.locator("#progress")).to_be_hidden()

@@ -1,0 +1,62 @@
+import pandas as pd
+from playwright.sync_api import expect
+from pytest import approx
+
+from tests.browser.workbench import file
+from tests.studies import TABLE_B, factors
+
+
+def highlighted(workbench, card):
+    rows = [trace for trace in workbench.traces(card) if trace["meta"] == "rows"]
+    return {label for trace in rows if trace["opacity"] == 1 for label in trace["text"]}
+
+
+def test_a_lasso_is_shared_by_every_plot_and_table(workbench):
+    workbench.upload(file("b.csv", TABLE_B))
+    right = {label for label, (x, _) in workbench.points("biplot").items() if x > 0}
+    assert right == {"s4", "s5", "s6"}
+    workbench.lasso("biplot", [(0.2, -1.4), (1.9, -1.4), (1.9, 1.4), (0.2, 1.4)])
+    assert highlighted(workbench, "biplot") == highlighted(workbench, "scores-3d") == right
+    assert highlighted(workbench.tab("Outliers"), "influence") == right
+    assert highlighted(workbench.tab("Samples"), "score-matrix") == right
+    assert {line["id"] for line in workbench.grid("row-tables")[:3]} == right
+    expect(workbench.card("row-tables").locator('.selected-row [col-id="c0"]')).to_have_count(3)
+    (bars,) = workbench.traces("selection-profile")
+    assert bars["x"][0] == approx((25 - 11) / 3 / 8.4**0.5)
+    assert highlighted(workbench.click("Clear"), "score-plot") == set()
+
+
+def test_exclude_project_and_undo(workbench):
+    workbench.upload(file("b.csv", TABLE_B)).tab("Samples")
+    workbench.card("row-tables").get_by_role("gridcell", name="s2").click()
+    workbench.settle().click("Exclude and refit")
+    assert "s2" not in workbench.points("score-plot")
+    assert workbench.points("score-plot")["s3"][0] == approx(-0.848315, abs=1e-6)
+    assert "s2" in workbench.choose("option:score-plot:left-out", "Projected").points("score-plot")
+    assert workbench.click("Undo").finding.startswith("6 rows")
+
+
+def test_a_lasso_takes_the_rows_that_are_not_drawn(workbench):
+    frame = factors(9000, 5).round(3)
+    frame.iloc[:3000] += 40
+    workbench.upload(file("many.csv", frame.to_csv(index=False))).tab("Samples")
+    expect(workbench.card("score-plot")).to_contain_text("of 9,000 rows")
+    workbench.lasso("score-plot", [(1.2, -1), (4.3, -1), (4.3, 1), (1.2, 1)])
+    scores = pd.read_csv(workbench.export("Scores").path())
+    inside = scores["PC1"].between(1.2, 4.3) & scores["PC2"].between(-1, 1)
+    assert inside.sum() == approx(3000, abs=30)
+    count = workbench.page.locator("#selection strong").inner_text().split()[0]
+    assert int(count.replace(",", "")) == approx(inside.sum(), abs=10)
+
+
+def test_a_lasso_along_a_time_axis(workbench):
+    workbench.open("?example=process&tab=outliers&control-charts.along=Time")
+    corners = [
+        ("2024-03-07 21:15", -1),
+        ("2024-03-07 23:15", -1),
+        ("2024-03-07 23:15", 12),
+        ("2024-03-07 21:15", 12),
+    ]
+    workbench.lasso("control-charts", corners)
+    chosen = sorted(highlighted(workbench, "influence"))
+    assert (chosen[0], chosen[-1], len(chosen)) == ("2024-03-07 21:20", "2024-03-07 23:10", 12)
