@@ -1,0 +1,91 @@
+"""The rows and the divisor behind a fit, and the words that keep a lesson true for its settings."""
+
+import numpy as np
+
+from pca_core import geometry
+from pca_core.arrays import Floats, Ints
+from pca_core.scaling import SCALINGS
+from pca_core.table import Table
+
+from ..analysis import Analysis
+from ..cache import remembered
+from ..fit import Fit
+from ..settings import ResultSettings
+
+
+@remembered
+def fitted_table(analysis: Analysis) -> Table:
+    fit, with_n = analysis.fit, analysis.convention.variances_with_n
+    return geometry.fitted_table(fit.fitted_values, analysis.model, fit.row_weights, with_n)
+
+
+def given_matrix(fit: Fit, columns: Ints) -> Floats:
+    """These variables' part of a file that holds a covariance or correlation matrix."""
+    index = [fit.dataset.position[fit.variables[j]] for j in columns]
+    return fit.dataset.numbers[np.ix_(index, index)]
+
+
+def covariance(analysis: Analysis, columns: Ints) -> Floats:
+    """These variables' part of the matrix that was decomposed."""
+    if analysis.fit.dataset.is_matrix:
+        return geometry.scaled_covariance(
+            given_matrix(analysis.fit, columns), analysis.model, columns
+        )
+    return geometry.covariance(fitted_table(analysis), analysis.model, columns)
+
+
+def has_unit_variances(analysis: Analysis) -> bool:
+    model = analysis.model
+    return model.scaling == "standardize" and bool(np.allclose(model.variances, 1, 1e-9, 0))
+
+
+def matrix_name(analysis: Analysis) -> str:
+    if has_unit_variances(analysis):
+        return "correlation matrix"
+    on_mean = SCALINGS[analysis.model.scaling].on_mean
+    return "covariance matrix" if on_mean else "matrix of cross-products"
+
+
+def centre_name(analysis: Analysis) -> str:
+    return {"robust": "median", "uncentered": "origin"}.get(analysis.model.scaling, "mean")
+
+
+def divisor_tex(analysis: Analysis) -> str:
+    if analysis.model.method == "robust":
+        return "d"
+    return "n" if analysis.convention.variances_with_n else "n-1"
+
+
+def row_weight_tex(analysis: Analysis) -> str:
+    return "" if analysis.fit.row_weights is None else "w_i"
+
+
+def caveats(analysis: Analysis) -> str:
+    """How the settings make this fit differ from a textbook's."""
+    fit, model, said = analysis.fit, analysis.model, []
+    if fit.saved:
+        said.append("The model comes from a file, and was not fitted to these rows.")
+    if fit.recipe.preparation.steps:
+        said.append("The values are those after the steps under Prepare the data.")
+    if fit.missing_treatment in ("mean", "iterative"):
+        said.append("Missing cells have been filled.")
+    if model.inliers is not None:
+        said.append(
+            f"Sums run over the {int(model.inliers.sum()):,} rows that the robust fit trusts. "
+            f"Their divisor, d = {fitted_table(analysis).divisor:,.2f}, makes up for trimmed tails."
+        )
+    elif fit.training is not None and len(fit.training) < len(fit.status):
+        said.append(f"Sums run over the {len(fit.training):,} fitted rows.")
+    if fit.row_weights is not None:
+        said.append("Each row counts by its weight w, rescaled to average 1.")
+    if not SCALINGS[model.scaling].on_mean:
+        said.append(
+            f"Variances and correlations are taken about the {centre_name(analysis)}, not the mean."
+        )
+    if analysis.rotation:
+        said.append("The lessons show the components before rotation.")
+    if analysis.convention.unit_scores:
+        said.append("The other tabs show factor scores, as this convention does.")
+    elif analysis.settings.convention != ResultSettings().convention:
+        said.append(f"As in {analysis.convention.label}. {analysis.convention.help}")
+    return " ".join(said)

@@ -1,0 +1,73 @@
+"""The row, variable or number of components that a lesson is about."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from pca_core.arrays import Ints
+from pca_core.errors import InputError
+
+from ..fit import Fit
+from ..labels import row_ids
+from ..views.sampling import scored_rows
+from ..views.scene import Scene
+
+_LONGEST_LIST = 2000
+_EVERY_COUNT_UP_TO, _LARGER_COUNTS = 30, 15
+_MOST_PRODUCTS, _MOST_SCORES = 2e9, 1e7
+
+
+def choose_row(scene: Scene, label: str = "Row") -> int:
+    """To start with, the first row selected in a plot, or else the first of all."""
+    rows = scored_rows(scene.fit)
+    if not len(rows):
+        raise InputError("No row is complete enough to have scores.")
+    selected = scene.selection[np.isin(scene.selection, rows)]
+    first = int((selected if len(selected) else rows)[0])
+    return _choose(scene, "row", label, rows, lambda: row_ids(scene.fit, rows), first)
+
+
+def choose_variable(scene: Scene, key: str, label: str, among: Ints, default: int) -> int:
+    variables = scene.fit.variables
+    return _choose(scene, key, label, among, lambda: [variables[j] for j in among], default)
+
+
+def given_number(scene: Scene, key: str, default: float) -> float:
+    given = scene.given.get(key)
+    return given if isinstance(given, int | float) else default
+
+
+def component_counts(scene: Scene) -> Ints:
+    """The stops of a slider: 0, every small count, the kept one, and a few up to what is quick."""
+    most = most_components(scene.fit)
+    larger = np.geomspace(min(most, _EVERY_COUNT_UP_TO), most, _LARGER_COUNTS).round()
+    counts = [*range(_EVERY_COUNT_UP_TO), *larger, scene.analysis.n_components]
+    return np.unique(np.minimum(counts, most)).astype(np.intp)
+
+
+def most_components(fit: Fit) -> int:
+    n, p = fit.values.shape
+    return min(fit.model.rank, max(20, int(min(_MOST_PRODUCTS / p, _MOST_SCORES) / n)))
+
+
+def _choose(
+    scene: Scene,
+    key: str,
+    label: str,
+    among: Ints,
+    names: Callable[[], Sequence[str]],
+    default: int,
+) -> int:
+    """Options count from 1. Where a list would be too long, the number is typed."""
+    if len(among) <= _LONGEST_LIST:
+        choices = dict(zip((among + 1).tolist(), names(), strict=True))
+        return int(scene.choose(key, label, choices, default + 1)) - 1
+    typed = scene.text(key, f"{label} (number)")
+    if not typed:
+        return default
+    if not (typed.isdecimal() and len(typed) < 12 and int(typed) - 1 in among):
+        raise InputError(
+            f"There is nothing to show for {typed!r}. "
+            f"Type a number from {among[0] + 1} to {among[-1] + 1}."
+        )
+    return int(typed) - 1
