@@ -164,7 +164,10 @@ def _live(name: str) -> str:
 
 
 def _formula(tex: str) -> Component:
-    return dcc.Markdown(f"$\\displaystyle {tex}$", mathjax=True, className="formula")
+    # Markdown that stays mounted goes on showing the first formula that it typeset.
+    formula = dcc.Markdown(f"$\\displaystyle {tex}$", mathjax=True, className="formula")
+    afresh: Component = dash.remount(formula)
+    return afresh
 
 
 def _block(block: Block) -> Component:

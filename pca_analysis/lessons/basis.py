@@ -65,6 +65,8 @@ def caveats(analysis: Analysis) -> str:
     fit, model, said = analysis.fit, analysis.model, []
     if fit.saved:
         said.append("The model comes from a file, and was not fitted to these rows.")
+        if model.method == "robust":
+            said.append("It was fitted robustly, with a divisor d that makes up for trimmed tails.")
     if fit.recipe.preparation.steps:
         said.append("The values are those after the steps under Prepare the data.")
     if fit.missing_treatment in ("mean", "iterative"):

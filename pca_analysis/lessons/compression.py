@@ -18,7 +18,7 @@ from .choosing import choose_row, component_counts, given_number, most_component
 from .numerals import numeral
 from .sheet import Frame, Plot, Sheet, Slider
 
-_MOST_NAMED, _MOST_DRAWN = 15, 400
+_MOST_NAMED, _MOST_DRAWN = 13, 400
 
 
 def rebuild_a_row(scene: Scene) -> Sheet:
@@ -49,7 +49,7 @@ def rebuild_a_row(scene: Scene) -> Sheet:
             {
                 "row": {
                     "rebuilt": {
-                        "y": drawn[stop + 1].tolist(),
+                        _axes(columns)[1]: drawn[stop + 1].tolist(),
                         "customdata": versions[stop + 1, columns].tolist(),
                     }
                 },
@@ -58,7 +58,7 @@ def rebuild_a_row(scene: Scene) -> Sheet:
         )
         for stop, k in enumerate(counts.tolist())
     ]
-    note = "Errors are in scaled units. Point at a variable for its value in its own."
+    note = "Errors are in scaled units. Point at a variable to see it in the table's units."
     if len(columns) < len(fit.variables):
         note += f" {len(columns)} of {len(fit.variables):,} variables are drawn."
     if left_out[-1]:
@@ -66,8 +66,8 @@ def rebuild_a_row(scene: Scene) -> Sheet:
     weight, divisor = basis.row_weight_tex(analysis), basis.divisor_tex(analysis)
     return Sheet(
         "A few scores stand in for a whole row",
-        "Keep k scores, and multiply them back by their eigenvectors. Over the fitted rows, the "
-        "squared error is exactly the variance left out. No other k axes do better.",
+        "Multiply the first k scores back by their eigenvectors. No other k axes rebuild the "
+        "fitted rows with less squared error.",
         rf"\hat Z = T_k V_k^\top, \quad \frac{{\sum {weight} \|z_i - \hat z_i\|^2}}{{{divisor}}}"
         r" = \sum_{a>k} \lambda_a",
         [
@@ -87,32 +87,40 @@ def _errors(analysis: Analysis) -> Floats:
     return geometry.rebuilding_errors(basis.fitted_table(analysis), leading)
 
 
+def _axes(columns: Ints) -> tuple[str, str]:
+    """For the variables, and for their values: a few are named bars, and more make a line."""
+    return ("y", "x") if len(columns) <= _MOST_NAMED else ("x", "y")
+
+
 def _row_plot(scene: Scene, row: int, columns: Ints, drawn: Floats, unit: str) -> Plot:
     """`drawn` is the row, and then each of its reconstructions."""
     fit = scene.fit
     names = [fit.variables[j] for j in columns]
-    named = len(columns) <= _MOST_NAMED
+    along, across = _axes(columns)
     common: dict[str, Any] = {
-        "x": columns if named else columns + 1,
+        along: columns if along == "y" else columns + 1,
         "text": [theme.short(name, 40) for name in names],
         "hovertemplate": "%{text}: %{customdata:.6~g}<extra></extra>",
     }
-    own = {"name": "As measured", "y": drawn[0], "customdata": fit.values[row, columns], **common}
-    copy = {"name": "Rebuilt", "uid": "rebuilt", **common}
-    if named:
-        traces = [
-            {"type": "bar", "marker": {"color": colour}, "textposition": "none", **trace}
-            for colour, trace in ((theme.RULE, own), (theme.ACCENT, copy))
-        ]
-        x = theme.label_axis(names, 24 if len(names) <= 3 else 13)
-    else:
-        traces = [slides.line(theme.RULE, 4, **own), slides.line(theme.ACCENT, 2, **copy)]
-        x = theme.axis("Variable, by position", showgrid=False, zeroline=False)
+    own = {"name": "As measured", across: drawn[0], "customdata": fit.values[row, columns]} | common
+    copy = {"name": "Rebuilt", "uid": "rebuilt"} | common
     low, high = float(drawn.min()), float(drawn.max())
-    if named:
+    if along == "y":
         low, high = min(low, 0), max(high, 0)
     margin = 0.06 * (high - low) or 1.0
-    figure = slides.figure(traces, x, theme.axis(unit, range=[low - margin, high + margin]))
+    values = theme.axis(unit, range=[low - margin, high + margin])
+    if along == "y":
+        bars = {"type": "bar", "orientation": "h", "textposition": "none"}
+        traces = [
+            {**bars, "marker": {"color": colour}, **trace}
+            for colour, trace in ((theme.RULE, own), (theme.ACCENT, copy))
+        ]
+        labels = theme.label_axis(names, 24, range=[len(names) - 0.5, -0.5])
+        figure = slides.figure(traces, values, labels)
+    else:
+        traces = [slides.line(theme.RULE, 4, **own), slides.line(theme.ACCENT, 2, **copy)]
+        positions = theme.axis("Variable, by position", showgrid=False, zeroline=False)
+        figure = slides.figure(traces, positions, values)
     return Plot("row", f"Row {row_ids(fit, np.array([row]))[0]} and its reconstruction", figure)
 
 

@@ -121,7 +121,7 @@ def _curves(matrix: Floats, angles: Floats, best: float) -> Plot:
     lines = [Line.at(angle) for angle in angles]
     along = [line.variance(matrix) for line in lines]
     across = [line.normal.variance(matrix) for line in lines]
-    top = 1.12 * max(along) or 1.0
+    top = 1.22 * max(along) or 1.0
     traces = [
         slides.line(theme.MUTED, 1, "dot", x=[best, best], y=[0, top]),
         slides.line(theme.ACCENT, x=angles, y=along, name="Variance"),

@@ -83,15 +83,15 @@ def _flip(analysis: Analysis) -> Check:
     j = int(np.argmax(np.abs(first.eigenvectors[:, 0])))
     entries = np.array([model.eigenvectors[j, 0] for model in both])
     if fit.dataset.is_matrix:
-        formula, columns = r"\lambda v^2 = \lambda (-v)^2", ["v", "λv²"]
-        values = np.column_stack([entries, first.eigenvalues[0] * entries**2])
+        formula, labels = r"\lambda v^2 = \lambda (-v)^2", ["v", "λv²"]
+        values = np.array([entries, first.eigenvalues[0] * entries**2])
         text = f"PC1's part in the variance of {fit.variables[j]}."
     else:
-        formula, columns = r"t\,v = (-t)(-v)", ["t", "v", "t × v"]
+        formula, labels = r"t\,v = (-t)(-v)", ["t", "v", "t × v"]
         scores = np.array([model.project(fit.fitted_values[:1])[0, 0] for model in both])
-        values = np.column_stack([scores, entries, scores * entries])
+        values = np.array([scores, entries, scores * entries])
         text = f"What PC1 gives the first row's {fit.variables[j]}."
-    numbers = matrix("", ["As fitted", "Flipped"], columns, values, each_column_apart=True)
+    numbers = matrix("", labels, ["As fitted", "Flipped"], values)
     return Check("Signs are free", formula, text, numbers)
 
 

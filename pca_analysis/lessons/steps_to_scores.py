@@ -23,7 +23,7 @@ _ZERO_MAD = "Where the MAD is 0, the mean absolute deviation from the median sta
 # What each scaling divides by, in words and in TeX.
 _SPREADS = {
     "standardize": ("standard deviation", r"\sigma_j"),
-    "pareto": ("root of the standard deviation", r"\sqrt{\sigma_j}"),
+    "pareto": ("standard deviation's square root", r"\sqrt{\sigma_j}"),
     "range": ("range", r"\max_i x_{ij} - \min_i x_{ij}"),
     "robust": ("MAD, rescaled to match a standard deviation", r"1.4826\,\mathrm{MAD}_j"),
 }
@@ -142,9 +142,10 @@ def covariances(scene: Scene) -> Sheet:
 def eigen(scene: Scene) -> Sheet:
     analysis, model = scene.analysis, scene.analysis.model
     count = min(model.rank, MOST_ROWS)
+    size = min(float(model.eigenvalues[0]), 1)  # so that a huge first one costs the rest no digits
     numbers = model.eigenvalues, model.explained_percent, model.cumulative_percent
     lines = [
-        [name, numeral(value, model.eigenvalues[0]), f"{share:.2f}", f"{so_far:.2f}"]
+        [name, numeral(value, size), f"{share:.2f}", f"{so_far:.2f}"]
         for name, value, share, so_far in zip(principal_names(count), *numbers, strict=False)
     ]
     note = f"The first {count} of {model.rank:,}." if count < model.rank else ""

@@ -45,8 +45,11 @@ def test_the_steps_give_the_handbooks_numbers_for_the_wafers(bench):
     Z = (WAFERS - WAFERS.mean(axis=0)) / WAFERS.std(axis=0, ddof=1)
     lesson(bench, "wafers", "steps")
     assert numbers(bench).tolist() == WAFERS.tolist()
+    fraction = bench.card("learn").locator('.formula [data-mml-node="mfrac"]')
     expect(bench.card("learn").locator(".formula svg").first).to_be_visible()
+    expect(fraction).to_have_count(0)
     assert numbers(bench.click("Next"))[:, 0].tolist() == [6.9, 3.5, 5.1]
+    expect(fraction).to_have_count(2)  # each step typesets its own formula
     assert numbers(bench.click("Next")) == pytest.approx(Z, abs=1e-4)
     assert numbers(bench.click("Next")) == pytest.approx(np.corrcoef(WAFERS.T), abs=1e-4)
     assert numbers(bench.click("Next"))[:, 0].round(3).tolist() == [1.769, 0.927, 0.304]
@@ -133,7 +136,7 @@ def test_a_late_answer_does_not_move_the_slider(bench, page):
     held[0].continue_()
     expect(bench.card("learn-row")).to_contain_text("W002")
     own, copy = bench.settle().traces("learn-row")
-    assert copy["y"] == pytest.approx(own["y"])
+    assert copy["x"] == pytest.approx(own["x"])
     expect(slider(bench)).to_have_value("13")
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from pca_analysis.dataset import Source
 from pca_analysis.examples import EXAMPLES
+from pca_analysis.exports import model_file
 from pca_analysis.lessons import LESSONS, SLIDER_KEYS
 from pca_analysis.lessons.numerals import from_logarithm, numeral
 from pca_analysis.lessons.steps import STEPS
@@ -81,7 +82,7 @@ def test_every_claim_holds_under_every_setting(inputs, changes):
     )
     assert trace.rows[0][1] == trace.rows[1][1]
     assert determinant.rows[0][1] == determinant.rows[1][1]
-    assert cells(flip)[0] == pytest.approx(cells(flip)[1] * [-1, -1, 1])
+    assert cells(flip)[:, 0] == pytest.approx(cells(flip)[:, 1] * [-1, -1, 1])
     assert cells(angles) == pytest.approx(np.eye(3))
     assert cells(scores) == pytest.approx(np.diag(eigenvalues[:3]), abs=1e-4)
     assert cells(routes) == pytest.approx(np.tile(eigenvalues[:3, None], 2), abs=1e-4)
@@ -182,3 +183,19 @@ def test_numerals_suit_their_size():
         "2.500×10⁻⁷",
     ]
     assert from_logarithm(-400.5) == "3.162×10⁻⁴⁰¹"
+
+
+def test_a_saved_model_teaches_all_that_needs_no_fitted_rows(inputs, tmp_path):
+    changes = {"variables": list("abcd"), "method": "robust"}
+    with (tmp_path / "model.json").open("wb") as file:
+        model_file.write(run(inputs, Settings().changed(changes)), file)
+    applied = Inputs(inputs.data, model=Source(tmp_path / "model.json", "model.json"))
+    refused = set()
+    for lesson, step in SHEETS:
+        try:
+            sheet = teach(applied, lesson, {"image_size": [2, 2]}, step=step)
+            assert "comes from a file" in sheet.note
+        except InputError as error:
+            assert "needs the fitted rows" in str(error)
+            refused.add(step or lesson)
+    assert refused == {"idea", "matrix", "preserved", "scaling"}
