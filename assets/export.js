@@ -17,7 +17,7 @@
   };
 
   pca.actions.exportFigure = (chosen) => {
-    const cards = [...document.querySelectorAll("[data-view]")].filter((card) => graphIn(card)?.data?.length);
+    const cards = [...document.querySelectorAll("[data-view]:not(:has([data-view]))")].filter((card) => graphIn(card)?.data?.length);
     if (!cards.length) return pca.showProblem("This tab has no figure to save.");
     const dialog = document.getElementById("figure-dialog");
     const form = dialog.querySelector("form");

@@ -25,11 +25,11 @@
     return null;
   };
 
-  pca.tickedLines = (card) => dash_ag_grid.getApi({ part: "grid", card }).getSelectedRows().map((row) => row.line);
+  pca.tickedLines = (card) => dash_ag_grid.getApi({ part: "grid", card }).getSelectedRows().map((row) => Number(row.line));
 
   window.dashAgGridFunctions = {
-    selectRow({ data }) {
-      if (Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
+    selectRow({ data, event }) {
+      if ((event.key ?? "Enter") === "Enter" && Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
     },
     asRead: (value) => (value == null ? "" : String(Number.isInteger(value) ? value : Number(value.toPrecision(7)))),
     asResult(value) {

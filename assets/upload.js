@@ -3,7 +3,7 @@
   function send(file) {
     const limit = Number(document.body.dataset.maxUpload);
     if (file.size > limit) {
-      const megabytes = (limit / 2 ** 20).toLocaleString("en", { maximumSignificantDigits: 4 });
+      const megabytes = (limit / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 2 });
       return Promise.reject(`${file.name} is larger than the limit of ${megabytes} MB. Send fewer rows or columns, or gzip it.`);
     }
     return new Promise((resolve, reject) => {

@@ -158,7 +158,7 @@ def _records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
     selected = set(scene.selection.tolist())
     return [
         {f"c{j}": cell for j, cell in enumerate([label, *values])}
-        | {"line": line, "row": row, "selected": row in selected}
+        | {"line": str(line), "row": row, "selected": row in selected}
         for label, values, line, row in zip(
             page.index.tolist(), cells, lines.tolist(), behind, strict=True
         )
@@ -188,8 +188,10 @@ def _grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Comp
         "blockLoadDebounceMillis": 30,
         "enableCellTextSelection": True,
         "suppressMovableColumns": True,
-        "onCellClicked": {"function": "selectRow(params)"},
-        "onCellKeyDown": {"function": "params.event.key === 'Enter' && selectRow(params)"},
+        # Arrow keys move within a grid, so Tab may leave it rather than visit every cell.
+        "tabToNextCell": {"function": "false"},
+        "tabToNextHeader": {"function": "false"},
+        "suppressContentVisibilityAuto": True,  # or screen readers miss a grid below the fold
     }
     if card == "columns":
         options["rowSelection"] = {"mode": "multiRow", "headerCheckbox": False}
@@ -199,9 +201,10 @@ def _grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Comp
         rowModelType="infinite",
         columnDefs=columns,
         defaultColDef={"cellDataType": False},
-        getRowId="String(params.data.line)",
+        getRowId="params.data.line",
         rowClassRules={"selected-row": "params.data && params.data.selected"},
         dashGridOptions=options,
+        eventListeners={event: ["selectRow(params)"] for event in ("cellClicked", "cellKeyDown")},
         style={"height": _ROW_PIXELS * (min(max(n_lines, 2), _MOST_ROWS_TALL) + 1) + 20},
     )
     return grid

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from pca_analysis.limits import limits
 from pca_analysis.settings import entry
+from pca_analysis.views.points import has_long_legend
 from pca_core.errors import InputError
 
 from .cards import digest, stamp, stamp_id
@@ -132,11 +133,13 @@ def _drawn(state: State, before: State, refused: bool) -> tuple[State, dict[str,
         regions: dict[str, Any] = {region: [] for region in _REGIONS}
         return replace(state, mounted=""), regions | {"start": start_screen(model)}
     study = study_of(state)
-    regions = {"selection": selection_bar(scene_of(state))}
+    scene = scene_of(state)
+    regions = {"selection": selection_bar(scene)}
     names = card_names(study, state.tab)
-    mounted = digest(state.files, state.tab, names)
+    style = f"cards {state.tab}" + " long-legend" * has_long_legend(scene.fit, scene.colour_by)
+    mounted = digest(state.files, style, names)
     if mounted != before.mounted:
-        grid = html.Div([card(state, name) for name in names], className=f"cards {state.tab}")
+        grid = html.Div([card(state, name) for name in names], className=style)
         regions |= {"start": [], "tabs": tab_bar(state.tab), "cards": dash.remount(grid)}
     # After a refusal, the controls go back to the values that still hold.
     if refused or mounted != before.mounted or state.settings != before.settings:

@@ -28,6 +28,7 @@ def advise(analysis: Analysis) -> list[Notice]:
 def _about_the_fit(fit: Fit) -> list[Notice]:
     # A missing code causes the other symptoms too, so it is the only advice while it lasts.
     return _missing_codes(fit) or [
+        *_standardised_pictures(fit),
         *_dominant_variable(fit),
         *(_skewed_counts(fit) or _dominant_row(fit)),
         *_only_noise(fit),
@@ -47,6 +48,13 @@ def _missing_codes(fit: Fit) -> list[Notice]:
         fix = Fix(f"Treat {value} as missing", {"+missing_codes": [value]})
         notices.append(Notice(text, "warning", (fix,)))
     return notices
+
+
+def _standardised_pictures(fit: Fit) -> list[Notice]:
+    if not fit.dataset.image_size or fit.model.scaling != "standardize":
+        return []
+    text = "Pixels share one unit, so pictures are usually centred but not standardised."
+    return [Notice(text, fixes=(Fix("Centre only", {"scaling": "center"}),))]
 
 
 def _dominant_variable(fit: Fit) -> list[Notice]:

@@ -55,10 +55,6 @@ def numbers(fit: Fit, name: str) -> Floats:
     )
 
 
-def is_category(fit: Fit, name: str) -> bool:
-    return name in fit.dataset.text or fit.roles[name] == "group"
-
-
 def metadata_columns(fit: Fit) -> list[str]:
     """Columns that describe the rows without being fitted: groups first."""
     return having(fit.roles, "group") + having(fit.roles, "supplementary")

@@ -23,7 +23,7 @@ def with_column(text, name, cells):
 
 
 def saved(folder, content, name="table.csv"):
-    """A Source for text or a DataFrame. Each gets its own path, since results are cached by path."""
+    """A Source for text or a frame. Each has its own path, since results are cached by path."""
     path = folder / f"{next(_numbers)}-{name}"
     text = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
     path.write_text(text, encoding="utf-8")

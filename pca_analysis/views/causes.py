@@ -44,7 +44,8 @@ def row_values(scene: Scene) -> Drawing:
     places = np.arange(len(top))
     cloud = standard[1:, top]
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
-    labels = [f"{theme.shortened(fit.variables[j], 16)} = {own[j]:.5g}" for j in top]
+    names = theme.shortened_apart([fit.variables[j] for j in top], 18)
+    labels = [f"{name} = {own[j]:.5g}" for name, j in zip(names, top, strict=True)]
     hover = [
         f"{theme.plain(fit.variables[j])} = {own[j]:.7g}<br>centre {fit.model.mean[j]:.5g}"
         for j in top
@@ -64,7 +65,7 @@ def row_values(scene: Scene) -> Drawing:
             ),
         ],
         xaxis=theme.axis("Standard deviations from the centre"),
-        yaxis=ranked_axis(labels, 30),
+        yaxis=ranked_axis(labels, 32),
         **theme.FIXED,
     )
     note = "Values are as prepared for the fit. " if fit.recipe.preparation.steps else ""

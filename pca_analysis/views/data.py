@@ -13,7 +13,7 @@ from ..preparation import wavelengths
 from ..roles import take_columns
 from . import marks, theme
 from .marks import Trace
-from .points import Points, choose_points
+from .points import Points, choose_points, group_names
 from .sampling import thinned
 from .scene import Drawing, Scene
 
@@ -88,15 +88,17 @@ def _spectra(points: Points, values: Floats, names: tuple[str, ...]) -> Drawing:
     levels = [""]
     if points.groups:
         groups = categories(points.scene.fit, points.groups)
-        codes, levels = groups.codes[points.rows].astype(np.intp), [*groups.categories, "(missing)"]
+        codes, levels = (
+            groups.codes[points.rows].astype(np.intp),
+            [*group_names(points.scene.fit, points.groups), "(missing)"],
+        )
     traces: list[Trace] = []
     for code in np.unique(codes).tolist():
         # A break after each row lets one trace hold the whole group.
         lines = np.pad(values[codes == code][:, columns], [(0, 0), (0, 1)], constant_values=np.nan)
         x = np.tile(np.append(positions[columns], np.nan), len(lines))
         colour = theme.group_colour(code) if code >= 0 else theme.RULE
-        name = theme.short(str(levels[code]))
-        traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=name, opacity=0.65))
+        traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=levels[code], opacity=0.65))
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Value")}
     figure = theme.figure(traces, **axes, legend=points.layout["legend"])
     shown, total = len(values), int(points.shown.sum())

@@ -14,7 +14,9 @@ from . import theme
 # The smallest plot areas of a card, in pixels. On larger ones, labels have more room.
 HALF_CARD, WHOLE_CARD = (340.0, 280.0), (640.0, 440.0)
 
-_LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.4, 14.0, 18
+_SIZES = np.array([1, 1.2, 1.45, 1.8])
+
+_LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.2, 14.0, 20
 # Spots to try, as a turn from straight outwards and a gap in pixels: near and outward ones first.
 _TURNS, _GAPS = np.array(
     sorted(
@@ -64,25 +66,26 @@ def place_labels(
 
     A label with no free spot is left out; its point still names itself on hover.
     """
-    centre = (frame.low + frame.high) / 2
-    anchors = (xy - centre) * frame.pixels_per_unit
-    taken = [(anchor, np.array([2.0, 2.0])) for anchor in anchors]
+    # A label keeps its offset in pixels as its plot grows, so it must stay clear at every size.
+    anchors = (xy - (frame.low + frame.high) / 2)[:, None] * frame.pixels_per_unit * _SIZES[:, None]
+    centres, halves = anchors, np.full((len(xy), 1, 2), 2.0)
     annotations = []
-    for point, anchor, name in zip(xy, anchors, names, strict=True):
-        text = theme.shortened(name, _MOST_LETTERS)
+    for point, anchor, text in zip(
+        xy, anchors, theme.shortened_apart(names, _MOST_LETTERS), strict=True
+    ):
         half = np.array([len(text) * _LETTER_WIDTH + 4, _LINE_HEIGHT]) / 2
         angles = np.arctan2(point[1], point[0]) + _TURNS
         directions = np.column_stack([np.cos(angles), np.sin(angles)])
         to_edge = np.min(half / np.maximum(np.abs(directions), 1e-9), axis=1, keepdims=True)
         shifts = directions * (to_edge + _GAPS[:, None])
-        spots = anchor + shifts
-        centres, halves = (np.array(part) for part in zip(*taken, strict=True))
-        overlaps = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
-        inside = (np.abs(spots) + half <= np.array(frame.pixels) / 2).all(axis=1)
-        if not len(free := np.flatnonzero(inside & ~overlaps)):
+        spots = anchor + shifts[:, None]  # spots x sizes x 2
+        near = (np.abs(centres - anchor) < 2 * half + halves + _GAPS.max()).all(axis=2).any(axis=1)
+        overlaps = (np.abs(spots[:, None] - centres[near]) < half + halves[near]).all(axis=3)
+        inside = (np.abs(spots[:, 0]) + half <= np.array(frame.pixels) / 2).all(axis=1)
+        if not len(free := np.flatnonzero(inside & ~overlaps.any(axis=(1, 2)))):
             continue
         best = free[0]
-        taken.append((spots[best], half))
+        centres, halves = np.vstack([centres, spots[[best]]]), np.vstack([halves, [[half]]])
         annotations.append(
             {
                 "x": point[0],

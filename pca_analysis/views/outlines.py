@@ -12,7 +12,6 @@ from ..labels import categories
 from . import marks, theme
 from .marks import Trace
 from .points import Points
-from .theme import short
 
 KINDS = {"data": "Data ellipses", "mean": "Ellipses of the mean", "hull": "Hulls", "none": "None"}
 _FEWEST_ROWS = 3
@@ -51,11 +50,10 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
             radius = ellipse_squared_radius(kind, size, confidence)
             ring = ellipse_outline(moments.means[code], moments.covariances[code], radius)
         colour = theme.group_colour(code)
-        name = short(str(groups.categories[code]))
         area = {
             "fill": "toself",
             "fillcolor": f"{colour}10",
-            "legendgroup": name,
+            "legendgroup": str(code),
             "meta": "outline",
         }
         outlines.traces.append(marks.line(ring[:, 0], ring[:, 1], colour, 1.2, "solid", **area))

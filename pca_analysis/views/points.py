@@ -8,8 +8,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints, Mask
 
-from ..fit import Status
-from ..labels import MOST_GROUPS, categories, is_category, numbers, row_ids
+from ..fit import Fit, Status
+from ..labels import categories, group_columns, numbers, row_ids
 from . import marks, theme
 from .marks import SELECTS_ROW, Trace
 from .sampling import as_mask, sample_note, sample_rows, scored_rows, thinned
@@ -38,11 +38,8 @@ class Points:
     @property
     def layout(self) -> dict[str, Any]:
         """The legend and dragging that go with these points."""
-        fit = self.scene.fit
-        count = sum(len(categories(fit, c).categories) for c in (self.groups, self.shape_by) if c)
-        place = (
-            theme.LEGEND_BELOW if count <= _MOST_GROUPS_BELOW else {"x": 1.1, "tracegroupgap": 0}
-        )
+        beside = has_long_legend(self.scene.fit, self.groups, self.shape_by)
+        place = theme.LEGEND_BESIDE if beside else theme.LEGEND_BELOW
         title = {"text": short(self.groups) if self.groups else ""}
         return {"legend": {**place, "title": title}, "dragmode": "lasso"}
 
@@ -61,13 +58,7 @@ def choose_points(
 ) -> Points:
     """Ask whether rows left out of the fit are wanted, and sample if there are too many."""
     fit, column = scene.fit, scene.colour_by
-    groups = None
-    if (
-        column
-        and is_category(fit, column)
-        and len(categories(fit, column).categories) <= MOST_GROUPS
-    ):
-        groups = column
+    groups = column if column in group_columns(fit) else None
     shown = as_mask(scored_rows(fit), len(fit.status))
     if (left_out := shown & ~fit.fitted & ~fit.is_new).any():
         default = "show" if (fit.status == Status.ZERO_WEIGHT).any() else "hide"
@@ -99,9 +90,10 @@ def point_traces(
     hover = "".join(f"<br>{name}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False))
     size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
     alone = len(scene.selection) == 1  # one row is enlarged, and needs the others for contrast
+    levels = group_names(fit, points.groups) if points.groups else []
     traces: list[Trace] = []
     for part, name, marker in _parts(points):
-        label = name if isinstance(name, str) else _group_name(points, name)
+        label = name if isinstance(name, str) else levels[name]
         suffix = (suffixes or {}).get(name, "") if isinstance(name, int) else ""
         listed = in_legend and bool(label)
         for chosen in (False, True):
@@ -121,7 +113,7 @@ def point_traces(
                     "type": "scatter3d" if len(axes) == 3 else "scatter",
                     "mode": "markers",
                     "name": label + suffix,
-                    "legendgroup": label,
+                    "legendgroup": str(name),
                     "showlegend": listed and (not chosen or bool(selected[part].all())),
                     **{key: values[rows] for key, (_, values) in zip("xyz", axes, strict=False)},
                     "customdata": rows,
@@ -166,21 +158,30 @@ def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
     yield new, "New rows", {"color": theme.INK if column else "#e69f00", "symbol": "diamond"}
 
 
-def _group_name(points: Points, code: int) -> str:
-    assert points.groups
-    return short(str(categories(points.scene.fit, points.groups).categories[code]))
+def group_names(fit: Fit, column: str) -> list[str]:
+    """For a legend."""
+    return [
+        plain(name) for name in theme.shortened_apart(categories(fit, column).categories.tolist())
+    ]
+
+
+def has_long_legend(fit: Fit, *columns: str | None) -> bool:
+    groups = [name for name in columns if name in group_columns(fit)]
+    return (
+        sum(len(categories(fit, name).categories) for name in groups if name) > _MOST_GROUPS_BELOW
+    )
 
 
 def _shape_key(points: Points) -> list[Trace]:
     if not points.shape_by:
         return []
-    levels = categories(points.scene.fit, points.shape_by).categories
+    levels = group_names(points.scene.fit, points.shape_by)
     return [
         marks.dots(
             [None],
             [None],
             {"color": theme.MUTED, "symbol": symbol},
-            name=f"{short(points.shape_by)}: {short(str(level))}",
+            name=f"{short(points.shape_by)}: {level}",
         )
         for level, symbol in zip(levels, theme.SYMBOLS, strict=False)
     ]

@@ -58,6 +58,7 @@ def scree(scene: Scene) -> Drawing:
         "textfont": {"size": 11, "color": _CUMULATIVE},
         "marker": {"size": 5},
         "cliponaxis": False,
+        "showlegend": False,
     }
     traces.append(total)
     top = 1.06 * float(eigenvalues[0])

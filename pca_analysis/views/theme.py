@@ -4,7 +4,9 @@ Figures are plain dictionaries: plotly's classes take longer to check one than w
 """
 
 import base64
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -72,6 +74,7 @@ LEGEND_BELOW = {
     "yanchor": "bottom",
     "x": 0,
 }
+LEGEND_BESIDE = {"tracegroupgap": 0, "xref": "container", "x": 0.99, "xanchor": "right"}
 LOG_SCALE = {"type": "log", "dtick": 1}
 # For a plot with nothing to zoom into.
 FIXED: dict[str, Any] = {
@@ -100,7 +103,7 @@ def nth(name: str, index: int) -> str:
 
 def label_axis(names: Sequence[str], most_letters: int = 22, **more: Any) -> dict[str, Any]:
     """Names at 0, 1, 2, ...: positions cannot be merged or taken for dates, as names can."""
-    ticks = [short(name, most_letters) for name in names]
+    ticks = [plain(name) for name in shortened_apart(names, most_letters)]
     return {
         "tickvals": list(range(len(names))),
         "ticktext": ticks,
@@ -140,8 +143,30 @@ def shortened(text: str, most_letters: int) -> str:
     return f"{line[: most_letters - tail - 1]}…{line[-tail:]}"
 
 
+def shortened_apart(names: Sequence[str], most_letters: int = 22) -> list[str]:
+    """Shortened names. Those that would then look alike lose the words that they share instead."""
+    results = [shortened(name, most_letters) for name in names]
+    alike = defaultdict(list)
+    for index, result in enumerate(results):
+        alike[result].append(index)
+    for indices in alike.values():
+        words = [names[index].split() for index in indices]
+        if len({names[index] for index in indices}) == 1:
+            continue
+        start = max(0, _shared_start(words) - 1)  # one shared word stays, as in "no. 7"
+        end = _shared_start([own[:start:-1] for own in words])
+        for index, own in zip(indices, words, strict=True):
+            rest = "…" * bool(start) + " ".join(own[start : len(own) - end]) + "…" * bool(end)
+            results[index] = shortened(rest, most_letters)
+    return results
+
+
 def short(text: str, most_letters: int = 22) -> str:
     return plain(shortened(text, most_letters))
+
+
+def _shared_start(lists: Sequence[Sequence[str]]) -> int:
+    return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))
 
 
 def _packed(value: Any) -> Any:

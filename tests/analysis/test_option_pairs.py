@@ -1,4 +1,4 @@
-"""Every pair of options satisfies the identities and draws every view, or is refused with a reason."""
+"""Every pair of options keeps the identities and draws every view, or is refused with a reason."""
 
 from itertools import combinations
 

@@ -15,7 +15,7 @@ from pca_analysis.views import VIEWS
 from pca_analysis.views.frame import HALF_CARD, Frame, place_labels
 from pca_analysis.views.lasso import rows_inside
 from pca_analysis.views.scene import Scene
-from pca_analysis.views.theme import plain
+from pca_analysis.views.theme import plain, shortened_apart
 from pca_core.errors import InputError
 from tests.studies import TABLE_B, example_study, factors, study, with_column
 
@@ -138,3 +138,8 @@ def test_the_heatmap_holds_the_correlations_in_either_order():
 
 def test_markup_and_templates_become_entities():
     assert plain('<b>"R&D"</b> %{x} $a$') == '&lt;b&gt;"R&amp;D"&lt;/b&gt; &#37;{x} &#36;a&#36;'
+
+
+def test_long_names_stay_distinct():
+    names = [f"Concentration of compound no. {j} (µg per litre)" for j in (7, 12)] + ["pH"]
+    assert shortened_apart(names, 20) == ["…no. 7…", "…no. 12…", "pH"]

@@ -53,10 +53,7 @@ def test_the_keyboard_is_enough(workbench):
     def tab_to(text):
         for _ in range(80):
             page.keyboard.press("Tab")
-            if page.evaluate(
-                "(t) => document.activeElement.matches('button, summary') && document.activeElement.innerText.includes(t)",
-                text,
-            ):
+            if page.locator("button:focus", has_text=text).count():
                 return
         pytest.fail(f"Tab never reaches {text}")
 
@@ -71,7 +68,7 @@ def test_the_keyboard_is_enough(workbench):
     press("Enter", "ArrowDown", "Enter")
     assert "centred" in workbench.finding
     expect(workbench.control("set:scaling").locator("button")).to_be_focused()
-    press("Tab", "Tab", "ArrowUp", "Enter")
+    press("Tab", "ArrowUp", "Enter")
     expect(page.locator("#finding")).to_contain_text("Three components")
     tab_to("Outliers")
     press("Enter")

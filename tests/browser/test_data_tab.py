@@ -50,8 +50,9 @@ def test_roles_change_for_ticked_or_found_columns(workbench):
 
 def test_pasted_cells(workbench):
     workbench.page.evaluate(
-        """(text) => { const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", text);
-        document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true})); }""",
+        """(text) => { const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", text);
+        document.dispatchEvent(new ClipboardEvent("paste", {clipboardData})); }""",
         TABLE_B.replace(",", "\t"),
     )
     assert eigenvalues(workbench.settle()) == approx(B_EIGENVALUES, abs=1e-4)

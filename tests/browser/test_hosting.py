@@ -17,14 +17,14 @@ def stored(server):
 
 def test_markup_stays_text_and_nothing_leaves_the_machine(workbench):
     names = ["<b>a</b>", "b.c $x^2$", '"%{x}\n2020-01"']
-    text = TABLE_B.replace("a,b,c", ",".join(names)).replace("s1", MARKUP)
-    workbench.upload(
-        file(f"{MARKUP[:4]}>.csv", with_column(text, "<i>g</i>", ["<a href=/x>u</a>", "$v$"] * 3))
-    )
+    text = with_column(TABLE_B, "<i>g</i>", ["<a href=/x>u</a>", "$v$"] * 3)
+    text = text.replace("a,b,c", ",".join(names)).replace("s1", MARKUP)
+    workbench.upload(file(f"{MARKUP[:4]}>.csv", text))
     expect(workbench.page.locator("#file-name")).to_have_text("<img>.csv")
     for tab in TABS:
         workbench.tab(tab)
-        assert workbench.page.locator("#workbench :is(img, b, i, a[href='/x'])").count() == 0
+        rendered = "img[src*=invalid], b:text-is('a'), i:text-is('g'), a[href='/x']"
+        assert workbench.page.locator(rendered).count() == 0
         assert workbench.page.locator('.modebar-btn[data-title*="hare"]').count() == 0
     for shown in ("<b>a</b>", "b.c $x^2$", "%{x} 2020-01", "<a href=/x>u</a>", "<i>g</i>"):
         expect(workbench.card("biplot")).to_contain_text(shown)

@@ -21,7 +21,8 @@ def reference_pca(values):
 
 def test_omics(workbench, shared_files):
     files = [shared_files / "w4m_dataMatrix.tsv", shared_files / "w4m_sampleMetadata.tsv"]
-    logs = np.log(pd.read_csv(files[0], sep="\t", index_col=0).T)
+    amounts = pd.read_csv(files[0], sep="\t", index_col=0).T
+    logs = np.log(amounts.mask(amounts == 0, amounts[amounts > 0].min() / 2, axis=1))
     top = logs[logs.var().nlargest(500).index]
     eigenvalues, scores, vectors = reference_pca(top.to_numpy())
 
@@ -96,7 +97,7 @@ def test_process(workbench, shared_files):
         next(t for t in workbench.traces("control-charts") if t["meta"] == "rows")["y"]
     )
     assert ((t_squared[:160] > 25.6902).sum(), (t_squared[160:] > 25.6902).sum()) == (0, 794)
-    # The fault is a step in the A/C feed ratio, which the A feed (1) and its valve (44) make up for.
+    # The fault is a step in the A/C feed ratio, which feed A (1) and its valve (44) answer.
     workbench.click_point("control-charts", 600, t_squared[599])
     assert set(workbench.card("row-causes").locator(".ytick").all_text_contents()[:2]) == {
         "V1",

@@ -95,7 +95,10 @@ def test_zoom_camera_and_selection_survive_a_change_of_option(workbench):
     cloud = workbench.graph("scores-3d")
     cloud.hover()
     workbench.page.mouse.down()
-    workbench.page.mouse.move(500, 300, steps=5)
+    box = cloud.bounding_box()
+    workbench.page.mouse.move(
+        box["x"] + box["width"] / 2 + 90, box["y"] + box["height"] / 2, steps=5
+    )
     workbench.page.mouse.up()
     workbench.settle()
 

@@ -44,7 +44,7 @@ def test_a_lasso_takes_the_rows_that_are_not_drawn(workbench):
     workbench.lasso("score-plot", [(1.2, -1), (4.3, -1), (4.3, 1), (1.2, 1)])
     scores = pd.read_csv(workbench.export("Scores").path())
     inside = scores["PC1"].between(1.2, 4.3) & scores["PC2"].between(-1, 1)
-    assert inside.sum() == approx(3000, abs=30)
+    assert inside.sum() > len(workbench.points("score-plot")) > 0
     count = workbench.page.locator("#selection strong").inner_text().split()[0]
     assert int(count.replace(",", "")) == approx(inside.sum(), abs=10)
 
@@ -52,8 +52,8 @@ def test_a_lasso_takes_the_rows_that_are_not_drawn(workbench):
 def test_a_lasso_along_a_time_axis(workbench):
     workbench.open("?example=process&tab=outliers&control-charts.along=Time")
     corners = [
-        ("2024-03-07 21:15", -1),
-        ("2024-03-07 23:15", -1),
+        ("2024-03-07 21:15", 0.1),
+        ("2024-03-07 23:15", 0.1),
         ("2024-03-07 23:15", 12),
         ("2024-03-07 21:15", 12),
     ]

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 _SETTLED = """() => new Promise((resolve) => {
   let calm = 0;
@@ -22,7 +22,8 @@ _SETTLED = """() => new Promise((resolve) => {
 _TRACES = """(graph) => graph._fullData.map((trace) => {
   const plain = (value) => value?.map && Array.from(value, (v) => (v?.map ? Array.from(v) : v));
   const { name, meta, type } = trace;
-  return { name, meta, type, opacity: trace.opacity, colour: plain(trace.marker?.color), ...Object.fromEntries(
+  const style = { opacity: trace.opacity, colour: plain(trace.marker?.color) };
+  return { name, meta, type, ...style, ...Object.fromEntries(
     ["x", "y", "z", "text", "customdata"].map((key) => [key, plain(trace[key]) ?? null])) };
 })"""
 
@@ -36,7 +37,7 @@ _PIXEL = """(graph, [x, y, yName]) => {
 class Workbench:
     def __init__(self, page, url):
         self.page, self.url = page, url
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(15_000)
 
     def settle(self):
         assert self.page.evaluate(_SETTLED) is None
@@ -135,7 +136,8 @@ class Workbench:
         return self.card(name).evaluate(
             """(card) => {
               const heading = (cell) => card.querySelector(
-                `.ag-header-cell[col-id="${cell.getAttribute("col-id")}"]`).textContent.trim();
+                `.ag-header-cell[col-id="${cell.getAttribute("col-id")}"] .ag-header-cell-text`
+              )?.textContent;
               const lines = [];
               for (const cell of card.querySelectorAll(".ag-row .ag-cell")) {
                 const index = Number(cell.closest(".ag-row").getAttribute("row-index"));
