@@ -4,7 +4,7 @@ import numpy as np
 
 from pca_core import symptoms
 
-from .analysis import Analysis, fit_scores
+from .analysis import Analysis, fitted_scores
 from .cache import remembered
 from .fit import Fit
 from .labels import number_text, row_name
@@ -72,7 +72,7 @@ def _dominant_row(fit: Fit) -> list[Notice]:
     if fit.model.method == "robust":
         return []
     count = min(_COMPONENTS_WATCHED, starting_components(fit))
-    scores = fit_scores(fit, count)[fit.fitted]
+    scores = fitted_scores(fit, count)
     found = symptoms.dominant_row(scores, fit.model.leading(count), fit.row_weights)
     if found is None:
         return []

@@ -144,6 +144,11 @@ def fit_scores(fit: Fit, count: int) -> Floats:
     return _projected(fit, min(fit.model.rank, -(-count // OFFERED) * OFFERED))[:, :count]
 
 
+def fitted_scores(fit: Fit, count: int) -> Floats:
+    scores = fit_scores(fit, count)
+    return scores if fit.fitted.all() else scores[fit.fitted]
+
+
 @remembered
 def _projected(fit: Fit, count: int) -> Floats:
     # Column-major, because every use picks whole components.

@@ -10,7 +10,7 @@ from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 from pca_core.fitting import METHODS
 from pca_core.model import Model
-from pca_core.scaling import SCALINGS, column_summary, constant_columns
+from pca_core.scaling import SCALINGS, constant_columns, missing_counts
 
 from . import gaps
 from .cache import remembered
@@ -146,7 +146,7 @@ def _usable_columns(
 ) -> tuple[Floats, list[str], bool, list[Notice]]:
     """Set aside empty and constant columns; also say whether those that remain have gaps."""
     chosen = _rows(values, rows)
-    missing = column_summary(chosen).missing
+    missing = missing_counts(chosen)
     empty = missing == len(chosen)
     constant = constant_columns(chosen) & ~empty
     sparse = ~empty & ~constant & (missing > gaps.MOSTLY_EMPTY * len(chosen))

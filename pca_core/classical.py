@@ -57,10 +57,9 @@ def classical_model(
 
 def oriented(vectors: Floats) -> Floats:
     """Make each column's largest entry positive, in place; the first one among near ties."""
-    for column in vectors.T:
-        sizes = np.abs(column)
-        if column[np.argmax(sizes >= (1 - 1e-6) * sizes.max())] < 0:
-            column *= -1
+    sizes = np.abs(vectors.T, order="C")
+    largest = np.argmax(sizes >= (1 - 1e-6) * sizes.max(axis=1, keepdims=True), axis=1)
+    vectors *= np.where(vectors[largest, np.arange(len(largest))] < 0, -1.0, 1.0)
     return vectors
 
 

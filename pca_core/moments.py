@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats
-from .table import Table, product_spans
+from .table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +40,13 @@ def cross_moments(table: Table) -> Moments:
     n, p = table.shape
     shift = _provisional_mean(table)
     sums, products = np.zeros(p), np.zeros((p, p))
-    for rows in product_spans(n, p, "Computing covariances"):
-        block = table.block(rows) - shift
+    for rows, block in table.shifted(shift, "Computing covariances"):
         if table.weights is None:
             sums += np.ones(len(block)) @ block
         else:
             sums += table.weights[rows] @ block
             block *= np.sqrt(table.weights[rows, None])
         products += block.T @ block
-        del block  # or two blocks would be alive at once
     if not np.isfinite(products).all():
         table.refuse_non_finite()
     products -= n * np.outer(sums / n, sums / n)

@@ -45,7 +45,7 @@ class Scaled:
         """Z @ vectors, for p x k vectors."""
         table, weighted = self.table, vectors * self.factor[:, None]
         if self._centre_afterwards:
-            product = _thin_product(table.values, weighted)
+            product = table.values @ weighted
             product -= self.centre @ weighted
         else:
             product = np.zeros((table.shape[0], vectors.shape[1]))
@@ -61,9 +61,8 @@ class Scaled:
         if table.weights is not None:
             vectors = vectors * np.sqrt(table.weights[:, None])
         if self._centre_afterwards:
-            product = _thin_product(table.values.T, vectors)
-            for total, column in zip(vectors.sum(axis=0), product.T, strict=True):
-                column -= total * self.centre
+            product = table.values.T @ vectors
+            product -= np.outer(self.centre, vectors.sum(axis=0))
         else:
             product = np.zeros((table.shape[1], vectors.shape[1]))
             for rows, columns, block in self._centred_blocks():
@@ -86,8 +85,3 @@ class Scaled:
         for columns in product_spans(p, min(n, 128)):
             for rows in product_spans(n, min(p, 128)):
                 yield rows, columns, self.table.block(rows, columns) - self.centre[columns]
-
-
-def _thin_product(large: Floats, thin: Floats) -> Floats:
-    """large @ thin, column-major: the order in which BLAS streams the large matrix best."""
-    return (thin.T @ large.T).T

@@ -136,7 +136,7 @@ def constant_columns(X: ArrayLike | Table) -> Mask:
     start = 0
     # Most columns clear themselves in the first rows, and are not read again.
     while start < n and len(suspects):
-        rows = slice(start, start + max(CACHE_CELLS // len(suspects), 4))
+        rows = slice(start, start + max(min(CACHE_CELLS // len(suspects), 4 * start), 4))
         if table.kept is None:
             block = table.values[rows, suspects]
         else:
@@ -189,13 +189,24 @@ def column_summary(X: ArrayLike | Table) -> ColumnSummary:
     return ColumnSummary(missing, mean, deviation, low, high)
 
 
-def extremes(table: Table) -> tuple[Floats, Floats]:
+def missing_counts(X: Floats) -> Ints:
+    """Each column's NaN cells. One product shows whether there are any to count."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        has_gaps = np.isnan(np.ones(len(X)) @ X)
+    return np.isnan(X).sum(axis=0) if has_gaps.any() else np.zeros(X.shape[1], np.intp)
+
+
+def extremes(X: ArrayLike | Table) -> tuple[Floats, Floats]:
     """Each column's smallest and largest value, gaps aside."""
+    table = _as_table(X)
     low, high = np.full((2, table.shape[1]), np.nan)
     for rows, columns in table.tiles():
         block = table.block(rows, columns)
-        low[columns] = np.fmin(low[columns], np.fmin.reduce(block))
-        high[columns] = np.fmax(high[columns], np.fmax.reduce(block))
+        # numpy is slow across short rows, so sixteen at a time are laid end to end.
+        fold = 16 if block.flags.c_contiguous and len(block) % 16 == 0 else 1
+        lines = block.reshape(len(block) // fold, -1)
+        for end, pick in ((low, np.fmin), (high, np.fmax)):
+            end[columns] = pick(end[columns], pick.reduce(pick.reduce(lines).reshape(fold, -1)))
     return low, high
 
 

@@ -9,6 +9,7 @@ from .arrays import Floats, Ints, Mask
 from .contributions import row_contributions
 from .model import Model
 from .resampling import sample_of, weights_or_ones
+from .scaling import extremes
 
 # Nines of either sign (99, -999.9), long runs of 7 or 8, negative round numbers (-1, -200), and
 # the fill values of well logs and 16-bit integers.
@@ -39,7 +40,7 @@ class DominantRow:
 
 def likely_missing_codes(X: Floats) -> list[MissingCode]:
     """Code-like numbers that stand apart at one end of columns of X (n x p, NaN allowed)."""
-    ends = np.array([np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)])
+    ends = np.array(extremes(X))
     candidates = ends[np.isfinite(ends) & (abs(ends) >= 1)]
     candidates = candidates[(candidates < 0) | (candidates >= 9)]
     codes = []

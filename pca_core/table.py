@@ -35,6 +35,14 @@ class Table:
     def block(self, rows: slice = EVERYTHING, columns: slice = EVERYTHING) -> Floats:
         return self.values[rows if self.kept is None else self.kept[rows], columns]
 
+    def shifted(self, shift: Floats, task: str) -> Iterator[tuple[slice, Floats]]:
+        """Blocks of rows minus `shift`. They share one buffer: new memory costs more than sums."""
+        buffer = None
+        for rows in product_spans(*self.shape, task):
+            block = self.block(rows)
+            buffer = np.empty_like(block) if buffer is None else buffer[: len(block)]
+            yield rows, np.subtract(block, shift, out=buffer)
+
     def tiles(self) -> Iterator[tuple[slice, slice]]:
         """Rows and columns of pieces that fit the processor's cache, in the order of memory."""
         n, p = self.shape
@@ -43,7 +51,7 @@ class Table:
             width = CACHE_CELLS // height
         else:
             width = max(min(p, 4096), 1)
-            height = CACHE_CELLS // width
+            height = max(CACHE_CELLS // width // 16, 1) * 16
         for columns in spans(p, width):
             for rows in spans(n, height):
                 yield rows, columns
@@ -73,8 +81,8 @@ def spans(length: int, step: int, task: str | None = None) -> Iterator[slice]:
 
 
 def product_spans(length: int, width: int, task: str | None = None) -> Iterator[slice]:
-    """Slices that fit the cache if they can, yet are long enough for a quick matrix product."""
-    return spans(length, max(CACHE_CELLS // max(width, 1), min(4 * width, 1024), 256), task)
+    """Slices long enough for a quick matrix product, yet a small part of the whole."""
+    return spans(length, max(min(length // 16, 2048), min(4 * width, 1024), 512), task)
 
 
 def as_floats(values: ArrayLike, what: str) -> Floats:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -15,9 +15,11 @@ from pca_core.arrays import Floats, Ints, Mask
 from pca_core.progress import report
 
 from ..dataset import BelowLimit
-from .cells import Block, Cells
+from .cells import Block, Cells, Lines
+from .clean import read_clean
 from .decimals import Style
 from .numbers import Kind, Kinds, read_numbers
+from .splitting import split
 from .table import Unreadable
 
 THREADS = min(os.cpu_count() or 1, 8)
@@ -56,13 +58,24 @@ def read_pieces(blocks: Iterable[Block], plan: Plan) -> Iterator[Piece]:
     """In order, with only a few blocks in memory at a time."""
     waiting: deque[Future[Piece]] = deque()
     with ThreadPoolExecutor(THREADS) as pool:
-        for make, fraction in blocks:
-            waiting.append(pool.submit(lambda job: _read_block(job(), plan), make))
+        for rows, fraction in blocks:
+            waiting.append(pool.submit(_read_rows, rows, plan))
             if len(waiting) > THREADS + 1:
                 yield waiting.popleft().result()
             report("Reading the file", fraction)
         while waiting:
             yield waiting.popleft().result()
+
+
+def _read_rows(rows: Lines | Callable[[], Cells], plan: Plan) -> Piece:
+    if not isinstance(rows, Lines):
+        return _read_block(rows(), plan)
+    one_style = (plan.style.columns[plan.numeric] == plan.style.comma).all()
+    clean = read_clean(rows, plan.numeric, plan.style.comma) if one_style else None
+    if clean is None:
+        return _read_block(split(rows.text, rows.separator), plan)
+    none = np.empty(0, np.intp)
+    return Piece(*clean, Unreadable(), BelowLimit(none, none, np.empty(0)), [], none, none, True)
 
 
 def _read_block(cells: Cells, plan: Plan) -> Piece:
@@ -128,10 +141,13 @@ def _values(grid: Cells, plan: Plan) -> tuple[Floats, Kinds, bool]:
 def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:
     """Which of `rows` are comments, footnotes or the header again, rather than samples."""
     width = len(plan.numeric)
-    numbers = np.count_nonzero(kinds == Kind.NUMBER, axis=1)
-    silent = (numbers == 0) & ~(kinds == Kind.MISSING).any(axis=1) & plan.numeric.any()
-    marked = pc.match_substring_regex(cells.text.take(cells.starts[rows]), "^#|:$")
-    suspects = silent | (np.asarray(marked) & (2 * numbers < plan.numeric.sum()))
+    numbers = np.einsum("ij->i", kinds == Kind.NUMBER, dtype=np.int32)
+    silent = (numbers == 0) & plan.numeric.any()
+    silent[silent] = ~(kinds[silent] == Kind.MISSING).any(axis=1)
+    suspects = 2 * numbers < plan.numeric.sum()
+    first_cells = cells.text.take(cells.starts[rows[suspects]])
+    suspects[suspects] = np.asarray(pc.match_substring_regex(first_cells, "^#|:$"))
+    suspects |= silent
     after_a_gap = np.diff(rows, prepend=-1) > 1
     stub = after_a_gap & (cells.widths[rows] <= 2) & (width > 4)
     suspects |= stub

@@ -93,11 +93,14 @@ def _revised_types(body: Piece, plan: Plan) -> Mask:
         words &= np.asarray(present.any(axis=1))[body.unreadable.rows]  # not rows of annotations
         numbers = present.sum(axis=0) + np.bincount(body.below_limit.columns, None, len(places))
         numeric[places] = np.bincount(body.unreadable.columns[words], None, len(places)) <= numbers
-    filled = np.flatnonzero(np.asarray(pc.binary_length(body.text)))
+    lengths = np.asarray(pc.binary_length(body.text))
+    filled = np.flatnonzero(lengths > 0)
     if len(filled) and n_rows:
         spread = np.random.default_rng(0).choice(filled, min(len(filled), 5000), replace=False)
-        rare = np.bincount(filled % len(others))[filled % len(others)] < 50
-        cells = np.union1d(spread, filled[rare])
+        by_column = lengths.reshape(n_rows, -1).T
+        rare = np.flatnonzero([np.count_nonzero(column) < 50 for column in by_column])
+        column, row = np.nonzero(by_column[rare])
+        cells = np.union1d(spread, row * len(others) + rare[column])
         kinds = read_either_style(body.text.take(cells), plan.missing_codes).kinds
         votes = (kinds == Kind.NUMBER).astype(int) - (kinds == Kind.WORD)
         numeric[others] = np.bincount(cells % len(others), votes, len(others)) > 0
@@ -138,7 +141,9 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
 def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> Table:
     others = np.flatnonzero(~plan.numeric)
     text = {
-        place: categorical(body.text[index :: len(others)], plan.missing_codes)
+        place: categorical(
+            body.text.take(np.arange(index, len(body.text), len(others))), plan.missing_codes
+        )
         for index, place in enumerate(others)
     }
     used = np.ones(len(layout.names), bool)

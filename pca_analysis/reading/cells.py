@@ -58,8 +58,17 @@ class Cells:
         return np.diff(np.searchsorted(np.flatnonzero(marked), self.starts))
 
 
-# A job that makes a block of rows, so that threads can share the work, and how far it reaches.
-Block = tuple[Callable[[], Cells], float]
+@dataclass(frozen=True)
+class Lines:
+    """Whole lines of text, not yet split."""
+
+    text: str
+    separator: str
+
+
+# Rows as text, or a job that makes their cells, so that threads share the work; and how far through
+# the file they reach.
+Block = tuple[Lines | Callable[[], Cells], float]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import IO, Literal
 
 import charset_normalizer
@@ -13,7 +12,7 @@ from pca_core.errors import InputError
 
 from ..settings import ReadSettings
 from .body import read_grid
-from .cells import Block, Cells, Grid
+from .cells import Block, Cells, Grid, Lines
 from .numbers import Kind, read_either_style
 from .size import check_cells
 from .splitting import GAPS, WIDE_GAPS, split
@@ -50,7 +49,7 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
         with _decoded(file, encoding) as stream:
             stream.read(head_size)
             while lines := _lines(stream, BLOCK_SIZE):
-                yield partial(split, lines, separator), file.tell() / size
+                yield Lines(lines, separator), file.tell() / size
 
     understood = ReadSettings(separator=SEPARATORS[separator], encoding=encoding)
     return read_grid(Grid(cells, rest, most_rows, understood, "text"), settings)
@@ -104,7 +103,8 @@ def _decoded(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
     except UnicodeError:
         raise InputError(f"The file is not all {encoding} text; choose another encoding.") from None
     finally:
-        stream.detach()
+        if not file.closed:  # it is, when a cancelled read is tidied up later
+            stream.detach()
 
 
 def _lines(stream: IO[str], size: int, more: int = 0) -> str:

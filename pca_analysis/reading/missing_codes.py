@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from pca_core.arrays import Floats, Ints
+from pca_core.scaling import extremes
 
 from ..dataset import Dataset
 from ..notices import Fix, Notice, counted
@@ -27,12 +28,9 @@ def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
         numbers[numbers == code] = np.nan
     if not settings.guess_missing_codes or not numbers.size:
         return dataset
-    for extremes, codes in [
-        (np.fmin.reduce(numbers), LOW_CODES),
-        (np.fmax.reduce(numbers), HIGH_CODES),
-    ]:
-        for code in np.intersect1d(extremes, codes):
-            columns = np.flatnonzero(extremes == code)
+    for ends, codes in zip(extremes(numbers), (LOW_CODES, HIGH_CODES), strict=True):
+        for code in np.intersect1d(ends, codes):
+            columns = np.flatnonzero(ends == code)
             if blanked := _blank(numbers, columns, code):
                 notice = Notice(
                     f"{number_label(code)} is taken to mean missing: it stands far from the other "

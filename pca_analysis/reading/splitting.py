@@ -48,14 +48,22 @@ def split(lines: str, separator: str) -> Cells:
         lost = np.arange(len(ends))
     offsets = np.zeros(len(ends) + 1, np.int32)
     offsets[1:] = ends - lost
-    text = pa.StringArray.from_buffers(
-        len(ends), pa.py_buffer(offsets), pa.py_buffer(raw[~dropped])
-    )
-    starts = np.append(0, np.searchsorted(ends, np.flatnonzero(newline), "right"))
+    text = pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), _without(raw, dropped))
+    if aligned:
+        starts = np.append(0, np.searchsorted(ends, np.flatnonzero(newline), "right"))
+    else:
+        starts = np.append(0, np.flatnonzero(newline[ends]) + 1)
     if not padded:
         return Cells(text, starts, mended=mended)
     bare = pc.utf8_trim_whitespace(text)
     return Cells(bare, starts, mended=mended or not bare.equals(text))
+
+
+def _without(raw: Bytes, dropped: Mask) -> pa.Buffer:
+    """Arrow filters bytes nearly twice as fast as numpy."""
+    kept = pa.py_buffer(~np.packbits(dropped, bitorder="little"))
+    mask = pa.Array.from_buffers(pa.bool_(), len(raw), [None, kept])
+    return pa.array(raw).filter(mask).buffers()[1]
 
 
 def _gaps(raw: Bytes, separator: str) -> Mask:

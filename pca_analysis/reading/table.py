@@ -97,7 +97,7 @@ def categorical(cells: pa.Array | Sequence[str], missing: Sequence[str] = ()) ->
     """Text as typed, with levels in order of appearance. Only blanks and `missing` are missing."""
     text = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.string())
     absent = pc.is_in(text, pa.array(["", *missing]))
-    coded = pc.if_else(absent, None, text).dictionary_encode()
+    coded = (pc.if_else(absent, None, text) if absent.true_count else text).dictionary_encode()
     levels = pd.Index(pd.array(coded.dictionary, dtype="str"))
     return pd.Categorical.from_codes(coded.indices.fill_null(-1).to_numpy(), levels)
 

@@ -8,7 +8,7 @@ from pca_core.arrays import Floats, Ints
 from pca_core.correlation import correlation_matrix
 from pca_core.groups import cluster_order
 
-from ..analysis import Analysis, fit_scores
+from ..analysis import Analysis, fitted_scores
 from ..associations import associate
 from ..cache import remembered
 from ..fit import Fit, variable_correlations
@@ -157,4 +157,4 @@ def _correlations(fit: Fit, chosen: tuple[int, ...]) -> Floats:
 
 @remembered
 def _score_correlations(fit: Fit, count: int) -> Floats:
-    return correlation_matrix(fit_scores(fit, count)[fit.fitted], fit.row_weights)
+    return correlation_matrix(fitted_scores(fit, count), fit.row_weights)

@@ -1,0 +1,25 @@
+"""Redraws the pictures in docs/images: `make screenshots`."""
+
+from tests.browser.chromium import chromium
+from tests.browser.workbench import Workbench
+from tests.servers import ROOT, running_server
+
+# Each picture's link and window size.
+PICTURES = {
+    "overview": ("?example=penguins", 1720, 660),
+    "outliers": ("?example=process&tab=outliers", 1280, 800),
+    "learn": ("?example=digits&tab=learn&learn.lesson=eigenfaces", 1280, 740),
+}
+
+
+def main():
+    with running_server() as server, chromium() as browser:
+        for name, (query, width, height) in PICTURES.items():
+            page = browser.new_page(viewport={"width": width, "height": height})
+            Workbench(page, server.url).open(query)
+            page.wait_for_timeout(1000)  # for the formulas to be typeset
+            page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()
