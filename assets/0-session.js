@@ -53,7 +53,13 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     remember(state, isNewPlace && !done.some((edit) => edit.fromHistory));
     if (!isFirst && differ(before, state, "files")) window.scrollTo(0, 0);
     setTimeout(reveal, 100);
+    if (isFirst && !state.mounted) preloadPlotly();
   };
+
+  // Dash would fetch it for the first plot. The time spent choosing a file is better used.
+  function preloadPlotly() {
+    document.head.append(Object.assign(document.createElement("script"), { src: window._dashPlotlyJSURL }));
+  }
 
   function remember(state, asNewEntry) {
     try {

@@ -8,7 +8,7 @@ from pca_analysis.labels import colour_columns, default_colour
 from pca_analysis.notices import counted
 from pca_analysis.pipeline import Study
 from pca_analysis.preparation import STEPS, wavelengths
-from pca_analysis.retention import starting_components
+from pca_analysis.retention import recommended_components
 
 from .controls import action, button, dropdown, number
 from .fields import choice_of, number_of
@@ -58,7 +58,7 @@ def _folded(heading: str, content: list[Component]) -> Component:
 def _components(study: Study) -> Component:
     fit = study.analysis.fit
     most = fit.most_components if fit.is_partial else fit.model.rank
-    help = f"To keep, of {most:,}. Suggested: {starting_components(fit)}."
+    help = f"To keep, of {most:,}. Advised: {recommended_components(fit)}."
     return number("set:components", "Components", study.analysis.n_components, help, step=1, min=1)
 
 

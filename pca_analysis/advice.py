@@ -7,9 +7,10 @@ from pca_core import symptoms
 from .analysis import Analysis, fitted_scores
 from .cache import remembered
 from .fit import Fit
-from .labels import number_text, row_name
+from .labels import row_name
 from .notices import Fix, Notice, counted, listed
 from .preparation import wavelengths
+from .reading.table import number_label
 from .retention import parallel_analysis, starting_components
 from .roles import take_columns
 
@@ -40,7 +41,7 @@ def _missing_codes(fit: Fit) -> list[Notice]:
     raw = take_columns(fit.dataset.numbers, [fit.dataset.position[name] for name in names])
     notices = []
     for code in symptoms.likely_missing_codes(raw):
-        value = number_text(code.value)
+        value = number_label(code.value)
         text = (
             f"{value} looks like a code for a missing value: it stands far from all other values, "
             f"in {counted(code.cells, 'cell')} of {listed([names[j] for j in code.columns], 3)}."

@@ -23,8 +23,9 @@ from .reading import role_notices
 from .roles import Roles, assign_roles, chosen_roles, first_having, require_column, take_columns
 from .settings import ModelSettings, entry
 
-# Up to this many rows or variables, every component is cheap enough to compute.
-ALL_COMPONENTS_UP_TO = 1000
+# Every component is computed while there are few enough, and their eigenvectors fit in 32 MB.
+MOST_FOR_ALL_COMPONENTS = 1000
+MOST_EIGENVECTOR_CELLS = 1 << 22
 
 
 @remembered
@@ -181,7 +182,8 @@ def _fit_model(
             raise InputError(f"{unknown[0]!r} has a weight but is not one of the variables.")
         column_weights = np.array([given.get(name, 1.0) for name in variables])
     n_components = None
-    large = min(training.shape) > ALL_COMPONENTS_UP_TO
+    count = min(training.shape)
+    large = count > MOST_FOR_ALL_COMPONENTS or count * len(variables) > MOST_EIGENVECTOR_CELLS
     if large or settings.method in ("truncated", "robust"):
         n_components = min(settings.leading, len(training) - 1, len(variables))
     progress.report("Fitting", 0)

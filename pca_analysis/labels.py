@@ -10,15 +10,12 @@ from pca_core.arrays import Floats, Ints
 from .cache import remembered
 from .dataset import Dataset
 from .fit import Fit, Status
+from .reading.table import number_label
 from .roles import Roles, first_having, having
 
 MOST_GROUPS = 60
 _NEW = "new "  # tells a new row's number from a fitted row's
 _MOST_VARIABLES_OFFERED = 200
-
-
-def number_text(value: float) -> str:
-    return "" if np.isnan(value) else f"{value:.15g}"
 
 
 def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
@@ -27,7 +24,7 @@ def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
     if name not in dataset.position:
         return pd.Categorical.from_codes(np.full(dataset.n_rows, -1), pd.Index([], dtype="str"))
     codes, levels = pd.factorize(dataset.numbers[:, dataset.position[name]], sort=True)
-    names = pd.Index([repr(float(level)).removesuffix(".0") for level in levels], dtype="str")
+    names = pd.Index([number_label(level) for level in levels], dtype="str")
     return pd.Categorical.from_codes(codes, names)
 
 
@@ -90,7 +87,7 @@ def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
     if column in dataset.text:
         ids = dataset.text[column][rows].to_numpy(dtype=object, na_value="").tolist()
     elif column in dataset.position:
-        ids = [number_text(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
+        ids = [number_label(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
     else:
         return [str(row) for row in (rows + 1).tolist()]
     return [label or str(row + 1) for label, row in zip(ids, rows.tolist(), strict=True)]

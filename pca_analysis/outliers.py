@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pca_core import diagnostics
+from pca_core import diagnostics, model
 from pca_core.arrays import Floats, Ints, Mask
 
 from . import inference
@@ -83,7 +83,7 @@ def contributions(analysis: Analysis, rows: Ints) -> tuple[Floats, Floats]:
 @remembered
 def _diagnose(fit: Fit, count: int, confidence: float) -> Diagnostics:
     fit.require_rows()
-    t_squared = diagnostics.t_squared(fit_scores(fit, count), fit.model.eigenvalues[:count])
+    t_squared = model.t_squared(fit_scores(fit, count), fit.model.eigenvalues[:count])
     t_squared_limit, q_limit = np.full((2, len(t_squared)), np.nan)
     scored = ~np.isnan(t_squared)
     for new_rows, rows in ((False, fit.fitted), (True, ~fit.fitted & scored)):

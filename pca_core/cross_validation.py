@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Floats
 from .errors import InputError
 from .model import Model
-from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones
+from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones, without
 
 N_FOLDS = 7
 MOST_COMPONENTS = 20
@@ -35,13 +35,13 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
     rows = sample_of(trusted_rows(model, weights), max(SAMPLED_CELLS // p, FEWEST_SAMPLED_ROWS))
     if len(rows) < 4 or p < 2:
         raise InputError("Cross-validation needs at least 4 rows and 2 variables.")
-    X, weights = X[rows], weights[rows]
+    if len(rows) < len(X):
+        X, weights = X[rows], weights[rows]
     most = min(MOST_COMPONENTS, model.rank, p - 1)
     errors = np.zeros((len(X), most + 1))
     for held in folds(len(X), N_FOLDS, "Cross-validating"):
-        rest = np.delete(X, held, axis=0), np.delete(weights, held)
         with quietly():
-            trained = refit(*rest, model, most)
+            trained = refit(X, without(weights, held), model, most)
         if trained is None:
             raise InputError("Cross-validation needs more rows that differ from one another.")
         most = min(most, trained.n_components)

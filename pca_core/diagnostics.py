@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Floats, Mask
 from .errors import InputError
 from .model import Model
-from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones
+from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones, without
 from .scaling import median_and_mad
 from .table import CACHE_CELLS, Table, spans
 
@@ -16,14 +16,8 @@ FEWEST_HELD_OUT_ROWS = 1000
 
 
 def scaled_blocks(X: Floats, model: Model, task: str) -> Iterator[tuple[slice, Floats]]:
-    for rows in spans(len(X), max(CACHE_CELLS // X.shape[1], 16), task):
+    for rows in spans(len(X), max(CACHE_CELLS // X.shape[1], 4), task):
         yield rows, model.scaled(X[rows])
-
-
-def t_squared(scores: Floats, eigenvalues: Floats) -> Floats:
-    """n: Hotelling's Σ t² / λ for scores (n x k), over the components that have any variance."""
-    inverse = np.divide(1, eigenvalues, out=np.zeros(len(eigenvalues)), where=eigenvalues > 0)
-    return np.asarray(np.einsum("ij,ij,j->i", scores, scores, inverse))
 
 
 def q_residuals(X: Floats, kept: Model) -> Floats:
@@ -66,13 +60,13 @@ def held_out_q(X: Floats, kept: Model, row_weights: Floats | None = None) -> Flo
     at_most = max(HELD_OUT_CELLS // X.shape[1], FEWEST_HELD_OUT_ROWS)
     rows = sample_of(np.flatnonzero(weights > 0), at_most)
     trusted = np.isin(rows, trusted_rows(kept, weights))
-    X, weights, q = X[rows], weights[rows], np.empty(len(rows))
+    if len(rows) < len(X):
+        X, weights = X[rows], weights[rows]
+    q = np.empty(len(X))
     # The fewer the rows, the worse a model gets for losing some, so the fewer a fold takes.
     for held in folds(len(X), max(10, 2000 // len(X)), "Setting the limit for new rows"):
-        rest = trusted.copy()
-        rest[held] = False
         with quietly():
-            trained = refit(X[rest], weights[rest], kept, kept.n_components)
+            trained = refit(X, without(weights * trusted, held), kept, kept.n_components)
             q[held] = q_residuals(X[held], trained) if trained else np.nan
     if not trusted.all():
         # The inliers alone would understate Q: a robust fit also trims the tail of sound rows.

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Mask
+from .arrays import Floats, Ints, Mask
 from .errors import InputError
 from .scaled import Scaled
 from .table import CACHE_CELLS, Table, as_matrix, spans
@@ -88,6 +88,11 @@ class Model:
         Z = self._rows(X) - self.mean
         Z *= self._factor
         return Z
+
+    def deviations(self, values: Floats, columns: Ints | slice = slice(None)) -> Floats:
+        """Values of these columns as standard deviations from the centre; 0 for a constant one."""
+        per_deviation = self._factor * _inverse_root(self.variances)
+        return (values - self.mean[columns]) * per_deviation[columns]
 
     def unscaled(self, Z: ArrayLike) -> Floats:
         X = self._rows(Z) / self._factor
@@ -187,8 +192,12 @@ class FittedModel(Model):
     @cached_property
     def t_squared(self) -> Floats:
         """n: Hotelling's T², the sum of a row's squared factor scores."""
-        inverse = _inverse_root(self.eigenvalues) ** 2
-        return _read_only(np.einsum("ij,ij,j->i", self.scores, self.scores, inverse))
+        return _read_only(t_squared(self.scores, self.eigenvalues))
+
+
+def t_squared(scores: Floats, eigenvalues: Floats) -> Floats:
+    """n: Hotelling's Σ t² / λ for scores (n x k), over the components that have any variance."""
+    return np.asarray(np.einsum("ij,ij,j->i", scores, scores, _inverse_root(eigenvalues) ** 2))
 
 
 def _inverse_root(variances: Floats) -> Floats:

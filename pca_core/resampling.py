@@ -37,6 +37,13 @@ def folds(n_rows: int, n_folds: int, task: str) -> Iterator[slice]:
         yield slice(fold * n_rows // n_folds, (fold + 1) * n_rows // n_folds)
 
 
+def without(weights: Floats, held: slice) -> Floats:
+    """Weights that leave rows out of a fit, which spares a copy of the others."""
+    remaining = weights.copy()
+    remaining[held] = 0
+    return remaining
+
+
 def quietly() -> AbstractContextManager[None]:
     """Keeps each refit's progress from overwriting that of the loop around it."""
     return watching(lambda task, fraction: None)
@@ -47,10 +54,9 @@ def refit(X: Floats, weights: Floats, model: Model, k: int) -> Model | None:
 
     A variable that does not vary in these rows keeps its old scale. None when no variable varies.
     """
-    if constant_columns(X).all():
+    table = checked_table(X, weights)
+    if constant_columns(table).all():
         return None
-    k = min(k, existing_components((len(X), X.shape[1]), model.scaling))
-    again = classical_model(
-        checked_table(X, weights), model.scaling, model.column_weights, k, spare_scale=model.scale
-    )
+    k = min(k, existing_components(table.shape, model.scaling))
+    again = classical_model(table, model.scaling, model.column_weights, k, spare_scale=model.scale)
     return again.leading(again.rank)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Floats
-from .table import EVERYTHING, Table, product_spans
+from .table import CACHE_CELLS, EVERYTHING, Table, product_spans, spans
 
 # Subtracting the centre after a product saves a pass and costs log10(centre / spread) digits.
 LARGEST_HARMLESS_OFFSET = 300
@@ -62,7 +62,9 @@ class Scaled:
             vectors = vectors * np.sqrt(table.weights[:, None])
         if self._centre_afterwards:
             product = table.values.T @ vectors
-            product -= np.outer(self.centre, vectors.sum(axis=0))
+            totals = vectors.sum(axis=0)
+            for part in spans(len(product), CACHE_CELLS // len(totals)):
+                product[part] -= np.outer(self.centre[part], totals)
         else:
             product = np.zeros((table.shape[1], vectors.shape[1]))
             for rows, columns, block in self._centred_blocks():

@@ -20,6 +20,7 @@ from .failures import log_failure
 from .folders import folder, make_folder, remove_older
 from .guards import MAX_CALLBACK_BYTES
 from .jobs import MAX_SLOW_JOBS, sweep_jobs
+from .memory import return_free_memory, share_one_heap
 from .spool import SpoolingChannel
 from .uploads import sweep_uploads
 
@@ -30,6 +31,7 @@ _THREADS_FOR_LIGHT_WORK = 32
 def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = lambda: None) -> None:
     """Answer requests until interrupted. `ready` is called once the port is ours."""
     _prepare_data_folder()
+    share_one_heap()
     server = create_server(
         app.server,
         sockets=[_listen(host, port)],
@@ -82,6 +84,7 @@ def _keep_tidy() -> None:
             make_folder(folder("spool"))  # in case someone has emptied the data folder
             sweep_uploads()
             sweep_jobs()
+            return_free_memory()
             remove_older("spool", "*", 3600)  # named files of libraries that were killed
         except OSError as error:
             log_failure(error)

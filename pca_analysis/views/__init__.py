@@ -44,7 +44,7 @@ VIEWS = {
         "Each bar is a component's variance.",
         "overview",
         scree.scree,
-        gesture="Click one to keep the components up to it.",
+        gesture="Click one to keep up to it.",
     ),
     "biplot": View(
         "Biplot",

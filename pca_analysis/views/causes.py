@@ -36,13 +36,10 @@ def row_values(scene: Scene) -> Drawing:
         scored_rows(fit) if fit.saved else np.flatnonzero(fit.fitted), _MOST_ROWS_COMPARED
     )
     own = fit.values[rows].mean(axis=0)
-    deviation = np.sqrt(fit.model.variances)
-    standard = fit.model.scaled(np.vstack([own, fit.values[others]])) / np.where(
-        deviation, deviation, 1
-    )
-    top = largest(standard[0])
+    standard = fit.model.deviations(own)
+    top = largest(standard)
     places = np.arange(len(top))
-    cloud = standard[1:, top]
+    cloud = fit.model.deviations(fit.values[np.ix_(others, top)], top)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
     names = theme.shortened_apart([fit.variables[j] for j in top], 18)
     labels = [f"{name} = {own[j]:.5g}" for name, j in zip(names, top, strict=True)]
@@ -56,7 +53,7 @@ def row_values(scene: Scene) -> Drawing:
         [
             marks.dots(cloud.ravel(), (places + jitter).ravel(), faint, name="Other rows"),
             marks.dots(
-                standard[0, top],
+                standard[top],
                 places,
                 strong,
                 name=theme.short(who, 40),

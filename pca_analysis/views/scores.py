@@ -77,7 +77,7 @@ def scores_3d(scene: Scene) -> Drawing:
         }
         for key, j, middle, span in zip("xyz", triple, middles, spans, strict=True)
     }
-    box["aspectratio"] = dict(zip("xyz", 1.75 * spans / np.sqrt((spans**2).sum()), strict=True))
+    box["aspectratio"] = dict(zip("xyz", 1.55 * spans / np.sqrt((spans**2).sum()), strict=True))
     box["camera"] = {"eye": {"x": 1.15, "y": -1.65, "z": 0.7}, "center": {"z": -0.15}}
     figure = theme.figure(
         point_traces(points, [(analysis.names[j], scores[:, i]) for i, j in enumerate(triple)]),

@@ -7,9 +7,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from pca_analysis import inference
-from pca_core.diagnostics import held_out_q, q_residuals, t_squared
+from pca_core.diagnostics import held_out_q, q_residuals
 from pca_core.fitting import fit, fit_model
 from pca_core.groups import eta_squared
+from pca_core.model import t_squared
 from tests.core.simulated import CARS, REFERENCE, factor_table
 
 

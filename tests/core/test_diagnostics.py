@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pca_core import diagnostics
+from pca_core import diagnostics, model
 from pca_core.errors import InputError
 from pca_core.fitting import fit_model
 from tests.core.simulated import CARS, REFERENCE, factor_table
@@ -10,7 +10,7 @@ from tests.core.simulated import CARS, REFERENCE, factor_table
 
 def test_agrees_with_rrcov():
     kept = fit_model(CARS, n_components=3)
-    found = diagnostics.t_squared(kept.project(CARS), kept.eigenvalues)
+    found = model.t_squared(kept.project(CARS), kept.eigenvalues)
     assert_allclose(found, REFERENCE["t_squared"], atol=1e-6)
     assert_allclose(diagnostics.q_residuals(CARS, kept), REFERENCE["q"], atol=1e-6)
 
@@ -19,9 +19,7 @@ def test_new_rows_and_their_contributions(table_b):
     kept = fit_model(table_b, n_components=2)
     rows = np.array([[6, 5, 5], [30, 1, 9], [1, np.nan, 1]])
     t_squared, q = [0.022336, 31.066900, np.nan], [0.016388, 46.064412, np.nan]
-    assert_allclose(
-        diagnostics.t_squared(kept.project(rows), kept.eigenvalues), t_squared, atol=1e-6
-    )
+    assert_allclose(model.t_squared(kept.project(rows), kept.eigenvalues), t_squared, atol=1e-6)
     assert_allclose(diagnostics.t_squared_contributions(rows, kept).sum(1), t_squared, atol=1e-6)
     assert_allclose(diagnostics.q_residuals(rows, kept), q, atol=1e-6)
     assert_allclose(diagnostics.q_contributions(rows, kept).sum(1), q, atol=1e-6)
