@@ -1,9 +1,7 @@
 FROM python:3.13-slim
 
-# With few arenas, memory that one of the server's many threads frees is reused by the others.
 ENV PATH=/opt/venv/bin:$PATH \
     PCA_DATA_DIR=/data \
-    MALLOC_ARENA_MAX=2 \
     PYTHONUNBUFFERED=1
 
 WORKDIR /src

@@ -89,12 +89,7 @@ def option_controls(card: str, options: list[Option]) -> list[Component]:
 def _option_control(key: str, option: Option) -> Component:
     if option.kind == "choice":
         return dropdown(key, option.label, option.choices, option.value)
-    if option.kind == "text":
-        return text(key, option.label, option.value, debounce=0.4)
-    least, most, step = option.span
-    return field(
-        key, option.label, dcc.Slider, option.value, min=least, max=most, step=step, marks=None
-    )
+    return text(key, option.label, option.value, debounce=0.4)
 
 
 def register_controls(app: Dash) -> None:

@@ -3,7 +3,6 @@
 from typing import Any, get_args
 
 import dash
-import dash_ag_grid
 import numpy as np
 import pandas as pd
 from dash import MATCH, Input, Output, html
@@ -12,12 +11,13 @@ from dash.development.base_component import Component
 from pca_analysis.notices import counted
 from pca_analysis.retention import recommendation
 from pca_analysis.settings import Role, entry
-from pca_analysis.tables import TABLES, Table, build_table
+from pca_analysis.tables import TABLES, build_table
 from pca_analysis.tables.search import matching_lines, sorted_lines
 from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
+from .ag_grid import MOST_COLUMNS, MOST_ROWS_TALL, PAGE, ag_grid, records
 from .cards import card_frame, digest, heading, part, stamp_id
 from .controls import action, button, option_controls
 from .state import State, answering, scene_of
@@ -40,8 +40,6 @@ GRIDS = {
     "outlier-tables": _about("outliers"),
 }
 _NARROW = ("variance", "adequacy")
-_ROW_PIXELS, _MOST_ROWS_TALL, _PAGE = 30, 12, 100
-_MOST_COLUMNS = 120
 
 
 def grid_card(state: State, card: str) -> Component:
@@ -98,7 +96,7 @@ def _fill(_stamp: str, stamp: dict[str, str], document: object) -> tuple[Any, ..
     save = action(
         "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title}"
     )
-    grid = dash.remount(_grid(card, table, len(lines), declared))
+    grid = dash.remount(ag_grid(card, table, len(lines), declared))
     return [*top, save], option_controls(card, scene.asked), grid, _note(scene, name, table, lines)
 
 
@@ -110,7 +108,7 @@ def _page(request: dict[str, Any], grid: dict[str, str], document: object) -> di
             lines = _lines(scene, name, next(iter(request["sortModel"]), None))
             start = int(request["startRow"])
             return {
-                "rowData": _records(scene, name, lines[start : start + _PAGE]),
+                "rowData": records(scene, name, lines[start : start + PAGE]),
                 "rowCount": len(lines),
             }
     except InputError:  # the card itself says why, once its stamp has caught up
@@ -133,7 +131,7 @@ def _chosen_table(scene: Scene, card: str) -> str:
 
 def _lines(scene: Scene, name: str, sort: dict[str, str] | None) -> Ints:
     analysis, rows = scene.analysis, TABLES[name].rows
-    searchable = len(build_table(analysis, name)) > _MOST_ROWS_TALL or name == "columns"
+    searchable = len(build_table(analysis, name)) > MOST_ROWS_TALL or name == "columns"
     search = scene.text("search", "Search") if searchable and name != "variance" else ""
     lines = matching_lines(analysis, name, search)
     if sort:
@@ -149,115 +147,13 @@ def _lines(scene: Scene, name: str, sort: dict[str, str] | None) -> Ints:
     return lines
 
 
-def _records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
-    # Fields are generated, since the grid gives a meaning to dots in a name.
-    page = build_table(scene.analysis, name).iloc[lines, :_MOST_COLUMNS]
-    cells = page.astype(object).where(page.notna(), None).to_numpy().tolist()
-    rows = TABLES[name].rows
-    behind = rows(scene.analysis)[lines].tolist() if rows else [None] * len(lines)
-    selected = set(scene.selection.tolist())
-    return [
-        {f"c{j}": cell for j, cell in enumerate([label, *values])}
-        | {"line": str(line), "row": row, "selected": row in selected}
-        for label, values, line, row in zip(
-            page.index.tolist(), cells, lines.tolist(), behind, strict=True
-        )
-    ]
-
-
-def _grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Component:
-    labels = table.index[:_PAGE].astype("str")
-    label_width = 40 + 7.2 * max(len(str(table.index.name)), *map(len, labels), 6)
-    columns = [
-        {
-            "field": "c0",
-            "headerName": table.index.name,
-            "pinned": "left",
-            "width": min(label_width, 260),
-        }
-    ]
-    columns += [
-        {"field": f"c{j + 1}", **_column(str(name), table.iloc[:, j], declared)}
-        for j, name in enumerate(table.columns[:_MOST_COLUMNS])
-    ]
-    options: dict[str, Any] = {
-        "rowHeight": _ROW_PIXELS,
-        "headerHeight": _ROW_PIXELS + 2,
-        "cacheBlockSize": _PAGE,
-        "maxConcurrentDatasourceRequests": 1,
-        "blockLoadDebounceMillis": 30,
-        "enableCellTextSelection": True,
-        "suppressMovableColumns": True,
-        # Arrow keys move within a grid, so Tab may leave it rather than visit every cell.
-        "tabToNextCell": {"function": "false"},
-        "tabToNextHeader": {"function": "false"},
-        "suppressContentVisibilityAuto": True,  # or screen readers miss a grid below the fold
-    }
-    if card == "columns":
-        options["rowSelection"] = {"mode": "multiRow", "headerCheckbox": False}
-        options["selectionColumnDef"] = {"pinned": "left", "width": 44}
-    grid: Component = dash_ag_grid.AgGrid(
-        id=part("grid", card),
-        rowModelType="infinite",
-        columnDefs=columns,
-        defaultColDef={"cellDataType": False},
-        getRowId="params.data.line",
-        rowClassRules={"selected-row": "params.data && params.data.selected"},
-        dashGridOptions=options,
-        eventListeners={event: ["selectRow(params)"] for event in ("cellClicked", "cellKeyDown")},
-        style={"height": _ROW_PIXELS * (min(max(n_lines, 2), _MOST_ROWS_TALL) + 1) + 20},
-    )
-    return grid
-
-
-def _column(name: str, values: pd.Series, declared: Table) -> dict[str, Any]:
-    title = _HEADINGS.get(name, name)
-    column: dict[str, Any] = {"headerName": title, "headerTooltip": title}
-    width = min(220, max(92, 44 + 7 * len(title)))
-    if not pd.api.types.is_numeric_dtype(values) or pd.api.types.is_bool_dtype(values):
-        longest = max((len(str(value)) for value in values.iloc[:_PAGE]), default=0)
-        grows = (
-            {"flex": 4, "tooltipValueGetter": {"function": "params.value"}} if longest > 25 else {}
-        )
-        return (
-            column
-            | grows
-            | {"width": max(width, 30 + 7 * min(longest, 25)), "minWidth": min(width, 120)}
-        )
-    whole = bool((values.iloc[:_PAGE].dropna() % 1 == 0).all())
-    formatter = "asRead" if whole or declared.topic == "data" else "asResult"
-    column |= {
-        "type": "rightAligned",
-        "flex": 1,
-        "minWidth": max(width - 16, 92),
-        "maxWidth": width + 50,
-        "valueFormatter": {"function": f"{formatter}(params.value)"},
-    }
-    if dim_below := declared.dim_below:
-        column["cellClassRules"] = {
-            "faint": f"Math.abs(params.value) < {dim_below}",
-            "strong": f"Math.abs(params.value) >= {dim_below}",
-        }
-    return column
-
-
-_HEADINGS = {
-    "explained_percent": "% of variance",
-    "cumulative_percent": "cumulative %",
-    "t_squared": "T²",
-    "t_squared_limit": "T² limit",
-    "q": "Q",
-    "q_limit": "Q limit",
-}
-
-
 def _note(scene: Scene, name: str, table: pd.DataFrame, lines: Ints) -> str:
     notes = []
     if len(lines) < len(table):
         notes.append(f"{len(lines):,} of {counted(len(table), 'line')} match.")
-    if len(table.columns) > _MOST_COLUMNS:
+    if len(table.columns) > MOST_COLUMNS:
         notes.append(
-            f"The first {_MOST_COLUMNS} of {len(table.columns):,} columns; the CSV has all."
+            f"The first {MOST_COLUMNS} of {len(table.columns):,} columns; the CSV has all."
         )
     if name == "retention":
         notes.append(recommendation(scene.fit))

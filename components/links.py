@@ -6,7 +6,6 @@ from urllib.parse import parse_qsl, urlencode
 import msgspec
 from msgspec.structs import replace
 
-from pca_analysis.choices import takes_text
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.settings import PART_OF, Settings, entry
 
@@ -34,22 +33,25 @@ def follow_link(query: str) -> State:
     if "example" not in pairs:
         return State()
     settings = Settings().changed(entry(EXAMPLES, pairs["example"], "example").settings)
-    changes = {f: _decoded(text, takes_text(f)) for f, text in pairs.items() if f in PART_OF}
+    changes = {f: _decoded(text) for f, text in pairs.items() if f in PART_OF}
     state = State(Files(example=pairs["example"]), settings.changed(changes))
     options: dict[str, dict[str, Any]] = {}
     for name, text in pairs.items():
         card, dot, key = name.partition(".")
-        if dot and not isinstance(value := _decoded(text, False), list | dict):
+        if dot and not isinstance(value := _decoded(text), list | dict):
             options.setdefault(card, {})[key] = value
     return replace(state, tab=pairs.get("tab", state.tab), options=options)
 
 
 def _encoded(value: Any) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    """JSON, except for text that could not be mistaken for it."""
+    if isinstance(value, str) and _decoded(value) == value:
+        return value
+    return msgspec.json.encode(value).decode()
 
 
-def _decoded(text: str, is_text: bool) -> Any:
+def _decoded(text: str) -> Any:
     try:
-        return text if is_text and text != "null" else msgspec.json.decode(text)
+        return msgspec.json.decode(text)
     except msgspec.DecodeError:
         return text

@@ -55,9 +55,3 @@ FIELDS = _fields()
 
 def description(field: str) -> str:
     return str((FIELDS[field].extra_json_schema or {})["description"])
-
-
-def takes_text(field: str) -> bool:
-    declared = FIELDS[field].type
-    kinds = declared.types if isinstance(declared, inspect.UnionType) else (declared,)
-    return any(isinstance(kind, inspect.StrType) for kind in kinds)

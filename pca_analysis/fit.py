@@ -46,7 +46,6 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     preparation: Preparation
     variables: tuple[str, ...]  # the preparation's outputs that were fitted
     missing_codes: tuple[str, ...]
-    samples_in_columns: bool
     below_limit: str
     half_minimums: dict[str, float]
 

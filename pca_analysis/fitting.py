@@ -1,6 +1,6 @@
 """Dataset + ModelSettings -> Fit: choose the rows and columns, prepare them and fit."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +10,17 @@ from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 from pca_core.fitting import METHODS
 from pca_core.model import Model
-from pca_core.scaling import SCALINGS, constant_columns, missing_counts
+from pca_core.scaling import SCALINGS
 
 from . import gaps
 from .cache import remembered
 from .dataset import Dataset
 from .fit import COMPLETING_COMPONENTS, Fit, Recipe, Status
-from .labels import as_categories, ids_in
-from .notices import Fix, Notice, counted, listed
+from .inclusion import choose_rows, listed_rows, only_rows, usable_columns
+from .notices import Notice, counted, listed
 from .preparation import Preparation, fit_preparation
 from .reading import role_notices
-from .roles import Roles, assign_roles, chosen_roles, first_having, require_column, take_columns
+from .roles import Roles, assign_roles, chosen_roles, take_columns
 from .settings import ModelSettings, entry
 
 # Every component is computed while there are few enough, and their eigenvectors fit in 32 MB.
@@ -41,7 +41,7 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
 
     progress.report("Preparing the table", 0)
     chosen = chosen_roles(dataset, settings)
-    status, weights, row_notices = _choose_rows(dataset, settings, roles)
+    status, weights, row_notices = choose_rows(dataset, settings, roles)
     included = status == Status.FITTED
     _require_rows(int(included.sum()), dataset)
     notices = [*role_notices(dataset, chosen), *row_notices]
@@ -50,9 +50,9 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
     raw = take_columns(dataset.numbers, [dataset.position[name] for name in names])
     halves = {}
     if settings.below_limit != "missing":
-        halves = gaps.smallest_positive_halves(_rows(raw, included), names)
+        halves = gaps.smallest_positive_halves(only_rows(raw, included), names)
         raw = gaps.with_stand_ins(raw, dataset, names, settings.below_limit, halves)
-    raw, names, has_gaps, set_aside = _usable_columns(raw, names, included, settings, chosen)
+    raw, names, has_gaps, set_aside = usable_columns(raw, names, included, settings, chosen)
     preparation, values, prepared = fit_preparation(raw, tuple(names), included, settings)
     notices += [*set_aside, *prepared]
 
@@ -64,16 +64,16 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
     fitted = status == Status.FITTED
     if plan.dropped.any():
         _require_complete_rows(int(fitted.sum()))
-        dropped = _listed_rows(dataset, roles, plan.dropped)
+        dropped = listed_rows(dataset, roles, plan.dropped)
         notices.append(gaps.dropped_notice(plan, dropped, int(included.sum())))
 
     variables = list(preparation.outputs)
     if plan.dropped.any() or settings.transform:
-        values, variables, _, set_aside = _usable_columns(
+        values, variables, _, set_aside = usable_columns(
             values, variables, fitted, settings, insisted=set(variables)
         )
         notices += set_aside
-    training = _rows(values, fitted)
+    training = only_rows(values, fitted)
     row_weights = None if weights is None else weights[fitted]
     imputing = None
     if plan.treatment in ("mean", "iterative") and row_gaps[fitted].any():
@@ -104,73 +104,6 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
 def completed(values: Floats, model: Model) -> Floats:
     """Rows outside the fit, with their gaps estimated from the model."""
     return model.leading(min(model.rank, COMPLETING_COMPONENTS)).completed(values)
-
-
-def _choose_rows(
-    dataset: Dataset, settings: ModelSettings, roles: Roles
-) -> tuple[NDArray[np.int8], Floats | None, list[Notice]]:
-    status = np.full(dataset.n_rows, Status.FITTED, dtype=np.int8)
-    notices = []
-    weights = None
-    if column := first_having(roles, "weight"):
-        weights = dataset.numbers[:, dataset.position[column]]
-        if (weights < 0).any():
-            rows = _listed_rows(dataset, roles, weights < 0)
-            raise InputError(f"Weights cannot be negative, and {column!r} is in row {rows}.")
-        if (weightless := ~(weights > 0)).any():
-            status[weightless] = Status.ZERO_WEIGHT
-            rows = _listed_rows(dataset, roles, weightless)
-            notices.append(Notice(f"Projected but not fitted, for lack of a weight: {rows}."))
-    for column in dict(settings.keep):
-        require_column(dataset, column)
-        groups = as_categories(dataset, column)
-        wanted = [value for name, value in settings.keep if name == column]
-        if unknown := [value for value in wanted if value not in groups.categories]:
-            known = listed(list(groups.categories))
-            raise InputError(f"{column!r} has no group {unknown[0]!r}. It has {known}.")
-        status[~groups.isin(wanted)] = Status.FILTERED_OUT
-        text = f"Only rows whose {column} is {listed(wanted)} are fitted."
-        notices.append(Notice(text, fixes=(Fix("Fit all groups", {"keep": []}),)))
-    if settings.exclude:
-        if (last := max(settings.exclude)) > dataset.n_rows:
-            raise InputError(f"Cannot exclude row {last:,}: there are {dataset.n_rows:,} rows.")
-        status[np.array(settings.exclude) - 1] = Status.EXCLUDED
-        excluded = status == Status.EXCLUDED
-        text = f"Excluded {counted(int(excluded.sum()), 'row')} from the fit: "
-        text += f"{_listed_rows(dataset, roles, excluded)}."
-        notices.append(Notice(text, fixes=(Fix("Bring them back", {"exclude": []}),)))
-    return status, weights, notices
-
-
-def _usable_columns(
-    values: Floats, names: list[str], rows: Mask, settings: ModelSettings, insisted: Collection[str]
-) -> tuple[Floats, list[str], bool, list[Notice]]:
-    """Set aside empty and constant columns; also say whether those that remain have gaps."""
-    chosen = _rows(values, rows)
-    missing = missing_counts(chosen)
-    empty = missing == len(chosen)
-    constant = constant_columns(chosen) & ~empty
-    sparse = ~empty & ~constant & (missing > gaps.MOSTLY_EMPTY * len(chosen))
-    if settings.missing != "auto" or not (~empty & ~constant & ~sparse).any():
-        sparse[:] = False
-    for index in np.flatnonzero(sparse):
-        sparse[index] = names[index] not in insisted
-    usable = np.flatnonzero(~(empty | constant | sparse))
-    if not len(usable):
-        raise InputError(
-            f"No variable varies: every value of {listed(names)} is the same or missing. "
-            "PCA needs columns whose numbers differ between rows."
-        )
-    notices = []
-    for kind, columns in (("empty", empty), ("constant", constant), ("mostly empty", sparse)):
-        if aside := [names[index] for index in np.flatnonzero(columns)]:
-            undo = Fix("Use anyway", {"+roles": [[name, "variable"] for name in aside]})
-            text = f"Set aside {counted(len(aside), f'{kind} column')}: {listed(aside)}."
-            notices.append(Notice(text, fixes=(undo,) if columns is sparse else ()))
-    has_gaps = bool(missing[usable].any()) or not rows.all()
-    if len(usable) < len(names):
-        values, names = take_columns(values, usable.tolist()), [names[index] for index in usable]
-    return values, names, has_gaps, notices
 
 
 def _fit_model(
@@ -233,24 +166,13 @@ def _recipe(
     variables: Sequence[str],
     half_minimums: dict[str, float],
 ) -> Recipe:
-    read = dataset.understood
     return Recipe(
         preparation,
         tuple(variables),
-        read.missing_codes,
-        read.samples_in == "columns",
+        dataset.understood.missing_codes,
         settings.below_limit,
         half_minimums,
     )
-
-
-def _rows(values: Floats, rows: Mask) -> Floats:
-    return values if rows.all() else values[rows]
-
-
-def _listed_rows(dataset: Dataset, roles: Roles, rows: Mask) -> str:
-    index = np.flatnonzero(rows)
-    return listed(ids_in(dataset, roles, index[:5]) + [""] * (len(index) - 5))
 
 
 def _no_variables(dataset: Dataset) -> str:

@@ -12,9 +12,7 @@ from .model import Model
 from .progress import report
 from .resampling import quietly, refit, weights_or_ones
 
-DRAWN_ROWS = 10_000
-DRAWN_ROWS_PER_VARIABLE = 50
-CELLS_OF_ALL_DRAWS = 400_000_000
+CELLS_OF_ALL_DRAWS = 2_000_000_000
 FEWEST_DRAWS = 40
 
 
@@ -25,7 +23,6 @@ class Intervals:
     loadings_low: Floats  # p x k
     loadings_high: Floats
     draws: int  # fewer than were asked for when the table is very large
-    rows_per_draw: int  # fewer than n when the table is very tall
 
 
 def bootstrap(
@@ -39,16 +36,14 @@ def bootstrap(
     """Percentile intervals from refits of rows of X (n x p) drawn with replacement.
 
     A draw's components are matched to `kept` in order and sign. Resampling inflates the leading
-    eigenvalues, so theirs are centred on the estimate. Of a very tall table m rows are drawn,
-    and the deviations shrunk by √(m / n) (Bickel, Götze and van Zwet 1997).
+    eigenvalues, so theirs are centred on the estimate.
     """
     if draws < 2 or not 0 < confidence < 1:
         raise InputError("The bootstrap needs at least 2 draws and a confidence between 0 and 1.")
     weights = weights_or_ones(row_weights, len(X))
     rows = np.flatnonzero(weights > 0)
     p, k = kept.eigenvectors.shape
-    size = min(len(rows), max(DRAWN_ROWS, DRAWN_ROWS_PER_VARIABLE * p))
-    draws = min(draws, max(CELLS_OF_ALL_DRAWS // (size * p), FEWEST_DRAWS))
+    draws = min(draws, max(CELLS_OF_ALL_DRAWS // (len(rows) * p), FEWEST_DRAWS))
 
     rng = np.random.default_rng(seed)
     # A component that a draw lacks has no variance in it, so these zeros stand.
@@ -56,7 +51,7 @@ def bootstrap(
     unit = np.sqrt(kept.eigenvalues[0])
     for draw in range(draws):
         report("Bootstrapping", draw / draws)
-        drawn = np.sort(rng.choice(rows, size))
+        drawn = np.sort(rng.choice(rows, len(rows)))
         with quietly():
             again = _fit_of_draw(X[drawn], weights[drawn], kept)
         if again:
@@ -66,14 +61,14 @@ def bootstrap(
             signs = np.where(congruence[old, new] < 0, -1, 1)
             loadings[draw][:, old] = again.loadings[:, new] * signs / unit
 
-    tails, shrink = [(1 - confidence) / 2, (1 + confidence) / 2], np.sqrt(size / len(rows))
+    tails = [(1 - confidence) / 2, (1 + confidence) / 2]
     middle = np.median(eigenvalues, axis=0)
     bounds = np.quantile(eigenvalues, tails, axis=0, method="weibull")
     ratios = np.divide(bounds, middle, out=np.ones_like(bounds), where=middle > 0)
-    low, high = kept.eigenvalues * ratios**shrink
+    low, high = kept.eigenvalues * ratios
     spread = np.quantile(loadings, tails, axis=0, method="weibull", overwrite_input=True)
-    lower, upper = kept.loadings + shrink * (spread * unit - kept.loadings)
-    return Intervals(low, high, lower, upper, draws, size)
+    lower, upper = spread * unit
+    return Intervals(low, high, lower, upper, draws)
 
 
 def _fit_of_draw(X: Floats, weights: Floats, kept: Model) -> Model | None:

@@ -7,12 +7,11 @@ import numpy as np
 from .arrays import Floats
 from .errors import InputError
 from .model import Model
-from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones, without
+from .resampling import folds, quietly, refit, trusted_rows, weights_or_ones, without
+from .table import CACHE_CELLS, spans
 
 N_FOLDS = 7
 MOST_COMPONENTS = 20
-SAMPLED_CELLS = 2_000_000
-FEWEST_SAMPLED_ROWS = 500
 # Smooth spectra go on predicting their own noise; a gain below this share of the total is none.
 NEGLIGIBLE = 1e-4
 
@@ -32,26 +31,36 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
     """
     weights = weights_or_ones(row_weights, len(X))
     p = X.shape[1]
-    rows = sample_of(trusted_rows(model, weights), max(SAMPLED_CELLS // p, FEWEST_SAMPLED_ROWS))
+    rows = trusted_rows(model, weights)
     if len(rows) < 4 or p < 2:
         raise InputError("Cross-validation needs at least 4 rows and 2 variables.")
-    if len(rows) < len(X):
-        X, weights = X[rows], weights[rows]
+    shares = np.zeros(len(X))
+    shares[rows] = weights[rows] / weights[rows].sum()
     most = min(MOST_COMPONENTS, model.rank, p - 1)
-    errors = np.zeros((len(X), most + 1))
-    for held in folds(len(X), N_FOLDS, "Cross-validating"):
+    # Sums over the rows stand in for their errors, which would rival the table in size.
+    means, sums, products = np.zeros(most + 1), np.zeros(most + 1), np.zeros((most + 1, most + 1))
+    for fold in folds(len(rows), N_FOLDS, "Cross-validating"):
+        held = rows[fold]
         with quietly():
-            trained = refit(X, without(weights, held), model, most)
+            trained = refit(X, without(shares, held), model, most)
         if trained is None:
             raise InputError("Cross-validation needs more rows that differ from one another.")
         most = min(most, trained.n_components)
-        errors[held, : most + 1] = _cell_errors(X[held], trained, model.scale, most)
+        tried = slice(most + 1)
+        means, sums, products = means[tried], sums[tried], products[tried, tried]
+        for part in spans(len(held), max(CACHE_CELLS // p, 4)):
+            share = shares[held[part]]
+            errors = share[:, None] * _cell_errors(X[held[part]], trained, model.scale, most)
+            means += errors.sum(axis=0)
+            sums += share @ errors
+            products += errors.T @ errors
 
-    errors, shares = errors[:, : most + 1], weights / weights.sum()
-    means = shares @ errors
-    excess = errors - errors[:, [np.argmin(means)]]
-    standard_errors = np.sqrt(shares**2 @ (excess - shares @ excess) ** 2)
-    as_good = means - means.min() <= np.maximum(standard_errors, NEGLIGIBLE * means[0])
+    least = np.argmin(means)
+    excess = means - means[least]
+    squares = products.diagonal() - 2 * products[least] + products[least, least]
+    squares += excess**2 * (shares @ shares) - 2 * excess * (sums - sums[least])
+    standard_errors = np.sqrt(squares.clip(0))
+    as_good = excess <= np.maximum(standard_errors, NEGLIGIBLE * means[0])
     return CrossValidation(means, int(np.argmax(as_good)))
 
 
@@ -62,7 +71,7 @@ def _cell_errors(X: Floats, trained: Model, scale: Floats, most: int) -> Floats:
     unexplained = np.ones(len(scale))
     errors = [residuals**2 @ units]
     for vector in trained.eigenvectors.T[:most]:
-        residuals = residuals - np.outer(residuals @ vector, vector)
+        residuals -= np.outer(residuals @ vector, vector)
         unexplained -= vector**2
         errors.append(residuals**2 @ (units / unexplained.clip(1e-12) ** 2))
     return np.column_stack(errors)

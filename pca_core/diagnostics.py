@@ -7,12 +7,9 @@ import numpy as np
 from .arrays import Floats, Mask
 from .errors import InputError
 from .model import Model
-from .resampling import folds, quietly, refit, sample_of, trusted_rows, weights_or_ones, without
+from .resampling import folds, quietly, refit, trusted_rows, weights_or_ones, without
 from .scaling import median_and_mad
 from .table import CACHE_CELLS, Table, spans
-
-HELD_OUT_CELLS = 1_000_000
-FEWEST_HELD_OUT_ROWS = 1000
 
 
 def scaled_blocks(X: Floats, model: Model, task: str) -> Iterator[tuple[slice, Floats]]:
@@ -53,21 +50,19 @@ def _residuals(Z: Floats, kept: Model) -> Floats:
 def held_out_q(X: Floats, kept: Model, row_weights: Floats | None = None) -> Floats:
     """Q of rows of X (n x p) under refits, centre and scale included, that left them out.
 
-    A sample of what new rows will give, not one value a row: a large table is subsampled, and
-    a robust fit's gross outliers take no part.
+    A sample of what new rows will give, not one value a row: a robust fit's gross outliers take
+    no part.
     """
     weights = weights_or_ones(row_weights, len(X))
-    at_most = max(HELD_OUT_CELLS // X.shape[1], FEWEST_HELD_OUT_ROWS)
-    rows = sample_of(np.flatnonzero(weights > 0), at_most)
+    rows = np.flatnonzero(weights > 0)
     trusted = np.isin(rows, trusted_rows(kept, weights))
-    if len(rows) < len(X):
-        X, weights = X[rows], weights[rows]
-    q = np.empty(len(X))
+    weights = without(weights, rows[~trusted])
+    q = np.empty(len(rows))
     # The fewer the rows, the worse a model gets for losing some, so the fewer a fold takes.
-    for held in folds(len(X), max(10, 2000 // len(X)), "Setting the limit for new rows"):
+    for fold in folds(len(rows), max(10, 2000 // len(rows)), "Setting the limit for new rows"):
         with quietly():
-            trained = refit(X, without(weights * trusted, held), kept, kept.n_components)
-            q[held] = q_residuals(X[held], trained) if trained else np.nan
+            trained = refit(X, without(weights, rows[fold]), kept, kept.n_components)
+            q[fold] = q_residuals(X[rows[fold]], trained) if trained else np.nan
     if not trusted.all():
         # The inliers alone would understate Q: a robust fit also trims the tail of sound rows.
         centre, spread = cube_root_bulk(q)

@@ -22,13 +22,6 @@ def trusted_rows(model: Model, weights: Floats) -> Ints:
     return np.flatnonzero(weights > 0 if model.inliers is None else model.inliers & (weights > 0))
 
 
-def sample_of(rows: Ints, at_most: int) -> Ints:
-    """The rows, or a seeded sample of them, in their own order."""
-    if len(rows) <= at_most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, at_most, replace=False))
-
-
 def folds(n_rows: int, n_folds: int, task: str) -> Iterator[slice]:
     """Runs of rows to hold out in turn. Neighbours are often replicates, or close in time."""
     n_folds = min(n_folds, n_rows)
@@ -37,7 +30,7 @@ def folds(n_rows: int, n_folds: int, task: str) -> Iterator[slice]:
         yield slice(fold * n_rows // n_folds, (fold + 1) * n_rows // n_folds)
 
 
-def without(weights: Floats, held: slice) -> Floats:
+def without(weights: Floats, held: Ints) -> Floats:
     """Weights that leave rows out of a fit, which spares a copy of the others."""
     remaining = weights.copy()
     remaining[held] = 0

@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Floats, Ints, Mask
 from .contributions import row_contributions
 from .model import Model
-from .resampling import sample_of, weights_or_ones
+from .resampling import weights_or_ones
 from .scaling import extremes
 
 # Nines of either sign (99, -999.9), long runs of 7 or 8, negative round numbers (-1, -200), and
@@ -106,7 +106,8 @@ def skewed_columns(X: Floats) -> Mask:
 
     The tail is judged by deciles, so that one outlier or a rare yes-or-no does not count.
     """
-    rows = sample_of(np.arange(len(X)), max(SAMPLED_CELLS // X.shape[1], 200))
+    size = min(len(X), max(SAMPLED_CELLS // X.shape[1], 200))
+    rows = np.sort(np.random.default_rng(0).choice(len(X), size, replace=False))
     sample = np.sort(X[rows], axis=0)
     low, middle, high = sample[np.round(np.array([0.1, 0.5, 0.9]) * (len(rows) - 1)).astype(int)]
     spans = sample[-1] - sample[0]

@@ -8,6 +8,7 @@ from dash.exceptions import DependencyException, InvalidResourceError
 from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
+from pca_analysis.cache import Cancelled
 from pca_core.errors import InputError
 
 from .guards import refusal
@@ -31,7 +32,7 @@ def answer_failures(server: Flask) -> None:
 
 
 def _answer(error: Exception) -> Response:
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | Cancelled):
         return refusal(str(error), 400)
     if isinstance(error, DependencyException | InvalidResourceError):
         return refusal("There is no such file: reload the page.", 404)

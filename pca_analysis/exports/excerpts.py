@@ -10,18 +10,10 @@ from pca_core.errors import InputError
 
 from ..analysis import Analysis
 from ..outliers import diagnose
-from ..tables import TABLES, Table, build_table
+from ..tables import HEADINGS, TABLES, Table, build_table
 from ..tables.rows import alarm_rows
 
 _MOST_COLUMNS = 11
-_HEADINGS = {
-    "explained_percent": "% of variance",
-    "cumulative_percent": "cumulative %",
-    "t_squared": "T²",
-    "t_squared_limit": "T² limit",
-    "q": "Q",
-    "q_limit": "Q limit",
-}
 
 Cell = tuple[str, str]  # its text and its CSS class
 
@@ -48,7 +40,7 @@ def excerpt(analysis: Analysis, name: str, most_rows: int) -> Excerpt | None:
     columns = [_texts(part.index.to_series())]
     for title, column in part.items():
         is_number = pd.api.types.is_numeric_dtype(column.dtype)
-        header.append((_HEADINGS.get(str(title), str(title)), "" if is_number else "text"))
+        header.append((HEADINGS.get(str(title), str(title)), "" if is_number else "text"))
         if not is_number:
             columns.append(_texts(column))
         else:

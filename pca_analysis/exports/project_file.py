@@ -37,6 +37,7 @@ class _Decided(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     read: ReadSettings
     roles: dict[str, Role]
     missing: Literal["drop", "mean", "iterative"] | None
+    impute_components: Count | None
     components: Count
 
 
@@ -57,6 +58,7 @@ def write(study: Study, file: BinaryIO) -> None:
         "read": fit.dataset.understood,
         "roles": _roles_in_effect(fit),
         "missing": fit.missing_treatment,
+        "impute_components": fit.imputing_components,
         "components": int(analysis.n_components),
     }
     manifest = _Manifest(
@@ -142,6 +144,8 @@ def _as_decided(inputs: Inputs, settings: Settings, decided: _Decided) -> Settin
         settings = settings.changed({"+roles": moved})
     if decided.missing and fit_inputs(inputs, settings).missing_treatment != decided.missing:
         settings = settings.changed({"missing": decided.missing})
+    if fit_inputs(inputs, settings).imputing_components != decided.impute_components:
+        settings = settings.changed({"impute_components": decided.impute_components})
     if run(inputs, settings).analysis.n_components != decided.components:
         settings = settings.changed({"components": decided.components})
     return settings

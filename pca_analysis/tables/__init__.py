@@ -27,6 +27,16 @@ class Table:
     rows: Callable[[Analysis], Ints] | None = None  # the row behind each line, if lines are rows
 
 
+# For people, in place of the column names that programs rely on.
+HEADINGS = {
+    "explained_percent": "% of variance",
+    "cumulative_percent": "cumulative %",
+    "t_squared": "T²",
+    "t_squared_limit": "T² limit",
+    "q": "Q",
+    "q_limit": "Q limit",
+}
+
 TABLES = {
     "variance": Table(
         "Variance",

@@ -25,10 +25,9 @@ class Option:
 
     key: str
     label: str
-    kind: Literal["choice", "text", "slider"]
+    kind: Literal["choice", "text"]
     value: Any
     choices: Mapping[Any, str] = field(default_factory=dict)
-    span: tuple[float, float, float] = (0, 1, 1)  # a slider's least, most and step
 
 
 @dataclass(frozen=True)
@@ -78,14 +77,6 @@ class Scene:
         value = str(self.given.get(key) or "")[:200]
         self.asked.append(Option(key, label, "text", value))
         return value.strip()
-
-    def slide(
-        self, key: str, label: str, span: tuple[float, float, float], default: float
-    ) -> float:
-        given = self.given.get(key)
-        value = min(max(given if isinstance(given, int | float) else default, span[0]), span[1])
-        self.asked.append(Option(key, label, "slider", value, span=span))
-        return value
 
     def components(self, *labels: str) -> list[int]:
         """One component for each axis label, starting at the first ones."""

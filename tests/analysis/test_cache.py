@@ -130,7 +130,7 @@ def ask_together(function, everyone_waits):
         with watching(note):
             try:
                 return function()
-            except InputError as error:
+            except (InputError, Cancelled) as error:
                 return str(error)
 
     with ThreadPoolExecutor(6) as pool:

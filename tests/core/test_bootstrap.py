@@ -25,11 +25,10 @@ def test_intervals_hold_the_truth_at_about_their_rate():
     assert np.mean(loadings) == pytest.approx(0.9, abs=0.06)
 
 
-def test_a_tall_table_is_subsampled_to_the_width_that_theory_gives():
+def test_a_tall_table_gets_the_width_that_theory_gives():
     X = np.random.default_rng(0).normal(size=(90_000, 4)) * SPREADS
     kept = fit_model(X, scaling="center", n_components=2).flipped([0])
     found = bootstrap(X, kept)
-    assert found.rows_per_draw < len(X)
     expected = 2 * 1.96 * SPREADS[:2] ** 2 * np.sqrt(2 / len(X))
     assert found.eigenvalues_high - found.eigenvalues_low == pytest.approx(expected, rel=0.2)
     assert -4.05 < found.loadings_low[0, 0] < found.loadings_high[0, 0] < -3.95

@@ -1,0 +1,48 @@
+"""The manual's commands run, its links lead somewhere, and it names every table and flag."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from pca_analysis import cli
+from pca_analysis.examples import DATA
+from pca_analysis.limits import Limits
+from pca_analysis.settings import PART_OF
+from pca_analysis.tables import TABLES
+from tests.servers import ROOT
+
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+
+
+def commands(text):
+    lines = re.findall(r"^pca-workbench ((?:run|apply) .*)", text.replace("\\\n", ""), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines if "FILE" not in line]
+
+
+@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if commands(text)])
+def test_commands_run(page, tmp_path, monkeypatch, capsysbinary):
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(DATA, tmp_path / DATA.relative_to(ROOT))
+    (tmp_path / "tests/reference/formats").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    for command in commands(PAGES[page]):
+        cli.main(command)
+        assert capsysbinary.readouterr().out, command
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", PAGES[page])
+    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+
+
+def test_nothing_is_undocumented():
+    names = [f"`{name}`" for name in TABLES] + [f"--{field.replace('_', '-')}" for field in PART_OF]
+    assert [name for name in names if name not in PAGES["docs/command-line.md"]] == []
+    variables = [f"PCA_{field.upper()}" for field in Limits.__struct_fields__]
+    assert [name for name in variables if name not in PAGES["docs/hosting.md"]] == []
