@@ -33,8 +33,6 @@ class Tab:
 def _data_toolbar(study: Study) -> list[Component]:
     fit = study.analysis.fit
     dataset = fit.dataset
-    if fit.saved:
-        return []
     fields = []
     if dataset.understood.header_row is not None:
         is_text = dataset.understood.separator is not None
@@ -44,7 +42,7 @@ def _data_toolbar(study: Study) -> list[Component]:
         for name in group_columns(fit)
         for level in categories(fit, name).categories
     }
-    if groups:
+    if groups and not fit.saved:
         kept = [encoded(pair) for pair in study.settings.model.keep]
         fields.append(
             dropdown(

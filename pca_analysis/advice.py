@@ -11,11 +11,10 @@ from .labels import row_name
 from .notices import Fix, Notice, counted, listed
 from .preparation import wavelengths
 from .reading.table import number_label
-from .retention import parallel_analysis, starting_components
+from .retention import FEWEST_ROWS_TO_JUDGE, parallel_analysis, starting_components
 from .roles import take_columns
 
 _COMPONENTS_WATCHED = 3
-_FEWEST_ROWS_TO_JUDGE = 20
 
 
 def advise(analysis: Analysis) -> list[Notice]:
@@ -98,7 +97,7 @@ def _only_noise(fit: Fit) -> list[Notice]:
     if len(fit.variables) < 2 or parallel_analysis(fit).keep:
         return []
     rows = counted(len(fit.fitted_values), "row")
-    if len(fit.fitted_values) < _FEWEST_ROWS_TO_JUDGE:
+    if len(fit.fitted_values) < FEWEST_ROWS_TO_JUDGE:
         return [Notice(f"With only {rows}, the components describe this table and may not recur.")]
     text = (
         f"No component stands out from noise: {rows} of unrelated variables would give "

@@ -12,7 +12,7 @@ from pca_core.groups import eta_squared
 from .analysis import Analysis
 from .cache import remembered
 from .inference import adjusted_p, correlation_p, eta_squared_p
-from .labels import categories, group_columns
+from .labels import MOST_GROUPS, categories, group_columns
 from .roles import having, take_columns
 
 
@@ -45,10 +45,13 @@ def associate(analysis: Analysis) -> Associations:
     numeric, correlations = supplementary_correlations(analysis)
     if not groups and not numeric:
         raise InputError(
-            "There is no metadata to compare. Give a column the role of group or supplementary, "
-            "or add a sample sheet."
+            f"There is no metadata to compare: it takes a group of 2 to {MOST_GROUPS} values, or a "
+            "supplementary number. Give a column one of those roles, or add a sample sheet."
         )
-    tests = [eta_squared(scores, categories(fit, name).codes[fit.fitted]) for name in groups]
+    tests = [
+        eta_squared(scores, categories(fit, name).codes[fit.fitted], fit.row_weights)
+        for name in groups
+    ]
     counts = (~np.isnan(_columns(analysis, numeric))).sum(axis=0)
     p_values = [eta_squared_p(test) for test in tests]
     p_values += [correlation_p(r, int(n)) for r, n in zip(correlations, counts, strict=True)]

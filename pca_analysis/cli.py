@@ -13,10 +13,12 @@ from pca_core.errors import InputError
 
 from .dataset import Source
 from .exports import EXPORTS, write_csv, write_output
+from .exports.delivery import refuse_input
+from .exports.model_file import is_model
 from .exports.project_file import is_project, unpack_project
-from .flags import Parser, add_setting_flags, as_flags, setting_changes
+from .flags import Parser, add_role_flags, add_setting_flags, as_flags, setting_changes
 from .pipeline import Inputs, Study, run
-from .settings import Settings
+from .settings import PART_OF, Settings
 from .summary import alarm_count, finding, summary_record
 from .tables import TABLES, build_table
 from .tables.rows import diagnostics_with_scores
@@ -67,18 +69,22 @@ def _parser() -> argparse.ArgumentParser:
         )
     analyse.add_argument("--metadata", type=Path, metavar="FILE", help="A sample sheet to join.")
     analyse.add_argument("--new-rows", type=Path, metavar="FILE", help="Rows to project, not fit.")
-    add_setting_flags(analyse)
+    add_role_flags(analyse)
+    add_setting_flags(analyse, PART_OF)
+    add_setting_flags(apply, [field for field, part in PART_OF.items() if part == "read"])
     return parser
 
 
 def _study(given: argparse.Namespace, scratch: Path) -> Study:
     inputs, settings = Inputs(_source(given.file)), Settings()
     if given.command == "apply":
-        return run(Inputs(inputs.data, model=_source(given.model)))
+        inputs = Inputs(inputs.data, model=_source(given.model))
+        return run(inputs, settings.changed(setting_changes(given)))
+    if is_model(inputs.data):
+        raise InputError(f"{given.file} is a model: use pca-workbench apply {given.file} FILE.")
     if is_project(inputs.data):
         for path in given.out:
-            if path.exists() and path.samefile(given.file):
-                raise InputError(f"{path} is the input; choose another name for the output.")
+            refuse_input(path, [inputs.data])
         inputs, settings = unpack_project(inputs.data, scratch)
     extra = {name: getattr(given, name) for name in ("metadata", "new_rows")}
     inputs = replace(inputs, **{name: _source(path) for name, path in extra.items() if path})

@@ -44,7 +44,7 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
     status, weights, row_notices = choose_rows(dataset, settings, roles)
     included = status == Status.FITTED
     _require_rows(int(included.sum()), dataset)
-    notices = [*role_notices(dataset, chosen), *row_notices]
+    notices = [*role_notices(dataset, roles if settings.variables else chosen), *row_notices]
     notices += gaps.below_limit_notices(dataset, names, settings.below_limit)
 
     raw = take_columns(dataset.numbers, [dataset.position[name] for name in names])
@@ -75,9 +75,10 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         notices += set_aside
     training = only_rows(values, fitted)
     row_weights = None if weights is None else weights[fitted]
-    imputing = None
+    treatment, imputing = plan.treatment, None
     if plan.treatment in ("mean", "iterative") and row_gaps[fitted].any():
         training, imputing, filled = gaps.fill_gaps(training, plan.treatment, settings, row_weights)
+        treatment = "iterative" if imputing else "mean"
         notices.append(filled)
 
     model = _fit_model(training, variables, settings, row_weights)
@@ -95,7 +96,7 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         training,
         row_weights,
         missing_cells=int(row_gaps.sum()),
-        missing_treatment=plan.treatment,
+        missing_treatment=treatment,
         imputing_components=imputing,
         notices=tuple(notices),
     )

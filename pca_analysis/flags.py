@@ -3,7 +3,7 @@
 import argparse
 import csv
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from msgspec import inspect
@@ -29,10 +29,13 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See {self.prog} --help.")
 
 
-def add_setting_flags(parser: argparse.ArgumentParser) -> None:
+def add_role_flags(parser: argparse.ArgumentParser) -> None:
     for flag, (_, text) in _ROLE_FLAGS.items():
         parser.add_argument(f"--{flag}", action="append", default=[], metavar="COL", help=text)
-    for field in FIELDS:
+
+
+def add_setting_flags(parser: argparse.ArgumentParser, fields: Iterable[str]) -> None:
+    for field in fields:
         text = description(field).replace("%", "%%")
         if field in CHOICES:
             text += f" From: {', '.join(CHOICES[field])}."
@@ -46,12 +49,12 @@ def setting_changes(given: argparse.Namespace) -> dict[str, Any]:
     changes = {
         field: _parsed(field, value)
         for field in FIELDS
-        if (value := getattr(given, field)) is not None
+        if (value := getattr(given, field, None)) is not None
     }
     changes["+roles"] = changes.pop("roles", []) + [
         (name, role)
         for flag, (role, _) in _ROLE_FLAGS.items()
-        for text in reversed(getattr(given, flag))
+        for text in reversed(getattr(given, flag, []))
         for name in (_split(text) if role in ("supplementary", "ignored") else [text])
     ]
     return changes

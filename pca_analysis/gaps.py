@@ -12,6 +12,7 @@ from pca_core.retention import parallel_analysis
 
 from .dataset import Dataset
 from .notices import Fix, Notice, counted
+from .retention import FEWEST_ROWS_TO_JUDGE
 from .settings import ModelSettings
 
 MOSTLY_EMPTY = 0.5
@@ -62,11 +63,17 @@ def fill_gaps(
         f"Filled {counted(cells, 'missing cell')} ({100 * cells / values.size:.2g}%) "
         f"in {counted(rows, 'row')}"
     )
-    if treatment == "mean":
-        notice = Notice(f"{done} with their column's mean.", fixes=(_LEAVE_OUT,))
+    components = settings.impute_components if treatment == "iterative" else 0
+    if components is None:
+        components = _imputing_components(values, weights)
+        # Filling from a component that is only noise would make it look real.
+        if settings.missing != "auto" or len(values) < FEWEST_ROWS_TO_JUDGE:
+            components = max(components, 1)
+    if not components:
+        why = "" if treatment == "mean" else ", since no component predicts them better"
+        notice = Notice(f"{done} with their column's mean{why}.", fixes=(_LEAVE_OUT,))
         return fill_with_means(values, weights), None, notice
     scaled = settings.scaling not in ("center", "uncentered")
-    components = settings.impute_components or _imputing_components(values, weights)
     result = impute(values, components, scaled, weights)
     text = f"{done} by iterative PCA with {counted(components, 'component')}."
     if not result.converged:
@@ -79,7 +86,7 @@ def _imputing_components(values: Floats, weights: Floats | None) -> int:
     rough = fill_with_means(values, weights)
     most = max(1, min(MOST_IMPUTING_COMPONENTS, rough.shape[0] - 2, rough.shape[1] - 1))
     model = fit_model(rough, n_components=most, row_weights=weights)
-    return max(1, parallel_analysis(rough, model, weights).keep)
+    return parallel_analysis(rough, model, weights).keep
 
 
 def censored_cells(dataset: Dataset, names: Sequence[str]) -> tuple[Ints, Ints, Floats]:

@@ -1,6 +1,7 @@
 """Which rows and columns take part in a fit, with a notice for those that do not."""
 
 from collections.abc import Collection
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from .labels import as_categories, ids_in
 from .notices import Fix, Notice, counted, listed
 from .roles import Roles, first_having, require_column, take_columns
 from .settings import ModelSettings
+
+Cell = TypeVar("Cell", bound=np.generic)
 
 
 def choose_rows(
@@ -85,7 +88,8 @@ def usable_columns(
     return values, names, has_gaps, notices
 
 
-def only_rows(values: Floats, rows: Mask) -> Floats:
+def only_rows(values: NDArray[Cell], rows: Mask) -> NDArray[Cell]:
+    """Without a copy when that is all of them."""
     return values if rows.all() else values[rows]
 
 

@@ -4,7 +4,7 @@ scipy is imported inside the functions, so that a command that needs none starts
 """
 
 from dataclasses import dataclass
-from math import nan, sqrt
+from math import isnan, nan, sqrt
 from statistics import NormalDist
 from typing import Literal
 
@@ -159,6 +159,19 @@ def _robust_q_limit(model: Model, k: int, q: Floats, inliers: Mask, confidence: 
         f"(m + z({confidence:g}) s)³, where m = {centre:.4g} and s = {spread:.4g} are the median "
         f"and the scaled MAD of ∛Q, after the Q of the {m:,} inliers is taken × {optimism:.3g}",
     )
+
+
+def allowing_for_filled_cells(limit: Limit, freedom: int, gaps_a_row: float) -> Limit:
+    """A cell filled from the components has no residual, so a complete row's Q is larger."""
+    if isnan(limit.value):
+        return limit
+    factor = freedom / max(freedom - gaps_a_row, 1)
+    return Limit(limit.value * factor, f"{limit.formula}; × {factor:.3g} for the filled cells")
+
+
+def exact_q_limit(model: Model) -> Limit:
+    """For new rows, when the fitted ones obey an exact relation among their variables."""
+    return Limit(1e-12 * model.total_variance, "rounding error, as every fitted row has Q = 0")
 
 
 def factor_score_limit(confidence: float) -> Limit:

@@ -101,6 +101,11 @@ def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> Limits:
         q = inference.new_q_limit(_held_out(fit, count), confidence)
     else:
         q = inference.q_limit(fit.model, count, _residuals(fit, count)[fit.fitted], confidence)
+    if fit.imputing_components:
+        freedom = len(fit.variables) - count
+        q = inference.allowing_for_filled_cells(q, freedom, float(fit.gaps[fit.fitted].mean()))
+    if new_rows and np.isnan(q.value) and fit.model.rank == count < len(fit.variables):
+        q = inference.exact_q_limit(fit.model)
     return Limits(inference.t_squared_limit(fit.model.leading(count), confidence, new_rows), q)
 
 

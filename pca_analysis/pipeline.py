@@ -14,8 +14,11 @@ from .fitting import fit_dataset
 from .new_rows import against_saved_model, with_new_rows
 from .notices import Notice
 from .reading import read_with_metadata
+from .retention import recommended_components
 from .roles import require_column
 from .settings import ReadSettings, Settings
+
+_MOST_SOUGHT_UNASKED = 80
 
 
 @dataclass(frozen=True)
@@ -58,14 +61,25 @@ def run(inputs: Inputs, settings: Settings | None = None) -> Study:
 
 def fit_inputs(inputs: Inputs, settings: Settings) -> Fit:
     if inputs.model:
-        return against_saved_model(_saved_model(inputs.model), inputs.data)
-    # Asking for more components than a partial fit computes is the one way to make it refit.
-    leading = max(settings.model.leading, settings.result.components or 0)
+        return against_saved_model(_saved_model(inputs.model), inputs.data, settings.read)
     dataset = read_inputs(inputs, settings.read)
     fit = fit_dataset(dataset, settings.model)
-    if fit.is_partial and leading > fit.model.n_components:
-        fit = fit_dataset(dataset, replace(settings.model, leading=leading))
-    return with_new_rows(fit, inputs.new_rows) if inputs.new_rows else fit
+    # Needing more components than a partial fit holds is the one way for a result to refit.
+    while fit.is_partial and (needed := _components_needed(fit, settings)) > fit.settings.leading:
+        fit = fit_dataset(dataset, replace(settings.model, leading=needed))
+    if not inputs.new_rows:
+        return fit
+    # A decimal mark is chosen when a file cannot show it, and then its fellows cannot either.
+    return with_new_rows(fit, inputs.new_rows, ReadSettings(decimal=settings.read.decimal))
+
+
+def _components_needed(fit: Fit, settings: Settings) -> int:
+    result, computed = settings.result, fit.model.n_components
+    all_stand_out = recommended_components(fit) == computed < _MOST_SOUGHT_UNASKED
+    too_little = not result.components and (result.variance or 0) > fit.model.cumulative_percent[-1]
+    if all_stand_out or too_little:
+        return 2 * computed
+    return result.components or 0
 
 
 def read_inputs(inputs: Inputs, settings: ReadSettings) -> Dataset:

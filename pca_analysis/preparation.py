@@ -134,9 +134,12 @@ class Preparation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 raise InputError(f"The saved step {learned.name!r} does not fit its {p} columns.")
 
     def apply(self, values: Floats) -> Floats:
-        """Prepare rows whose columns are `inputs`; the result's columns are `outputs`."""
+        """Prepare rows whose columns are `inputs`; the result's columns are `outputs`.
+
+        A row that a step cannot take, such as a negative under a logarithm, comes back all NaN.
+        """
         for learned in self.steps:
-            values, _ = _replay(learned, values, self.inputs, np.ones(len(values), dtype=bool))
+            values, _ = _replay(learned, values, self.inputs, np.zeros(len(values), dtype=bool))
         return self._chosen(values)
 
     def _chosen(self, values: Floats) -> Floats:

@@ -12,6 +12,7 @@ from .notices import counted
 
 CUMULATIVE_PERCENT = 80
 FEWEST_TO_START = 2
+FEWEST_ROWS_TO_JUDGE = 20  # with fewer, even real components fail parallel analysis
 
 
 @remembered
@@ -39,7 +40,7 @@ RULES = (
     ),
     Rule(
         "Cross-validation",
-        "The number that best predicts cells left out of the fit.",
+        "The number, up to 20, that best predicts cells left out of the fit.",
         lambda fit: cross_validation(fit).best,
     ),
     Rule(

@@ -65,4 +65,5 @@ def _flips_to_match(before: Analysis, after: Analysis) -> list[int]:
     old, new = np.array(shared).T
     flips = congruence_flips(before.correlations[old], after.correlations[new])
     count = max(_FEWEST_ORIENTED, after.n_components, *before.settings.flip)
+    count = min(count, len(before.names))
     return [int(index) + 1 for index in np.flatnonzero(flips[:count])]

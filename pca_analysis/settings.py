@@ -3,6 +3,8 @@
 A field's description is its help in the page and on the command line. `None` means "decide for me".
 """
 
+import re
+import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -14,6 +16,16 @@ from pca_core.errors import InputError
 Entry = TypeVar("Entry")
 Role = Literal["variable", "supplementary", "group", "id", "weight", "ignored"]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+
+_PLAIN_WORDS = {
+    r", got .*": "",
+    r"`int[^`]*`": "a whole number",
+    r"`float[^`]*`": "a number",
+    r"`array`": "a list",
+    r"`bool`": "true or false",
+    r"^Expected": "it must be",
+    r"^Invalid enum value .*": "it is not one of the choices",
+}
 
 
 class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -90,7 +102,8 @@ class ModelSettings(_Part, frozen=True):
         Meta(description="What stands in for a value below a detection limit."),
     ] = "missing"
     transform: Annotated[
-        tuple[str, ...], Meta(description="Steps applied before scaling, in the order given.")
+        tuple[str, ...],
+        Meta(max_length=10, description="Steps applied before scaling, in the order given."),
     ] = ()
     window: Annotated[
         int, Meta(ge=3, le=1001, description="Points in the Savitzky-Golay window; an odd number.")
@@ -176,11 +189,16 @@ PART_OF = {
 }
 
 
-def parse_settings(document: object) -> Settings:
+def parse_settings(document: Mapping[str, Any]) -> Settings:
     try:
         return msgspec.convert(document, Settings, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"A setting has a bad value: {error}.") from None
+        problem, _, place = str(error).partition(" - at `$.")
+        part, field = re.findall(r"\w+", place)[:2]
+        for jargon, words in _PLAIN_WORDS.items():
+            problem = re.sub(jargon, words, problem)
+        given = reprlib.repr(document[part][field])
+        raise InputError(f"{given} will not do for {field.replace('_', ' ')}: {problem}.") from None
 
 
 def entry(table: Mapping[str, Entry], name: str, kind: str) -> Entry:

@@ -67,7 +67,7 @@ def _what_was_fitted(analysis: Analysis) -> str:
         parts = [f"A saved model of {counted(fit.model.n_rows or 0, 'row')}", variables]
     elif fit.dataset.is_matrix:
         parts = [f"A matrix of {variables}"]
-    if steps := [STEPS[name].label for name in fit.settings.transform]:
+    if steps := [STEPS[step.name].label for step in fit.recipe.preparation.steps]:
         parts.append(listed([_lower_first(step) for step in steps]))
     parts.append(SCALINGS[fit.model.scaling].adjective)
     if fit.model.method == "robust":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints, Mask
+from .resampling import weights_or_ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,39 +22,50 @@ class EtaSquared:
     n_groups: int  # those that have rows
 
 
-def group_moments(points: Floats, codes: Ints, n_groups: int) -> GroupMoments:
-    """Of points (n x 2) by code (n). Rows of code -1, or with NaN, belong to no group."""
-    points, codes = _grouped(points, codes)
+def group_moments(
+    points: Floats, codes: Ints, n_groups: int, weights: Floats | None = None
+) -> GroupMoments:
+    """Of points (n x 2) by code (n). Rows of code -1, or with NaN, belong to no group.
+
+    Weights are relative within each group, as they are in a fit.
+    """
+    points, codes, weights = _grouped(points, codes, weights)
     counts = np.bincount(codes, minlength=n_groups)
-    means = _group_sums(points, codes, n_groups) / np.where(counts > 0, counts, np.nan)[:, None]
-    x, y = (points - means[codes]).T
-    scatter = _group_sums(np.array([x * x, x * y, y * y]).T, codes, n_groups)[:, [[0, 1], [1, 2]]]
-    return GroupMoments(
-        counts, means, scatter / np.where(counts > 1, counts - 1, np.nan)[:, None, None]
-    )
+    totals = np.where(counts > 0, np.bincount(codes, weights, n_groups), np.nan)[:, None]
+    means = _group_sums(points, codes, n_groups, weights) / totals
+    x, y = (points[:, axis] - means[:, axis][codes] for axis in range(2))
+    products = _group_sums(np.array([x * x, x * y, y * y]).T, codes, n_groups, weights) / totals
+    unbiased = counts / np.where(counts > 1, counts - 1, np.nan)
+    return GroupMoments(counts, means, products[:, [[0, 1], [1, 2]]] * unbiased[:, None, None])
 
 
-def eta_squared(scores: Floats, codes: Ints) -> EtaSquared:
-    """The share of each column's (n x k) sum of squares that lies between the groups."""
-    scores, codes = _grouped(scores, codes)
-    counts = np.bincount(codes)
-    n_groups = int(np.count_nonzero(counts))
+def eta_squared(scores: Floats, codes: Ints, weights: Floats | None = None) -> EtaSquared:
+    """The share of each column's (n x k) weighted sum of squares that lies between the groups."""
+    scores, codes, weights = _grouped(scores, codes, weights)
+    totals = np.bincount(codes, weights)
+    n_groups = int(np.count_nonzero(totals))
     values = np.full(scores.shape[1], np.nan)
     if 1 < n_groups < len(codes):
-        centred = scores - scores.mean(axis=0)
-        between = (1 / counts.clip(1)) @ _group_sums(centred, codes, len(counts)) ** 2
-        total = np.einsum("ij,ij->j", centred, centred)
+        centred = scores - np.average(scores, axis=0, weights=weights)
+        sums = _group_sums(centred, codes, len(totals), weights)
+        between = (1 / np.where(totals > 0, totals, 1)) @ sums**2
+        total = np.einsum("ij,ij,i->j", centred, centred, weights_or_ones(weights, len(codes)))
         np.divide(between, total, out=values, where=total > 0)
     return EtaSquared(values.clip(0, 1), len(codes), n_groups)
 
 
-def _grouped(values: Floats, codes: Ints) -> tuple[Floats, Ints]:
-    known = (codes >= 0) & ~np.isnan(values).any(axis=1)
-    return (values, codes) if known.all() else (values[known], codes[known])
+def _grouped(
+    values: Floats, codes: Ints, weights: Floats | None
+) -> tuple[Floats, Ints, Floats | None]:
+    known = (codes >= 0) & ~np.isnan(values @ np.ones(values.shape[1]))
+    if known.all():
+        return values, codes, weights
+    return values[known], codes[known], None if weights is None else weights[known]
 
 
-def _group_sums(values: Floats, codes: Ints, n_groups: int) -> Floats:
-    return np.column_stack([np.bincount(codes, column, n_groups) for column in values.T])
+def _group_sums(values: Floats, codes: Ints, n_groups: int, weights: Floats | None) -> Floats:
+    columns = values.T if weights is None else values.T * weights
+    return np.column_stack([np.bincount(codes, column, n_groups) for column in columns])
 
 
 def ellipse_outline(mean: Floats, covariance: Floats, squared_radius: float) -> Floats:

@@ -6,7 +6,7 @@ import codecs
 import re
 import secrets
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path, PurePath
@@ -19,7 +19,8 @@ from .catalogue import EXPORTS, Export
 from .csv_file import write_csv
 
 if TYPE_CHECKING:
-    from ..pipeline import Study
+    from ..dataset import Source
+from ..pipeline import Study
 
 Writer = Callable[[BinaryIO], object]
 
@@ -111,7 +112,11 @@ def _check_target(study: Study, path: Path) -> None:
         return
     if not path.is_file():
         raise InputError(f"{path} is not a file; choose another name for the output.")
-    if any(source and path.samefile(source.path) for source in vars(study.inputs).values()):
+    refuse_input(path, vars(study.inputs).values())
+
+
+def refuse_input(path: Path, inputs: Iterable[Source | None]) -> None:
+    if path.exists() and any(source and path.samefile(source.path) for source in inputs):
         raise InputError(f"{path} is an input; choose another name for the output.")
 
 

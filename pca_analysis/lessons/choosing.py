@@ -39,13 +39,13 @@ def given_number(scene: Scene, key: str, default: float) -> float:
 
 def component_counts(scene: Scene) -> Ints:
     """The stops of a slider: 0, every small count, the kept one, and a few up to what is quick."""
-    most = most_components(scene.fit)
+    most = slider_components(scene.fit)
     larger = np.geomspace(min(most, _EVERY_COUNT_UP_TO), most, _LARGER_COUNTS).round()
     counts = [*range(_EVERY_COUNT_UP_TO), *larger, scene.analysis.n_components]
     return np.unique(np.minimum(counts, most)).astype(np.intp)
 
 
-def most_components(fit: Fit) -> int:
+def slider_components(fit: Fit) -> int:
     n, p = fit.values.shape
     return min(fit.model.rank, max(20, int(min(_MOST_PRODUCTS / p, _MOST_SCORES) / n)))
 

@@ -14,7 +14,7 @@ from ..views import theme
 from ..views.sampling import thinned
 from ..views.scene import Scene
 from . import basis, slides
-from .choosing import choose_row, component_counts, given_number, most_components
+from .choosing import choose_row, component_counts, given_number, slider_components
 from .numerals import numeral
 from .sheet import Frame, Plot, Sheet, Slider
 
@@ -83,7 +83,7 @@ def rebuild_a_row(scene: Scene) -> Sheet:
 
 @remembered
 def _errors(analysis: Analysis) -> Floats:
-    leading = analysis.model.leading(most_components(analysis.fit))
+    leading = analysis.model.leading(slider_components(analysis.fit))
     return geometry.rebuilding_errors(basis.fitted_table(analysis), leading)
 
 

@@ -101,7 +101,8 @@ TABLES = {
     ),
     "correlations": Table(
         "Correlations",
-        "Loading ÷ the scaled variable's standard deviation: its correlation with a component.",
+        "Loading ÷ the scaled variable's standard deviation: its correlation with a component "
+        "(about the scaling's centre, where that is not the mean).",
         "variables",
         variables.correlations,
         dim_below=0.3,

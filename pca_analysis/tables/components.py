@@ -30,9 +30,13 @@ def variance(analysis: Analysis) -> pd.DataFrame:
 
 def retention(analysis: Analysis) -> pd.DataFrame:
     answers: dict[str, tuple[int | None, str]] = {}
+    fit = analysis.fit
     for rule in RULES:
         try:
-            answers[rule.label] = (rule.count(analysis.fit), rule.help)
+            count = rule.count(fit)
+            capped = fit.is_partial and count == fit.model.n_components
+            caveat = f"Or more: only {count} components were computed. " if capped else ""
+            answers[rule.label] = (count, caveat + rule.help)
         except InputError as reason:
             answers[rule.label] = (None, str(reason))
     table = pd.DataFrame.from_dict(answers, orient="index", columns=["components", "meaning"])

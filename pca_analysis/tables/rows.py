@@ -61,7 +61,8 @@ def diagnostics(analysis: Analysis) -> pd.DataFrame:
         "outlier": pd.arrays.BooleanArray(found.outlier, np.isnan(found.t_squared)),
         "status": row_status(analysis.fit),
     }
-    return pd.DataFrame(columns, row_index(analysis.fit))
+    table = pd.DataFrame(columns, row_index(analysis.fit))
+    return table.rename_axis(f"{table.index.name} (id)") if table.index.name in columns else table
 
 
 def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
@@ -132,4 +133,6 @@ def _with_metadata(
 
 def _unused(name: str, table: pd.DataFrame) -> str:
     """`name`, told apart from a column that the table already has."""
-    return _unused(f"{name} (2)", table) if name in table.columns else name
+    return (
+        _unused(f"{name} (2)", table) if name in table.columns or name == table.index.name else name
+    )

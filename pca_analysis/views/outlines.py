@@ -7,6 +7,7 @@ import numpy as np
 from pca_core.arrays import Floats
 from pca_core.groups import convex_hull, ellipse_outline, group_moments
 
+from ..inclusion import only_rows
 from ..inference import ellipse_squared_radius
 from ..labels import categories
 from . import marks, theme
@@ -37,8 +38,8 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
     if kind == "none":
         return Outlines()
     confidence = scene.analysis.settings.confidence
-    codes = np.where(fit.fitted, groups.codes, -1).astype(np.intp)
-    moments = group_moments(xy, codes, count)
+    xy, codes = only_rows(xy, fit.fitted), only_rows(groups.codes, fit.fitted).astype(np.intp)
+    moments = group_moments(xy, codes, count, fit.row_weights)
     outlines = Outlines()
     for code, size in enumerate(moments.counts.tolist()):
         if size < _FEWEST_ROWS:

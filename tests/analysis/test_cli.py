@@ -9,6 +9,7 @@ from pytest import approx
 
 from pca_analysis import cli
 from pca_analysis.settings import PART_OF
+from pca_core.errors import InputError
 from tests.servers import APP
 from tests.studies import B_EIGENVALUES, TABLE_B, saved, with_column
 
@@ -110,3 +111,14 @@ def test_real_files_give_their_listed_reading(run, shared_files):
             and summary["eigenvalues"][:3] == approx(reading["eigenvalues"], abs=1e-6)
             for reading in allowed
         ), listed["name"]
+
+
+def test_apply_takes_reading_flags_and_run_refuses_a_model(run, tmp_path, capsysbinary):
+    model = tmp_path / "model.json"
+    run(saved(tmp_path, TABLE_B).path, "--out", str(model))
+    new = saved(tmp_path, "a,b,c\n6,5,5\n77,77,77\n").path
+    cli.main(["apply", str(model), str(new), "--missing-codes", "77"])
+    scored = pd.read_csv(io.BytesIO(capsysbinary.readouterr().out))
+    assert scored["t_squared"].tolist() == approx([0.022336, float("nan")], abs=1e-6, nan_ok=True)
+    with pytest.raises(InputError, match="is a model"):
+        run(model)

@@ -195,3 +195,61 @@ def test_turning_the_table_forgets_choices_about_its_old_columns(tmp_path):
     before = study(tmp_path, TABLE_B, roles=[("c", "ignored")], exclude=[6], colour_by="a")
     after = revise(before, before.inputs, {"samples_in": "columns"})
     assert after.analysis.fit.variables == ("s1", "s2", "s3", "s4", "s5", "s6")
+
+
+def test_a_partial_fit_grows_to_the_variance_asked_for_and_owns_up_to_a_cap(tmp_path):
+    frame = factors(200, 60, strengths=(0.5, 0.4))
+    shares = np.cumsum(np.linalg.eigvalsh(frame.corr())[::-1]) / 60
+    result = study(tmp_path, frame, method="truncated", variance=95)
+    assert result.analysis.n_components == np.searchsorted(shares, 0.95) + 1 > 20
+    rules = table(study(tmp_path, frame, method="truncated"), "retention")
+    assert rules.loc["Cumulative 80%", "meaning"].startswith("Or more: only 20")
+
+
+def test_filling_gaps_does_not_make_a_component_out_of_noise(tmp_path):
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(100, 30))).add_prefix("v")
+    result = study(tmp_path, noise.mask(rng.random(noise.shape) < 0.2))
+    assert "No component stands out" in notices(result)
+    assert result.analysis.fit.missing_treatment == "mean"
+
+
+@pytest.mark.parametrize(("n", "p"), [(500, 10), (40, 500)])
+def test_gaps_in_the_fitted_rows_do_not_make_new_rows_cry_wolf(tmp_path, n, p):
+    rates = []
+    for seed in range(5):
+        rows = factors(n + 200, p, seed).round(3)
+        gappy = rows[:n].mask(np.random.default_rng(seed).random((n, p)) < 0.15)
+        found = table(study(tmp_path, gappy, new_rows=rows[n:], components=2), "diagnostics")[n:]
+        rates.append((found["q"] > found["q_limit"]).mean())
+    assert 0.01 < np.mean(rates) < 0.1
+
+
+def test_a_new_row_that_breaks_an_exact_relation_is_an_alarm(tmp_path):
+    text = with_column(TABLE_B, "d", [3, 9, 9, 13, 17, 18])
+    result = study(tmp_path, text, new_rows="a,b,c,d\n6,5,5,11\n6,5,5,12\n", components=3)
+    assert table(result, "diagnostics")["outlier"].tolist()[6:] == [False, True]
+
+
+def test_one_new_row_that_cannot_be_prepared_costs_only_itself(tmp_path):
+    result = study(tmp_path, TABLE_B, new_rows="a,b,c\n6,-5,5\n2,1,9\n", transform=["log"])
+    scores = result.analysis.scores([0])[:, 0]
+    assert np.isnan(scores[6]) and scores[7] == approx(scores[0])
+    assert "(logarithm) have no scores: 1." in notices(result)
+
+
+def test_a_chosen_decimal_mark_holds_for_new_rows_too(tmp_path):
+    text = 'a,b\n"1,250",3\n"2,500",1\n"4,100",8\n'
+    for mark, value in (("point", 1250), ("comma", 1.25)):
+        result = study(tmp_path, text, new_rows=text, decimal=mark)
+        assert table(result, "prepared")["a"].tolist()[::3] == [value, value]
+
+
+def test_weights_count_in_eta_squared_as_they_do_in_r(tmp_path):
+    frame = factors(40, 4)
+    frame["side"] = (frame["v1"] > 0).astype(int)
+    frame["name"] = frame["side"].map({0: "left", 1: "right"})
+    frame["w"] = np.random.default_rng(0).uniform(0.1, 5, 40)
+    roles = [("side", "supplementary"), ("name", "group"), ("w", "weight")]
+    found = table(study(tmp_path, frame, roles=roles), "associations")["PC1"]
+    assert found["name"] == approx(found["side"] ** 2)

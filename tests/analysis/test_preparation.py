@@ -118,8 +118,7 @@ def test_a_row_that_a_step_cannot_take_is_refused_unless_left_out(spectra, name,
     preparation, values, notices = prepare(spectra, np.arange(12) != 4, transform=(name,))
     assert np.isnan(values).sum() == np.isnan(values[4]).sum() == 30
     assert notices[0].text.endswith("no scores: 5.")
-    with pytest.raises(InputError, match=message):
-        preparation.apply(spectra)
+    np.testing.assert_array_equal(preparation.apply(spectra), values)
 
 
 @pytest.mark.parametrize(
