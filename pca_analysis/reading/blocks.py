@@ -3,15 +3,16 @@
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pca_core.arrays import Floats, Ints, Mask
+from pca_core.errors import InputError
 from pca_core.progress import report
 
 from ..dataset import BelowLimit
@@ -19,8 +20,10 @@ from .cells import Block, Cells, Lines
 from .clean import read_clean
 from .decimals import Style
 from .numbers import Kind, Kinds, read_numbers
+from .second_table import second_table
 from .splitting import split
 from .table import Unreadable
+from .units import without_units
 
 THREADS = min(os.cpu_count() or 1, 8)
 PANDAS_MISSING = pa.array(
@@ -38,6 +41,7 @@ class Plan:
     style: Style
     missing_codes: Sequence[str]
     aligned: bool  # parted by spaces, so a short row does not show which cell it lacks
+    units: Mapping[int, str]  # by column, where every cell carries one
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Piece:
     short: Ints
     long: Ints
     plain: bool
+    next_table: Sequence[str] = ()  # its first line, if another table ends this one here
 
 
 def read_pieces(blocks: Iterable[Block], plan: Plan) -> Iterator[Piece]:
@@ -83,8 +88,16 @@ def _read_block(cells: Cells, plan: Plan) -> Piece:
     rows = np.arange(len(cells))
     if not (cells.filled.all() and cells.widths.all()):
         rows = np.flatnonzero(cells.per_row(cells.filled))
+    if len(rows) * width > 20 * len(cells.text) + 1_000_000:
+        raise InputError(
+            f"Most rows have far fewer cells than the table's {width:,} columns; check the "
+            "separator and the header row."
+        )
     grid = cells.rectangle(width, rows)
-    values, kinds, bare = _values(grid, plan)
+    values, kinds, bare = _values(without_units(grid, plan.units), plan)
+    if (end := second_table(cells, rows, kinds, plan.names)) is not None:
+        piece = _read_block(cells.before_row(end), plan)
+        return replace(piece, plain=False, next_table=cells.row(end))
     remarks = _remarks(cells, rows, kinds, plan)
     left_out = [cells.row(row) for row in rows[remarks]]
     if left_out:

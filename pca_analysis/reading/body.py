@@ -13,7 +13,7 @@ from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 
 from ..dataset import BelowLimit, Dataset
-from ..notices import Notice, listed
+from ..notices import Fix, Notice, listed
 from ..settings import ReadSettings
 from . import vocabulary
 from .blocks import PANDAS_MISSING, Piece, Plan, read_pieces
@@ -22,8 +22,18 @@ from .decimals import guess_style, revised_style
 from .layout import Layout, find_layout
 from .numbers import Kind, read_either_style
 from .size import check_cells
-from .table import Table, Unreadable, categorical, left_out, numbered_names, unique_names
+from .table import (
+    Table,
+    Unreadable,
+    categorical,
+    left_out,
+    noting,
+    numbered_names,
+    quoted,
+    unique_names,
+)
 from .totals import without_totals
+from .units import find_units, without_units
 
 SAMPLED_CELLS = 40_000
 
@@ -36,10 +46,12 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
     start = grid.head.from_row(layout.first)
     rows = np.flatnonzero(start.per_row(start.filled))
     sample = start.rectangle(width, rows[: max(SAMPLED_CELLS // width, 3)])
+    units = find_units(sample, layout.names)
+    sample = without_units(sample, units)
     numeric, coded = _column_types(sample, layout, settings)
     style = guess_style(sample, numeric, separator, settings)
     aligned = separator == "spaces" and not layout.triangular
-    plan = Plan(layout.names, numeric, style, settings.missing_codes, aligned)
+    plan = Plan(layout.names, numeric, style, settings.missing_codes, aligned, units)
 
     def read(plan: Plan) -> Piece:
         pieces = read_pieces(chain([(lambda: start, 0.0)], grid.rest()), plan)
@@ -58,7 +70,14 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
         body = read(plan)
     if not len(body.numbers):
         raise InputError("The file has no rows of samples; choose one that holds a table.")
-    return without_totals(_table(grid, layout, plan, body, plain=not coded.any()))
+    table = without_totals(_table(grid, layout, plan, body, plain=not (coded.any() or units)))
+    if layout.doubtful and settings.header_row is None:
+        notice = Notice(
+            f"The numbers {quoted(' '.join(layout.names))} are taken as the column names.",
+            fixes=(Fix("Read them as a sample", {"header_row": 0}),),
+        )
+        return replace(table, dataset=noting(table.dataset, notice))
+    return table
 
 
 def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tuple[Mask, Mask]:
@@ -118,6 +137,8 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
             numbers = np.concatenate([numbers[:start], np.empty((end, width))])
         numbers[start:end] = piece.numbers
         kept.append((start, replace(piece, numbers=np.empty(0))))
+        if piece.next_table:
+            break
     return Piece(
         numbers=numbers[:end],
         text=pa.concat_arrays([piece.text for _, piece in kept]),
@@ -135,6 +156,7 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
         short=np.concatenate([piece.short + start for start, piece in kept]),
         long=np.concatenate([piece.long + start for start, piece in kept]),
         plain=all(piece.plain for _, piece in kept),
+        next_table=kept[-1][1].next_table,
     )
 
 
@@ -177,7 +199,7 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
             *plan.style.notices,
             *left_out(above, "above the table"),
             *left_out(body.remarks, "without data"),
-            *_second_table(body.remarks, layout),
+            *_second_table(body, layout),
         ),
         plain=plain
         and body.plain
@@ -192,8 +214,14 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
     return Table(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
 
 
-def _second_table(remarks: list[list[str]], layout: Layout) -> list[Notice]:
-    if layout.names not in remarks:
+def _second_table(body: Piece, layout: Layout) -> list[Notice]:
+    if body.next_table:
+        text = (
+            f"Another table starts at {quoted(' '.join(filter(None, body.next_table)))}, so "
+            "everything from there on is left out. To analyse it, put it in a file of its own."
+        )
+        return [Notice(text, "warning")]
+    if layout.names not in body.remarks:
         return []
     text = (
         "The column names come again further down, and the rows after them are taken as more "

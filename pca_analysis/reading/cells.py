@@ -40,6 +40,11 @@ class Cells:
         typed = None if self.typed is None else self.typed[start:]
         return Cells(self.text[start:], self.starts[first:] - start, typed, self.mended)
 
+    def before_row(self, end: int) -> "Cells":
+        stop = self.starts[end]
+        typed = None if self.typed is None else self.typed[:stop]
+        return Cells(self.text[:stop], self.starts[: end + 1], typed, self.mended)
+
     def rectangle(self, width: int, rows: Ints | None = None) -> "Cells":
         """All or some rows, each cut or padded to `width`."""
         if rows is None or len(rows) == len(self):

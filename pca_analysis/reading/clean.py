@@ -19,9 +19,11 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
     """The numbers, and the other columns' cells row after row; None if the block is not clean."""
     if not (1 < len(numeric) <= WIDEST and numeric.any()):
         return None
-    if lines.separator.startswith(" ") or '"' in lines.text or (comma and lines.separator == ","):
+    if lines.separator.startswith(" ") or (comma and lines.separator == ","):
         return None
     data = lines.text.encode()
+    if b'"' in data and not _simply_quoted(data, lines.separator):
+        return None
     types = {str(j): pa.float64() if number else pa.string() for j, number in enumerate(numeric)}
     try:
         (batch,) = pyarrow.csv.read_csv(
@@ -49,3 +51,11 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
     if not pc.utf8_trim_whitespace(text).equals(text):
         return None
     return numbers, text.take(np.arange(len(text)).reshape(len(others), len(numbers)).T.ravel())
+
+
+def _simply_quoted(data: bytes, separator: str) -> bool:
+    """Whether quotes only wrap whole cells, as R writes them. Arrow would forgive a stray one."""
+    raw = np.frombuffer(data + b"\n", np.uint8)
+    quotes = np.flatnonzero(raw == ord('"'))
+    outside = raw[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])]
+    return len(quotes) % 2 == 0 and bool(np.isin(outside, [ord(separator), ord("\n")]).all())

@@ -37,12 +37,19 @@ def set_aside(dataset: Dataset, named: bool) -> dict[str, Verdict]:
     if named:
         rest = np.array([name not in verdicts for name in names], bool)
         verdicts |= _beside_a_block(dataset, sample, whole, rest)
+    if len(names) == 2 and len(verdicts) == 1 and not dataset.text:  # x and y, however orderly x is
+        return {name: it for name, it in verdicts.items() if _is_label(name, it)}
     return verdicts
+
+
+def _is_label(name: str, verdict: Verdict) -> bool:
+    return verdict[0] != "id" or bool(vocabulary.ID.fullmatch(vocabulary.words(name)))
 
 
 def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> Verdict | None:
     timely = vocabulary.TIME.fullmatch(word)
-    if not (whole or timely):
+    identifying = vocabulary.ID.fullmatch(word)
+    if not (whole or timely or (identifying and leading)):
         return None
     values = column[~np.isnan(column)]
     count, steps = len(values), np.diff(values[:5000])
@@ -50,29 +57,45 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
         return None
     rising = bool((steps > 0).all())
     if not whole:
-        return ("id", "times") if rising and count > 4 else None
+        return ("id", "times" if timely else "ids") if rising and count > 4 else None
     counts_up = bool((steps == 1).all())
-    identifying = vocabulary.ID.fullmatch(word)
-    serial = vocabulary.SERIAL.fullmatch(word)
-    if counts_up and (identifying or (serial and count > 3) or count > (7 if leading else 19)):
+    serial = vocabulary.SERIAL.fullmatch(word) and count > 3
+    # A run from 20 or 58 is more likely ages or heights than a numbering.
+    numbering = count > (7 if leading else 19) and not 1 < values[0] < 100
+    if counts_up and (identifying or serial or numbering):
         return "id", "row numbers" if values[0] in (0, 1) else "consecutive numbers"
     if counts_up and leading and not word and count > 4 and values[0] in (0, 1):
         return "id", "row numbers"
+    if identifying and leading and (steps == 1).mean() > 0.7 and values[0] in (0, 1):
+        return "id", "row numbers"  # with gaps, or starting again where tables were stacked
     if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
         return "id", "dates"
     if timely and ((rising and count > 4) or (word != "time" and values.min() > 20_000)):
         return "id", "times"
     years = timely and word != "time" and values.min() >= 1800 and values.max() <= 2100
-    coded = vocabulary.CODE.fullmatch(word)
-    classed = vocabulary.CLASS.fullmatch(word) or vocabulary.DESIGN.fullmatch(word)
-    if not (identifying or coded or classed or years):
+    return _by_name(values, word, leading, bool(years))
+
+
+def _by_name(values: Floats, word: str, leading: bool, years: bool) -> Verdict | None:
+    """Whole numbers in no telling order."""
+    identifying = vocabulary.ID.fullmatch(word)
+    if not leading and vocabulary.ALSO_MEASURED.fullmatch(word):
         return None
-    levels = len(np.unique(values))
+    numbered = leading and vocabulary.NUMBERED.fullmatch(word)
+    coded, graded = vocabulary.CODE.fullmatch(word), vocabulary.GRADE.fullmatch(word)
+    classed = vocabulary.CLASS.fullmatch(word) or vocabulary.DESIGN.fullmatch(word)
+    if not (identifying or numbered or coded or classed or graded or years):
+        return None
+    levels, count = len(np.unique(values)), len(values)
     few = 1 < levels <= min(count / 2, 50)
     if years:
         return ("group" if few else "ignored"), "years"
-    if few and (classed or coded):
+    # Many levels, scattered and seldom repeated, are amounts whatever their name.
+    like_codes = np.ptp(values) < 2 * levels or levels <= count / 10
+    if few and (coded or (classed and like_codes) or ((classed or graded) and levels < 8)):
         return CLASS_CODE
+    if numbered and levels == count:
+        return "id", "ids"
     if identifying and not (word.startswith("unnamed") and not (leading and levels == count)):
         return ("id" if levels == count else "group" if few else "ignored"), "ids"
     return ("ignored", "codes") if coded else None

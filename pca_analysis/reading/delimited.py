@@ -1,8 +1,10 @@
 """Delimited text: its encoding, its separator, and its lines a block at a time."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import IO, Literal
 
 import charset_normalizer
@@ -31,6 +33,7 @@ HEAD_SIZE = 1 << 16
 BLOCK_SIZE = 1 << 20
 HEAD_LINES = 8  # read past HEAD_SIZE, so that a very wide table shows some of its numbers
 LINES_IN_A_CELL = 200
+LONGEST_LABEL = 100
 
 
 def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
@@ -43,13 +46,15 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
         raise _not_text()
     if head.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", '{"', "[{")):
         raise InputError("The file is a web page, XML or JSON, not a table; save it as CSV.")
-    separator, cells = _split_best(head, settings.separator)
+    label_width = _label_width(head) if settings.separator in (None, "spaces") else 0
+    separator, cells = _split_best(_quote_labels(head, label_width), settings.separator)
+    cells = replace(cells, mended=cells.mended or label_width > 0)
 
     def rest() -> Iterator[Block]:
         with _decoded(file, encoding) as stream:
             stream.read(head_size)
             while lines := _lines(stream, BLOCK_SIZE):
-                yield Lines(lines, separator), file.tell() / size
+                yield Lines(_quote_labels(lines, label_width), separator), file.tell() / size
 
     understood = ReadSettings(separator=SEPARATORS[separator], encoding=encoding)
     return read_grid(Grid(cells, rest, most_rows, understood, "text"), settings)
@@ -127,6 +132,24 @@ def _line(stream: IO[str]) -> str:
     return line
 
 
+def _label_width(head: str) -> int:
+    """Of a table as R and pandas print it, if there are spaces in its row labels; otherwise 0."""
+    if not head.startswith("   ") or '"' in head or "\t" in head:
+        return 0
+    header, *lines = head.rstrip("\n").split("\n")
+    if any(len(line) != len(header) or line[0] == " " for line in lines):
+        return 0
+    indent = min(len(header) - len(header.lstrip()), LONGEST_LABEL)
+    width = max(at for at in range(indent) if not at or all(line[at] == " " for line in lines))
+    labels = [line[:width].rstrip() for line in lines]
+    in_columns = any(all(label[at : at + 1] == " " for label in labels) for at in range(width))
+    return width if any(" " in label for label in labels) and not in_columns else 0
+
+
+def _quote_labels(lines: str, width: int) -> str:
+    return re.sub(rf"(?m)^(\S.{{{width - 1}}}) ", r'"\1" ', lines) if width else lines
+
+
 def _split_best(head: str, chosen: Separator | None) -> tuple[str, Cells]:
     """Split at the separator that gives rows of one length with the most numbers in them."""
     allowed = [mark for mark, name in SEPARATORS.items() if chosen in (None, name)]
@@ -158,7 +181,9 @@ def _fit(cells: Cells) -> tuple[float, float]:
     kinds = read_either_style(tail.text).kinds
     words, numbers = (kinds == Kind.WORD).sum(), (kinds == Kind.NUMBER).sum()
     lines = int(np.count_nonzero(cells.per_row(cells.filled)))
-    return (len(rows) + len(widths)) / max(2 * lines, 1), 0.1 + numbers / max(words + numbers, 1)
+    triangular = len(widths) > 3 and (np.diff(widths[1:]) == 1).all()
+    regular = len(widths) if triangular else len(rows)
+    return (regular + len(widths)) / max(2 * lines, 1), 0.1 + numbers / max(words + numbers, 1)
 
 
 def _lined_up(by_tab: Cells, by_gap: Cells) -> bool:

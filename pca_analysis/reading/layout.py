@@ -23,6 +23,7 @@ class Layout:
     names: list[str]  # one a column, blank where the file gives none
     mended: bool = False  # whether the header had to be changed to fit its columns
     triangular: bool = False
+    doubtful: bool = False  # whether the header, being a few plain numbers, could be a sample
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ def find_layout(head: Cells, settings: ReadSettings) -> Layout:
     last_cells = head.starts[body[head.widths[body] == width] + 1] - 1
     given = head.row(header)
     names = _fitted_names(given, width, last_is_used=bool(head.filled[last_cells].any()))
-    return Layout(header, first, names, mended=names != given)
+    numeric = (rows.kinds[header, :width] == Kind.NUMBER).all() and len(given) == width
+    doubtful = numeric and width < 10 and not _like_years(rows.values[header, :width]).all()
+    return Layout(header, first, names, mended=names != given, doubtful=bool(doubtful))
 
 
 def _triangle(head: Cells, rows: Ints, settings: ReadSettings) -> Layout | None:
@@ -214,24 +217,32 @@ def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
         return True
     columns = rows.numeric & (rows.kinds[row] == Kind.NUMBER)
     names, body = rows.values[row, columns], rows.values[below][:, columns]
-    if len(names) < 2 or not in_order(names):
+    if len(names) < 2:
         return False
     steps, whole = np.diff(names), (names % 1 == 0).all()
     even = len(names) > 2 and np.ptp(steps) <= 0.02 * abs(steps[0])
+    rounder = whole and (body % 1 > 0).mean() > 0.5
     labels = rows.kinds[below, 0]
     labelled = (labels == Kind.WORD).all() or in_order(rows.values[below, 0])
     low, high = np.fmin.reduce(body), np.fmax.reduce(body)
     apart = ((names < 2 * low - high) | (names > 2 * high - low)).mean() > 0.7 and len(body) > 2
+    if not in_order(names):  # such as races of 100, 400 and 110 metres
+        return bool(corner and labelled and apart and rounder and len(set(names)) == len(names))
+    years = whole and _like_years(names).all()
     return bool(
         (not corner and labelled and (whole or even))
         or rows.cells.widths[row] < rows.cells.widths[below].min()
-        or (whole and names.min() >= 1800 and names.max() <= 2100 and np.ptp(steps) == 0)
+        or (years and (np.ptp(steps) == 0 or _like_years(body).mean() < 0.3))
         or (rows.words[row] and (even or len(names) > 5))
         or (apart and (whole or even or len(names) > 5))
-        or (even and whole and (body % 1 > 0).mean() > 0.5)
+        or (rounder and (even or names.tolist() == [0, 1]))
         or (even and names[0] == 0 and steps[0] == 1 and len(names) > 3)  # as pandas numbers them
         or (len(names) > 9 and np.mean([in_order(values) for values in body]) < 0.3)
     )
+
+
+def _like_years(values: Floats) -> Mask:
+    return (values >= 1800) & (values <= 2100)
 
 
 def _is_heading(cell: str) -> bool:

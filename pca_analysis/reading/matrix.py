@@ -9,14 +9,14 @@ from pca_core.errors import InputError
 from ..dataset import Dataset
 from ..notices import Fix, Notice
 from ..settings import ReadSettings, Role
-from .table import Table, noting, understanding
+from .table import Table, noting, understanding, unique_names
 
 
 def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
     """The table as a matrix, if it is symmetric or is one triangle of a symmetric matrix."""
     if settings.content == "samples":
         return None
-    dataset = table.dataset
+    dataset = _with_diagonal(table.dataset)
     cells = dataset.numbers
     if fault := _fault(dataset):
         if settings.content == "matrix":
@@ -28,6 +28,11 @@ def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
     if settings.content is None and not (labelled or correlations or len(cells) > 2):
         return None
 
+    numbered = dataset.numeric == tuple(str(place + 1) for place in range(len(cells)))
+    if labels is not None and (numbered or not table.named):
+        given = [label if isinstance(label, str) else "" for label in labels]
+        names = unique_names([*dataset.text, *given])
+        dataset = replace(dataset, columns=names, numeric=names[len(dataset.text) :], plain=False)
     roles: dict[str, Role] = dict.fromkeys(dataset.columns, "variable")
     for index, name in enumerate(dataset.text):
         roles[name] = "ignored" if index else "id"
@@ -45,6 +50,14 @@ def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
         fixes=(Fix("Read the rows as samples", {"content": "samples"}),),
     )
     return noting(dataset, notice)
+
+
+def _with_diagonal(dataset: Dataset) -> Dataset:
+    """Journals print a dash, or nothing, for the ones of a correlation matrix."""
+    cells = dataset.numbers
+    if len(cells) != cells.shape[1] or not np.isnan(np.diag(cells)).all():
+        return dataset
+    return replace(dataset, numbers=np.where(np.eye(len(cells)), 1, cells), plain=False)
 
 
 def _fault(dataset: Dataset) -> str | None:

@@ -36,18 +36,19 @@ def read_with_metadata(source: Source, metadata: Source | None, settings: ReadSe
             settled = msgspec.structs.replace(settings, samples_in="rows")
             dataset = interpreted(table, source.name, settled)
             samples_in = "columns" if in_columns > in_rows else "rows"
-            return _joined(understanding(dataset, samples_in=samples_in), sheet)
-    return _joined(interpreted(table, source.name, settings), sheet)
+            return _joined(understanding(dataset, samples_in=samples_in), sheet, metadata)
+    return _joined(interpreted(table, source.name, settings), sheet, metadata)
 
 
 def join_metadata(dataset: Dataset, source: Source) -> Dataset:
     """Add the sheet's text columns as groups, and its numbers as supplementary variables."""
-    return _joined(dataset, _read_sheet(source))
+    return _joined(dataset, _read_sheet(source), source)
 
 
-def _read_sheet(source: Source) -> Dataset:
+def _read_sheet(source: Source, header_row: int | None = None) -> Dataset:
+    settings = ReadSettings(header_row=header_row, samples_in="rows", content="samples")
     try:
-        return read_dataset(source, ReadSettings(samples_in="rows", content="samples"))
+        return read_dataset(source, settings)
     except InputError as error:
         raise InputError(f"In the sample sheet {source.name}: {error}") from None
 
@@ -89,7 +90,7 @@ def _plain(label: str) -> str:
     return label.lstrip("0") or "0" if label.isdigit() else label.casefold()
 
 
-def _joined(dataset: Dataset, sheet: Dataset) -> Dataset:
+def _joined(dataset: Dataset, sheet: Dataset, source: Source) -> Dataset:
     if dataset.is_matrix:
         raise InputError("A matrix has no samples to describe; remove the sample sheet.")
     candidates = _possible_ids(dataset)
@@ -100,6 +101,8 @@ def _joined(dataset: Dataset, sheet: Dataset) -> Dataset:
             f"No column of {sheet.name} holds the samples' ids, {ours}; give both files the same "
             "ids, and check whether the samples are in rows or in columns."
         )
+    if sheet.understood.header_row and key in ids and key not in _labels(sheet, key):
+        return _joined(dataset, _read_sheet(source, header_row=0), source)  # no header after all
     theirs = _labels(sheet, key)
     rows, notices = _match(ids, theirs, sheet.name)
     added = [name for name in sheet.columns if name != key]

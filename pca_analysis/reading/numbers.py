@@ -117,12 +117,12 @@ def _other_cells(text: pa.Array, comma: bool, missing_codes: Sequence[str]) -> t
 
 
 def _dressed_numbers(text: pa.Array, comma: bool) -> Floats:
-    """Cells such as '$1,250.50', '(12)', '−3 %' and '<0.05'; NaN for what is no number."""
+    """Cells such as '$1,250.50', '(12)', '−3 %', '.52**' and '<0.05'; NaN for what is no number."""
     full_width = pc.match_substring_regex(text, "[０-９]")
     text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
     mark, thousands = (",", r"\.") if comma else (r"\.", ",")
     for pattern, replacement in [
-        (r"^([<≤]=?|')\s*|[\x{200b}\x{200e}\x{200f}\x{feff}]", ""),
+        (r"^([<≤]=?|')\s*|[\x{200b}\x{200e}\x{200f}\x{feff}]|\*+$", ""),
         ("[−–‐‑]", "-"),
         (r"^\((.*)\)$", r"-\1"),
         (rf"^([-+]?){_UNIT}[\s\pZ]*|[\s\pZ]*{_UNIT}$", r"\1"),

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
-from pca_core.arrays import Ints
+from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 
 from ..dataset import BelowLimit, Dataset
-from ..notices import Fix, Notice
+from ..notices import Fix, Notice, listed
 from ..settings import ReadSettings
 from . import vocabulary
 from .layout import in_order
@@ -60,10 +61,9 @@ def _proof(table: Table) -> str | None:
     for label, cells in _annotations(table)[0]:
         levels = set(cells) - {""}
         units = sum(bool(vocabulary.UNIT.fullmatch(level)) for level in levels)
-        categories = 1 < len(levels) <= columns / 2 and 2 * units < len(levels)
-        word = vocabulary.words(label)
-        telling = vocabulary.CLASS.fullmatch(word) or _named_as_samples(table)
-        if categories and corner in dataset.text and telling and all(cells):
+        classed = vocabulary.CLASS.fullmatch(vocabulary.words(label))
+        telling = classed or (_named_as_samples(table) and 2 * units < len(levels))
+        if 1 < len(levels) <= columns / 2 and corner in dataset.text and telling and all(cells):
             return f"the row {label} puts the columns in groups"
     if vocabulary.FEATURE.fullmatch(vocabulary.words(corner)) and rows > columns:
         labels = dataset.text.get(corner)
@@ -89,9 +89,21 @@ def _hint(table: Table) -> str | None:
     labelled = dataset.columns[0] in dataset.text
     if labelled and _named_as_samples(table):
         return f"they have names such as {dataset.numeric[0]} and {dataset.numeric[-1]}"
+    axial = vocabulary.AXIS.fullmatch(vocabulary.words(dataset.columns[0]))
+    if axial and not labelled and _is_axis(dataset.numbers[:, 0]):
+        return "the first column runs in even steps, as the wavelengths of a spectrum do"
     if columns > 5 and (labelled or columns > rows) and _rows_have_scales(dataset):
         return "each row has a scale of its own, as variables do"
     return None
+
+
+def _is_axis(values: Floats) -> bool:
+    """Many even steps that neither count rows nor start from zero, as a clock would."""
+    steps = np.diff(values[:1000])
+    if len(values) < 50 or not in_order(values[:1000]) or np.ptp(steps) > 0.05 * abs(steps[0]):
+        return False
+    counts = steps[0] == 1 and not (190 <= values[0] <= 1100 and values[0] % 10 == 0)
+    return not counts and abs(values[0]) > 2 * abs(steps[0])
 
 
 def _named_as_samples(table: Table) -> bool:
@@ -142,15 +154,25 @@ def _variable_names(table: Table) -> tuple[list[str] | None, int]:
         if telling or (dataset.n_rows > 9 and in_order(dataset.numbers[:, 0])):
             return [number_label(value) for value in dataset.numbers[:, 0]], 1
     if not dataset.text:
-        return None, 0
+        first = dataset.numbers[:, 0]
+        return ([number_label(value) for value in first], 1) if _is_axis(first) else (None, 0)
     labels = max(dataset.text.values(), key=lambda column: len(column.categories))
     return [label if isinstance(label, str) else "" for label in labels], 0
+
+
+def _describes_features(name: str) -> bool:
+    return bool(vocabulary.FEATURE_DETAIL.fullmatch(vocabulary.words(name)))
 
 
 def _turned(table: Table) -> Table:
     dataset = table.dataset
     labels, used = _variable_names(table)
     annotations, wordy = _annotations(table)
+    details = list(takewhile(_describes_features, dataset.numeric[used:-2]))
+    if details:
+        used += len(details)
+        notice = Notice(f"Left out {listed(details)}: these describe the variables, not samples.")
+        dataset = noting(dataset, notice)
     if len(dataset.numeric) <= used:
         raise InputError("The file has no columns of numbers to take as samples; use its rows.")
     kept = np.delete(np.arange(dataset.n_rows), wordy)

@@ -12,7 +12,7 @@ from ..settings import Role
 from . import vocabulary
 from .codes import set_aside
 from .dates import CLOCK, DATE, find_times, looks_like
-from .table import noting, quoted
+from .table import UNNAMED, noting, quoted
 
 MEASUREMENT = re.compile(r"[-+]?\d+([.,]\d+)?( ?[^\W\d][\w/]{0,5}| ?°[CF])?")
 
@@ -61,7 +61,7 @@ def _lost_numbers(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
     lost = [
         f"{name} (as in {quoted(example)})"
         for name, column in dataset.text.items()
-        if roles[name] != "group" and name != dataset.columns[0]
+        if roles[name] != "group" and (name != dataset.columns[0] or roles[name] != "id")
         for levels in [column.categories[:100]]
         if 3 * sum(bool(MEASUREMENT.fullmatch(level)) for level in levels) > len(levels) > 2
         and not vocabulary.ID.fullmatch(vocabulary.words(name))
@@ -91,13 +91,17 @@ def role_notices(dataset: Dataset, overridden: Collection[str] = ()) -> tuple[No
     by_reason: dict[str, list[str]] = {}
     for name, reason in dataset.reasons.items():
         obvious = dataset.roles[name] == "id" and vocabulary.ID.fullmatch(vocabulary.words(name))
-        if name not in overridden and not obvious:
+        guessed = name.startswith(UNNAMED) and reason == "ids"
+        if name not in overridden and (guessed or not obvious):
             by_reason.setdefault(reason, []).append(name)
     if not by_reason:
         return ()
     parts = "; ".join(f"{listed(names)} ({reason})" for reason, names in by_reason.items())
     fixes = tuple(
-        Fix(f"Analyse {listed(names, 2)}", {"+roles": [[name, "variable"] for name in names]})
+        Fix(
+            f"Use {listed(names, 2)} as {'a variable' if len(names) == 1 else 'variables'}",
+            {"+roles": [[name, "variable"] for name in names]},
+        )
         for names in by_reason.values()
     )
     return (Notice(f"Kept out of the fit: {parts}.", fixes=fixes),)

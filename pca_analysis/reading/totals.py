@@ -1,4 +1,4 @@
-"""Rows of totals or averages at the foot of a table, which would swamp the first component."""
+"""Rows of totals or averages, which would swamp the first component."""
 
 import re
 from collections.abc import Callable
@@ -26,43 +26,80 @@ SUMMARIES: dict[str, Callable[[Floats], np.floating]] = {
 
 
 def without_totals(table: Table) -> Table:
-    """A last row goes when it has both the label and the numbers of a summary."""
-    dataset = table.dataset
+    """A row goes when it has both the label and the numbers of a summary, or is an exact sum."""
+    dataset, numbers = table.dataset, table.dataset.numbers
     end = dataset.n_rows
-    found: list[tuple[str, str]] = []
+    foot: dict[int, tuple[str, str]] = {}
     while end > 2 and (summary := _summary_label(table, end - 1)):
         end -= 1
-        found.insert(0, summary)
-    if not found:
-        return table
-    agrees = [
-        _agrees(dataset.numbers[:end], dataset.numbers[end + index], SUMMARIES[pattern])
-        for index, (_, pattern) in enumerate(found)
-    ]
-    if not any(agrees):
-        if found[-1][1] != TOTAL:
-            return table
+        foot = {end: summary} | foot
+    labels = {row: label for row, (label, _) in foot.items()}
+    ends_in_total = any(pattern == TOTAL for _, pattern in foot.values())
+    found = _subtotals(table, end) if ends_in_total else {}
+    samples = np.delete(numbers[:end], list(found), axis=0) if found else numbers[:end]
+    if found or any(_agrees(samples, numbers[row], SUMMARIES[foot[row][1]]) for row in foot):
+        return _without(table, found | labels)
+    if ends_in_total and foot[dataset.n_rows - 1][1] == TOTAL:
         notice = Notice(
-            f"The last row is labelled {quoted(found[-1][0])} but is not the sum of the others, "
-            "so it is taken as a sample.",
+            f"The last row is labelled {quoted(labels[dataset.n_rows - 1])} but is not the sum of "
+            "the others, so it is taken as a sample.",
             "warning",
             (Fix("Leave it out", {"+exclude": [dataset.n_rows]}),),
         )
         return replace(table, dataset=noting(dataset, notice))
+    head = _summary_label(table, 0) if end > 2 else None
+    if head and head[1] == TOTAL and _agrees(numbers[1:], numbers[0], np.sum):
+        return _without(table, {0: head[0]})
+    if _ends_in_its_sum(numbers):
+        return _without(table, {dataset.n_rows - 1: "the sums in the last row"})
+    return table
 
-    cells, below = table.unreadable, dataset.below_limit
+
+def _subtotals(table: Table, end: int) -> dict[int, str]:
+    """Rows before `end` such as 'North total', that add up the rows since the last such one."""
+    numbers, found, start = table.dataset.numbers, {}, 0
+    labelled = {
+        row: str(column[row])
+        for column in table.dataset.text.values()
+        for totals in [column.categories.str.contains("total", case=False)]
+        for row in np.flatnonzero(np.append(totals, False)[column.codes[:end]]).tolist()
+    }
+    for row in sorted(labelled):
+        if row > start and _agrees(numbers[start:row], numbers[row], np.sum):
+            found[row] = labelled[row]
+        start = row + 1
+    return found
+
+
+def _ends_in_its_sum(numbers: Floats) -> bool:
+    columns = [numbers[:, at] for at in np.flatnonzero(~np.isnan(numbers[-1]))[:20]]
+    if len(numbers) < 6 or len(columns) < 3:
+        return False
+    return all(
+        np.isclose(column[-1], np.nansum(column[:-1]), rtol=1e-6, atol=0)
+        and np.count_nonzero(column) > 3  # sparse counts can be their own sum by chance
+        for column in columns
+    )
+
+
+def _without(table: Table, labels: dict[int, str]) -> Table:
+    dataset, cells, below = table.dataset, table.unreadable, table.dataset.below_limit
+    kept = np.ones(dataset.n_rows, bool)
+    kept[list(labels)] = False
+    new_row = np.cumsum(kept) - 1
+    count = dataset.n_rows - len(labels)
     if below is not None:
-        kept = below.rows < end
-        below = BelowLimit(below.rows[kept], below.columns[kept], below.limits[kept])
-    kept = cells.rows < end
+        stays = kept[below.rows]
+        below = BelowLimit(new_row[below.rows[stays]], below.columns[stays], below.limits[stays])
     dataset = replace(
-        noting(dataset, *left_out([[label] for label, _ in found], "of summary figures")),
-        numbers=dataset.numbers[:end],
-        text={name: text[:end].remove_unused_categories() for name, text in dataset.text.items()},
+        noting(dataset, *left_out([[label] for label in labels.values()], "of summary figures")),
+        numbers=dataset.numbers[:count] if kept[:count].all() else dataset.numbers[kept],
+        text={name: text[kept].remove_unused_categories() for name, text in dataset.text.items()},
         below_limit=below,
         plain=False,
     )
-    cells = Unreadable(cells.rows[kept], cells.columns[kept], cells.text.filter(kept))
+    stays = kept[cells.rows]
+    cells = Unreadable(new_row[cells.rows[stays]], cells.columns[stays], cells.text.filter(stays))
     return replace(table, dataset=dataset, unreadable=cells)
 
 
@@ -81,6 +118,9 @@ def _agrees(above: Floats, row: Floats, summary: Callable[[Floats], np.floating]
     matches = []
     for column in np.flatnonzero(~np.isnan(row))[:20]:
         values = above[~np.isnan(above[:, column]), column]
-        if len(values) > 1:
-            matches.append(np.isclose(row[column], summary(values), rtol=0.02, atol=0.005))
+        if len(values):
+            figure = summary(values) if len(values) > 1 else values[0]
+            matches.append(np.isclose(row[column], figure, rtol=0.02, atol=0.005))
+    if summary in (np.min, np.max):  # also people's names, and easily matched by chance
+        return bool(matches) and all(matches)
     return 2 * sum(matches) >= len(matches)

@@ -22,7 +22,9 @@ ID = re.compile(
     r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
     r"numero|nummer|individu|individual|echantillon|muestra"
 )
-SERIAL = _any_of("no nr num number n x row case record run")  # ids only if they count up
+SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
+NUMBERED = _any_of("no nr number", before=".* ")  # ids only if they come first and all differ
+ALSO_MEASURED = _any_of("index nombre obs observation")  # ids only if they come first or count up
 CODE = _any_of("code zip zipcode postcode phone fips isbn", before="(.* )?")
 CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
@@ -33,17 +35,28 @@ CLASS = _any_of(
 )
 DESIGN = _any_of(
     "batch block bloc lot plate site centre center session seance judge juge assessor panelist "
-    "panellist replicate rep repetition rang order ordre fold education race ethnicity country "
+    "panellist replicate rep repetition rang order ordre fold race ethnicity country "
     "season month quarter weekday",
     after="( (id|code|no))?",
 )
-TIME = _any_of("date datetime time timestamp year yr annee jahr datum fecha period yyyymm yyyymmdd")
+GRADE = _any_of("education")  # a few classes, or else years or a percentage
+TIME = _any_of("date datetime time timestamp year yr annee jahr datum fecha yyyymm yyyymmdd")
 LATITUDE = _any_of("lat latitude")
 LONGITUDE = _any_of("lon long lng longitude")
 FEATURE = _any_of(
     "genes? features? variables? metabolites? proteins? transcripts? probeset otu asv analytes? "
-    r"wavelengths? wavenumbers? raman\sshift m\sz mz id\sref",
+    r"wavelengths? wavenumbers? raman\sshift m\sz mz id\sref nm cm\s1 lambda λ",
     after="( ?(id|ids|name|symbol|nm|cm 1))?",
+)
+AXIS = _any_of(r"unnamed\s0 rowname v1 x ppm shift energy frequency 2\s?theta", after="( .*)?")
+FEATURE_DETAIL = _any_of(
+    r"start end stop length width strand chr chromosome entrez id m\sz mz rt mass retention\stime",
+    before="((row|gene|average) )?",
+    after="( ?(id|min|max|med|s))?",
+)
+NOTES = _any_of(
+    r"notes? read\s?me about info contents legend key codebook dictionary metadata description",
+    before="(.* )?",
 )
 SUBHEADING = _any_of(r"units? multiplier l?lo[dq] mdl detection\slimits?")
 SAMPLE = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 from xml.parsers import expat
 
 import numpy as np
@@ -20,6 +20,7 @@ from pca_core.progress import report
 from ..limits import limits
 from ..notices import Fix, Notice, listed
 from ..settings import ReadSettings
+from . import vocabulary
 from .body import read_grid
 from .cells import Block, Cells, Grid
 from .size import check_cells
@@ -28,31 +29,36 @@ from .table import Table, noting
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
+Place = tuple[int, int]  # row and column
 BLOCK_CELLS = 50_000
 MOST_CELLS = 30_000_000  # a sheet is held whole, at several times the memory of its numbers
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
 def read_xlsx(file: IO[bytes], settings: ReadSettings) -> Table:
+    merged = False
     with zipfile.ZipFile(file) as archive:
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 with archive.open(name) as sheet:
-                    _check_xlsx_extent(sheet)
-    return _read_workbook(file, settings, "xlsx")
+                    merged |= _survey_xlsx(sheet)
+    return _read_workbook(file, settings, "xlsx", merged)
 
 
 def read_ods(file: IO[bytes], settings: ReadSettings) -> Table:
     with zipfile.ZipFile(file) as archive, archive.open("content.xml") as content:
         _check_ods_extent(content)
-    return _read_workbook(file, settings, "ods")
+    return _read_workbook(file, settings, "ods", merged=False)
 
 
 def read_xls(file: IO[bytes], settings: ReadSettings) -> Table:
-    return _read_workbook(file, settings, "xls")
+    return _read_workbook(file, settings, "xls", merged=True)
 
 
-def _read_workbook(file: IO[bytes], settings: ReadSettings, file_format: str) -> Table:
+def _read_workbook(
+    file: IO[bytes], settings: ReadSettings, file_format: str, merged: bool
+) -> Table:
+    """`merged` says whether to look for merged cells, which takes a second pass."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
     file.seek(0)
@@ -65,11 +71,14 @@ def _read_workbook(file: IO[bytes], settings: ReadSettings, file_format: str) ->
             )
         shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
         outcomes: list[Table | InputError] = []
-        for name in [settings.sheet] if settings.sheet is not None else shown or names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        likely = sorted(shown or names, key=_is_notes)
+        for name in [settings.sheet] if settings.sheet is not None else likely:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
             _check_extent(sheet.total_height, sheet.total_width)
             try:
-                outcomes.append(read_grid(_grid(sheet, names, file_format, settings), settings))
+                outcomes.append(
+                    read_grid(_grid(sheet, names, file_format, settings, merged), settings)
+                )
             except InputError as error:
                 outcomes.append(error)
             if _holds_data(outcomes[-1]):
@@ -95,6 +104,10 @@ def _read_workbook(file: IO[bytes], settings: ReadSettings, file_format: str) ->
     return replace(best, dataset=noting(best.dataset, notice))
 
 
+def _is_notes(name: str) -> bool:
+    return bool(vocabulary.NOTES.fullmatch(vocabulary.words(name)))
+
+
 def _holds_data(outcome: Table | InputError) -> bool:
     """False for a cover page or a sheet of notes."""
     return isinstance(outcome, Table) and min(outcome.dataset.numbers.shape) > 1
@@ -105,9 +118,10 @@ def _damaged() -> InputError:
 
 
 def _grid(
-    sheet: "CalamineSheet", names: list[str], file_format: str, settings: ReadSettings
+    sheet: "CalamineSheet", names: list[str], file_format: str, settings: ReadSettings, merged: bool
 ) -> Grid:
     rows = sheet.to_python(skip_empty_area=False)
+    filled = merged and _fill_down(rows, sheet.merged_cell_ranges)
     step = max(BLOCK_CELLS // max(sheet.total_width, 1), 10)
     head = step + (settings.header_row or 0)
 
@@ -116,7 +130,21 @@ def _grid(
             yield partial(_cells, rows[start : start + step]), start / len(rows)
 
     understood = ReadSettings(sheet=sheet.name)
-    return Grid(_cells(rows[:head]), rest, len(rows), understood, file_format, names)
+    first = _cells(rows[:head])
+    first = replace(first, mended=first.mended or filled)
+    return Grid(first, rest, len(rows), understood, file_format, names)
+
+
+def _fill_down(rows: list[list[Any]], merges: Sequence[tuple[Place, Place]]) -> bool:
+    """A cell merged down a column, such as a group's name, belongs to each of its rows."""
+    filled = False
+    for (top, left), (bottom, right) in merges:
+        if left == right and top < len(rows) and left < len(rows[top]) and rows[top][left] != "":
+            for row in range(top + 1, min(bottom + 1, len(rows))):
+                if rows[row][left] != "":
+                    break
+                rows[row][left], filled = rows[top][left], True
+    return filled
 
 
 def _cells(rows: Sequence[Sequence[object]]) -> Cells:
@@ -153,18 +181,19 @@ def _check_extent(rows: int, columns: int) -> None:
         )
 
 
-def _check_xlsx_extent(sheet: IO[bytes]) -> None:
-    """One stray cell far from the rest would have the whole rectangle allocated."""
+def _survey_xlsx(sheet: IO[bytes]) -> bool:
+    """Whether any cells are merged. Refuses a far cell, whose rectangle would be allocated."""
     rows = columns = 0
-    carried = b""
+    carried, merged = b"", False
     while block := sheet.read(1 << 22):
         if cells := _FILLED_CELL.findall(carried + block):
             letters = max({column for column, _ in cells}, key=lambda name: (len(name), name))
             place = sum((c - 64) * 26**power for power, c in enumerate(reversed(letters)))
             rows, columns = max(rows, int(cells[-1][1])), max(columns, place)
             _check_extent(rows, columns)
-        carried = block[-200:]
+        carried, merged = block[-200:], merged or b"mergeCell" in block
         report("Opening the workbook", 0)
+    return merged
 
 
 def _check_ods_extent(content: IO[bytes]) -> None:

@@ -1,0 +1,181 @@
+"""Tables as R, pandas, journals, instruments and spreadsheet users leave them."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from pca_analysis.reading import delimited, join_metadata, role_notices
+from pca_core.errors import InputError
+from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, having, said
+
+RANDOM = np.random.default_rng(5)
+FRAME = pd.DataFrame(RANDOM.normal(10, 2, (60, 4)).round(2), columns=list("pqrs"))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "place", "role"),
+    [
+        ("height", range(58, 118), 0, "variable"),
+        ("Education", RANDOM.integers(1, 20, 60), 2, "variable"),
+        ("education", RANDOM.integers(1, 6, 60), 2, "group"),
+        ("lot", RANDOM.integers(1, 25, 60) * 500, 2, "variable"),
+        ("lot", RANDOM.integers(1, 13, 60), 2, "group"),
+        ("index", RANDOM.integers(50, 150, 60), 2, "variable"),
+        ("period", np.geomspace(0.2, 248, 60), 0, "variable"),
+        ("Plot No", RANDOM.permutation(900)[:60], 0, "id"),
+        ("", np.tile(range(30), 2), 0, "id"),
+        ("", 1962 + np.arange(60) / 4, 0, "id"),
+    ],
+)
+def test_a_name_or_an_order_alone_is_weak_evidence(read, name, values, place, role):
+    frame = FRAME.copy()
+    frame.insert(place, name, values)
+    dataset = read(frame.to_csv(index=False))
+    assert dataset.roles[dataset.columns[place]] == role
+
+
+def test_a_nameless_column_is_not_set_aside_in_silence(read):
+    (notice,) = role_notices(read(FRAME.set_axis(np.geomspace(1, 9, 60)).to_csv()))
+    assert notice.fixes[0].label == "Use Unnamed: 0 as a variable"
+
+
+@pytest.mark.parametrize("header", ["", "x,y\n", "time,y\n"])
+def test_two_columns_stay_two_variables(read, header):
+    assert len(having(read(header + "1,2\n2,1\n3,5\n4,4\n5,9\n"), "variable")) == 2
+
+
+@pytest.mark.parametrize("names", [[1990, 2000, 2015, 2019], [100, 400, 110, 1500]])
+def test_uneven_numbers_as_names(read, names):
+    frame = FRAME[:9] * (200 if names[0] > 1000 else 1) * [0.1, 1, 3, 9]
+    frame = frame.set_axis(names, axis=1).set_axis(pd.Index(list("ABCDEFGHI"), name="Team"))
+    assert read(frame.to_csv()).numeric == tuple(map(str, names))
+
+
+def test_a_header_that_could_be_a_sample_is_announced(read):
+    content = FRAME.set_axis(range(4), axis=1).to_csv(index=False)
+    (notice,) = read(content).notices
+    assert (read(content).n_rows, read(content, **notice.fixes[0].changes).n_rows) == (60, 61)
+
+
+@pytest.mark.parametrize("below", ["\nSummary\nof,x,y,z\nt,50,60,70\n", ",,,\nx,y\n50,60\n7,8\n"])
+def test_another_table_ends_the_first(read, table_b, below):
+    dataset = read(B + below)
+    np.testing.assert_array_equal(dataset.numbers, table_b)
+    assert "Another table starts" in said(dataset)
+
+
+def test_yearly_figures_are_not_more_months(read, monkeypatch):
+    monkeypatch.setattr(delimited, "HEAD_SIZE", 200)
+    months = FRAME.set_axis([199601 + 100 * (at // 12) + at % 12 for at in range(60)])
+    years = FRAME[:5].set_axis(range(1996, 2001))
+    dataset = read(f"{months.to_csv()}\nAnnual factors\n{years.to_csv()}")
+    np.testing.assert_array_equal(dataset.numbers[:, 1:], FRAME)
+
+
+@pytest.mark.parametrize("between", [HEADER, HEADER.upper(), "Treated,,,", "# so,far,so,good"])
+def test_a_break_in_one_table_loses_no_sample(read, between):
+    numbers = read(f"{B}\n{between}\n{BODY}").numbers
+    assert np.isfinite(numbers).all(axis=1).sum() == 12
+
+
+def test_one_unit_throughout_a_column(read):
+    dataset = read("x;mass;dose\n1;3 kg;5 mg\n4;4,5kg;5 mg\n3;NA;9 mg\n2;7 kg;9 mg\n")
+    np.testing.assert_equal(dataset.numbers[:, 1], [3, 4.5, np.nan, 7])
+    assert (having(dataset, "group"), dataset.notices, dataset.plain) == (["dose"], (), False)
+
+
+def test_another_unit_further_down_is_reported(read, monkeypatch):
+    monkeypatch.setattr(delimited, "HEAD_SIZE", 200)
+    dataset = read("x,mass\n" + as_csv((at % 7, f"{at} kg") for at in range(99)) + "1,900 g\n")
+    assert "'900 g' (row 100 of mass)" in said(dataset)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        B.replace("s1", "Total,36,33,31\ns1"),
+        B + ",36,33,31\n",
+        B.replace("s3", "North total,6,6,12\ns3") + "South total,30,27,19\nTotal,36,33,31\n",
+    ],
+)
+def test_sums_are_left_out_wherever_they_stand(read, table_b, content):
+    dataset = read(content)
+    np.testing.assert_array_equal(dataset.numbers, table_b)
+    assert list(dataset.text["id"]) == [f"s{row}" for row in range(1, 7)]
+    assert "summary figures" in said(dataset)
+
+
+def test_a_row_with_total_in_its_name_stays(read):
+    assert read(B.replace("s1", "Total fat") + "Total,36,33,31\n").n_rows == 6
+
+
+def test_max_is_a_person_too(read):
+    assert read("name,a,b\nAnn,1,2\nBob,3,4\nCy,2,9\nMax,3,1\n").n_rows == 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Item,1,2,3,4\na,—,,,\nb,.52**,—,,\nc,-.31*,-.2,—,\nd,-.1,-.4,-.15,—\n",
+        "a  1.00\nb  0.52  1.00\nc -0.31 -0.20  1.00\nd -0.10 -0.40 -0.15  1.00\n",
+    ],
+)
+def test_correlations_as_they_are_printed(read, content):
+    dataset = read(content)
+    assert (dataset.is_matrix, dataset.numeric) == (True, tuple("abcd"))
+    np.testing.assert_array_equal(dataset.numbers[0], [1, 0.52, -0.31, -0.1])
+
+
+def test_a_printed_frame_keeps_the_spaces_in_its_labels(read):
+    frame = FRAME[:4].set_axis(["Ohio", "New York", "Fiat 128", "Mazda RX4 Wag"])
+    dataset = read(frame.to_string())
+    assert list(dataset.text["rowname"]) == list(frame.index)
+    np.testing.assert_array_equal(dataset.numbers, frame)
+
+
+def test_a_gene_s_position_is_not_a_sample(read):
+    rows = [(f"g{at}", 900 * at, 900 * at + 70, *row) for at, row in enumerate(FRAME.values)]
+    dataset = read("Geneid,Start,End,p,q,r,s\n" + as_csv(rows))
+    np.testing.assert_array_equal(dataset.numbers, FRAME.T)
+    assert "Start and End" in said(dataset)
+
+
+def test_groups_that_look_like_units_still_turn_the_table(read):
+    content = "Sample,p,q,r,s\nGroup,H,H,L,L\n" + FRAME.rename("m{}".format).to_csv(header=False)
+    assert list(read(content).text["Group"]) == list("HHLL")
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_spectra_beside_an_unnamed_axis_are_one_switch_away(read, header):
+    content = FRAME.set_axis(range(400, 520, 2)).to_csv(header=header)
+    dataset = read(content, **read(content).notices[0].fixes[0].changes)
+    assert dataset.numeric[:2] == ("400", "402")
+    np.testing.assert_array_equal(dataset.numbers, FRAME.T)
+
+
+def test_a_sample_sheet_without_a_header_keeps_its_first_row(read, saved):
+    dataset = join_metadata(read(B), saved("s1,X\ns3,X\ns5,X\ns2,Y\ns4,Y\ns6,Y\n"))
+    assert (list(dataset.text["V2"]), dataset.notices) == (list("XYXYXY"), ())
+
+
+def test_merged_groups_behind_a_sheet_of_notes(read):
+    book = openpyxl.Workbook()
+    data, notes = book.active, book.create_sheet("Read me", 0)
+    for row in [("column", "from", "to"), ("x", 0, 9), ("y", 0, 20)]:
+        notes.append(row)
+    for row in [("site", "x", "y"), ("north", 1, 5), (None, 4, 2), ("south", 3, 3), (None, 2, 9)]:
+        data.append(row)
+    data.merge_cells("A2:A3")
+    data.merge_cells("A4:A5")
+    book.save(out := io.BytesIO())
+    dataset = read(out.getvalue())
+    assert (list(dataset.text["site"]), dataset.plain) == (["north"] * 2 + ["south"] * 2, False)
+
+
+def test_a_huge_header_over_short_rows_is_refused_before_it_is_padded(read):
+    header = ",".join(f"c{at}" for at in range(2000))
+    with pytest.raises(InputError, match="far fewer cells"):
+        read(header + "\n" + "1,2\n" * 50_000)
