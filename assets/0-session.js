@@ -110,7 +110,7 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     if (action) pca.actions[action](argument);
     if (!edit) return;
     cardToReveal = reveal;
-    pca.send({ ...JSON.parse(edit), ticked: ticked && pca.tickedLines(ticked) });
+    pca.send({ ...JSON.parse(edit), ...(ticked && pca.chosenLines(ticked)) });
   });
 
   document.addEventListener("keydown", ({ key }) => {

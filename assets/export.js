@@ -31,7 +31,10 @@
 
   async function saveFigure(graph, format, form) {
     const [width, height, dpi] = [form.width, form.height, form.dpi].map((input) => input.valueAsNumber);
-    const size = { width: width * PIXELS_PER_MM, height: height * PIXELS_PER_MM, scale: format === "png" ? dpi / 96 : 1 };
+    // A small figure is laid out at the least size that its labels were placed for, then reduced.
+    const [leastWidth, leastHeight] = graph.closest(".wide") && graph.layout.annotations?.length ? [720, 560] : [450, 400];
+    const perMm = Math.max(PIXELS_PER_MM, leastWidth / width, leastHeight / height);
+    const size = { width: width * perMm, height: height * perMm, scale: format === "png" ? dpi / 25.4 / perMm : 1 };
     try {
       const url = await Plotly.toImage(graph, { format, ...size });
       const image = await (await fetch(url)).blob();

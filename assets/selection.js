@@ -25,18 +25,22 @@
     return null;
   };
 
-  pca.tickedLines = (card) => dash_ag_grid.getApi({ part: "grid", card }).getSelectedRows().map((row) => Number(row.line));
+  // The search is read from its box, which may be ahead of the grid.
+  pca.chosenLines = (card) => ({
+    ticked: dash_ag_grid.getApi({ part: "grid", card }).getSelectedRows().map((row) => Number(row.line)),
+    search: document.querySelector(`[data-key="option:${card}:search"] input`).value,
+  });
 
   window.dashAgGridFunctions = {
     selectRow({ data, event }) {
       if ((event.key ?? "Enter") === "Enter" && Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
     },
     asRead: (value) => (value == null ? "" : String(Number.isInteger(value) ? value : Number(value.toPrecision(7)))),
+    asDecimals: (value, places) => value?.toFixed(places) ?? "",
     asResult(value) {
-      if (value == null) return "";
+      if (value == null || Number.isInteger(value)) return String(value ?? "");
       const size = Math.abs(value);
-      if (size >= 1e9 || (size > 0 && size < 1e-3)) return value.toExponential(2);
-      return value.toFixed(Number.isInteger(value) && size > 100 ? 0 : size >= 1000 ? 2 : 4);
+      return size >= 1e9 || size < 1e-3 ? value.toExponential(2) : value.toFixed(size >= 1000 ? 2 : 4);
     },
   };
 })();

@@ -91,14 +91,16 @@ def _column(name: str, values: pd.Series, declared: Table) -> dict[str, Any]:
             | grows
             | {"width": max(width, 30 + 7 * min(longest, 25)), "minWidth": min(width, 120)}
         )
-    whole = bool((values.iloc[:PAGE].dropna() % 1 == 0).all())
-    formatter = "asRead" if whole or declared.topic == "data" else "asResult"
+    formatter = "asRead(params.value)" if declared.topic == "data" else "asResult(params.value)"
+    sample = values.iloc[:PAGE].dropna()
+    if declared.dim_below and sample.abs().max() > 0.01:
+        formatter = f"asDecimals(params.value, {3 if sample.equals(sample.round(3)) else 4})"
     column |= {
         "type": "rightAligned",
         "flex": 1,
         "minWidth": max(width - 16, 92),
         "maxWidth": width + 50,
-        "valueFormatter": {"function": f"{formatter}(params.value)"},
+        "valueFormatter": {"function": formatter},
     }
     if dim_below := declared.dim_below:
         column["cellClassRules"] = {

@@ -74,7 +74,7 @@ def dropdown(
 
 
 def number(key: str, label: str, value: float | None, help: str = "", **props: Any) -> Component:
-    return field(key, label, dcc.Input, value, help, type="number", debounce=0.5, **props)
+    return field(key, label, dcc.Input, value, help, type="number", debounce=True, **props)
 
 
 def text(key: str, label: str, value: str, help: str = "", **props: Any) -> Component:

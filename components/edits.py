@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from pca_analysis.dataset import Source
 from pca_analysis.exports.model_file import is_model, read_model
 from pca_analysis.exports.project_file import is_project, unpack_project
+from pca_analysis.pipeline import Inputs, read_inputs
 from pca_analysis.revision import revise
-from pca_analysis.settings import Role, Settings, entry
+from pca_analysis.settings import ReadSettings, Role, Settings, entry
 from pca_analysis.tables import build_table
 from pca_analysis.tables.search import matching_lines
 from pca_analysis.views import VIEWS
@@ -62,6 +63,8 @@ class File(_Edit, frozen=True, kw_only=True):
     metadata: str | None = None  # a sample sheet that was dropped along with the data
 
     def apply(self, state: State) -> State:
+        if self.slot == "data" and self.token and _is_sample_sheet(self.token, state):
+            return File(slot="metadata", token=self.token).apply(state)
         if self.slot == "data" and self.token:
             return _opened(self.token, self.metadata, state.files)
         if self.slot == "new_rows" and state.files.model:
@@ -126,15 +129,15 @@ class Roles(_Edit, frozen=True, kw_only=True):
 
     role: Role | Literal["only"]
     ticked: list[int] = []
+    search: str = ""
 
     def apply(self, state: State) -> State:
         analysis = study_of(state).analysis
         table = build_table(analysis, "columns")
-        search = str(state.options.get("columns", {}).get("search") or "")
         lines = [line for line in self.ticked if 0 <= line < len(table)]
-        if not lines and not search.strip():
+        if not lines and not self.search.strip():
             raise InputError("First tick some columns, or search for them, then choose their role.")
-        names = table.index[lines or matching_lines(analysis, "columns", search)].tolist()
+        names = table.index[lines or matching_lines(analysis, "columns", self.search)].tolist()
         changed = set(names)
         others = [pair for pair in state.settings.model.roles if pair[0] not in changed]
         if self.role == "only":
@@ -165,6 +168,20 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
 def _selecting(state: State, rows: Ints) -> State:
     n_rows = len(study_of(state).analysis.fit.status)
     return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)], n_rows))
+
+
+def _is_sample_sheet(token: str, state: State) -> bool:
+    """Whether the file has nothing to fit, but describes the rows that are on the page."""
+    if not state.files.has_data or state.files.model:
+        return False
+    source = open_upload(token)
+    try:
+        if "variable" in read_inputs(Inputs(source), ReadSettings()).roles.values():
+            return False
+        read_inputs(inputs_of(replace(state.files, metadata=token)), state.settings.read)
+    except InputError:
+        return False
+    return True
 
 
 def _opened(token: str, metadata: str | None, before: Files) -> State:

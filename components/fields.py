@@ -44,7 +44,7 @@ def reading_fields(
     return [
         *fields,
         choose("decimal", "Decimal mark"),
-        number(f"{kind}:header_row", "Header row (0 for none)", read.header_row, min=0, step=1),
+        number(f"{kind}:header_row", "Header row (0 for none)", read.header_row, step=1),
         choose("samples_in", "Samples are in"),
         choose("content", "The numbers are"),
         text(

@@ -12,6 +12,7 @@ from pca_analysis.notices import counted
 from pca_analysis.retention import recommendation
 from pca_analysis.settings import Role, entry
 from pca_analysis.tables import TABLES, build_table
+from pca_analysis.tables.components import interval_note
 from pca_analysis.tables.search import matching_lines, sorted_lines
 from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
@@ -155,6 +156,8 @@ def _note(scene: Scene, name: str, table: pd.DataFrame, lines: Ints) -> str:
         notes.append(
             f"The first {MOST_COLUMNS} of {len(table.columns):,} columns; the CSV has all."
         )
+    if name.startswith("bootstrap"):
+        notes.append(interval_note(scene.analysis))
     if name == "retention":
         notes.append(recommendation(scene.fit))
     if name == "variance" or TABLES[name].topic in ("variables", "samples"):

@@ -57,9 +57,6 @@ def alert(message: str, state: State) -> list[Component]:
     if state.files.has_data:
         parts.append(html.P("The result below is the earlier one.", className="help"))
     if (refused := state.refused) and refused.files.data:
-        if state.files.has_data and not state.files.model:
-            edit = {"kind": "file", "slot": "metadata", "token": refused.files.data}
-            parts.append(button("Add it as a sample sheet", edit))
         fields = html.Div(
             reading_fields("retry", refused.settings.read, True, ()), className="toolbar"
         )

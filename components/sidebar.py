@@ -35,7 +35,9 @@ def sidebar(study: Study, files: Files) -> list[Component]:
             className="file",
         )
     ]
-    if not fit.saved:
+    if study.inputs.model:
+        parts.append(html.P(f"Scored against {study.inputs.model.name}.", className="help"))
+    else:
         parts += [
             choice_of(settings, "method", "Method"),
             choice_of(settings, "scaling", "Scaling"),
@@ -59,7 +61,13 @@ def _components(study: Study) -> Component:
     fit = study.analysis.fit
     most = fit.most_components if fit.is_partial else fit.model.rank
     help = f"To keep, of {most:,}. Advised: {recommended_components(fit)}."
-    return number("set:components", "Components", study.analysis.n_components, help, step=1, min=1)
+    return number(
+        "set:components",
+        "Components",
+        study.analysis.n_components,
+        help,
+        step=1,
+    )
 
 
 def _colour(study: Study) -> Component:
@@ -72,7 +80,10 @@ def _colour(study: Study) -> Component:
 def _preparation(study: Study) -> list[Component]:
     fit, settings = study.analysis.fit, study.settings
     steps = [STEPS[name] for name in settings.model.transform]
-    help = " ".join(step.help for step in steps) or "Applied before scaling, in the order chosen."
+    help = (
+        " Then: ".join(f"{step.label}. {step.help}" for step in steps)
+        or "Applied before scaling, in the order chosen."
+    )
     chosen = list(settings.model.transform)
     fields = [
         dropdown(
@@ -100,7 +111,6 @@ def _preparation(study: Study) -> list[Component]:
             settings,
             "most_variable",
             "Keep the most variable",
-            min=1,
             step=1,
             placeholder="All columns",
         ),
@@ -112,7 +122,6 @@ def _preparation(study: Study) -> list[Component]:
                 settings,
                 "impute_components",
                 "Components for filling",
-                min=1,
                 step=1,
                 placeholder="Automatic",
             )

@@ -72,8 +72,9 @@ def _variables_toolbar(study: Study) -> list[Component]:
         )
         for number in numbers
     ]
+    why = html.Span(" (a refit also flips, to keep each as it was)", className="help")
     flip = [
-        html.Span("Flip the sign of", className="caption"),
+        html.Span(["Flip the sign of", *([why] if flips else [])], className="caption"),
         html.Div(buttons, className="buttons"),
     ]
     return [

@@ -34,7 +34,8 @@ CONVENTIONS = {
     ),
     "spss": Convention(
         "SPSS, psych, jamovi",
-        "Components are described by their loadings, and every score has variance 1.",
+        "Components are described by their loadings, and every score has variance 1. Signs may "
+        "still differ, and any can be flipped.",
         unit_scores=True,
     ),
 }

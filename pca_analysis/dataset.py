@@ -47,6 +47,7 @@ class Dataset:
     file_format: str = "text"
     sheets: tuple[str, ...] = ()
     below_limit: BelowLimit | None = None
+    guessed_codes: tuple[str, ...] = ()  # numbers that were taken to mean missing, unasked
     image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
     notices: tuple[Notice, ...] = ()
     plain: bool = False  # a bare read_csv or read_excel gives these same rows, names and numbers

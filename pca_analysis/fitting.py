@@ -170,7 +170,7 @@ def _recipe(
     return Recipe(
         preparation,
         tuple(variables),
-        dataset.understood.missing_codes,
+        (*dataset.understood.missing_codes, *dataset.guessed_codes),
         settings.below_limit,
         half_minimums,
     )

@@ -56,12 +56,13 @@ def limits_for(analysis: Analysis, new_rows: bool) -> Limits:
 
 def longest_alarm(analysis: Analysis) -> tuple[int, int]:
     """The first row and the length of the longest unbroken run of watched rows beyond a limit."""
-    flags = diagnose(analysis).outlier & analysis.fit.watched
+    watched = np.flatnonzero(analysis.fit.watched)
+    flags = diagnose(analysis).outlier[watched]
     starts, ends = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).T
     if not len(starts):
         return 0, 0
     longest = np.argmax(ends - starts)
-    return int(starts[longest]), int(ends[longest] - starts[longest])
+    return int(watched[starts[longest]]), int(ends[longest] - starts[longest])
 
 
 def chance_rate(analysis: Analysis) -> float:

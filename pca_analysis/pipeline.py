@@ -16,7 +16,7 @@ from .notices import Notice
 from .reading import read_with_metadata
 from .retention import recommended_components
 from .roles import require_column
-from .settings import ReadSettings, Settings
+from .settings import ModelSettings, ReadSettings, Settings
 
 _MOST_SOUGHT_UNASKED = 80
 
@@ -75,7 +75,8 @@ def fit_inputs(inputs: Inputs, settings: Settings) -> Fit:
 
 def _components_needed(fit: Fit, settings: Settings) -> int:
     result, computed = settings.result, fit.model.n_components
-    all_stand_out = recommended_components(fit) == computed < _MOST_SOUGHT_UNASKED
+    unasked = settings.model.leading == ModelSettings().leading and computed < _MOST_SOUGHT_UNASKED
+    all_stand_out = unasked and recommended_components(fit) == computed
     too_little = not result.components and (result.variance or 0) > fit.model.cumulative_percent[-1]
     if all_stand_out or too_little:
         return 2 * computed

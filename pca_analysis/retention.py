@@ -67,6 +67,8 @@ RULES = (
 
 
 def recommended_components(fit: Fit) -> int:
+    if fit.saved and fit.saved.result.components:
+        return fit.saved.result.components
     if fit.training is None:
         return retention.mean_eigenvalue_rule(fit.model)
     return parallel_analysis(fit).keep
@@ -79,6 +81,8 @@ def starting_components(fit: Fit) -> int:
 def recommendation(fit: Fit) -> str:
     count = recommended_components(fit)
     keep = f"Keep {counted(count, 'component')}"
+    if fit.saved:
+        return f"The model and its limits were saved with {counted(count, 'component')}."
     if fit.training is None:
         return f"{keep}: with no rows to test, the mean eigenvalue is the best guide."
     if count == 0:

@@ -70,6 +70,10 @@ def _what_was_fitted(analysis: Analysis) -> str:
     if steps := [STEPS[step.name].label for step in fit.recipe.preparation.steps]:
         parts.append(listed([_lower_first(step) for step in steps]))
     parts.append(SCALINGS[fit.model.scaling].adjective)
+    if fit.row_weights is not None:
+        parts.append(f"weighted by {first_having(fit.roles, 'weight')}")
+    if analysis.rotation:
+        parts.append(f"rotated by {analysis.settings.rotation}")
     if fit.model.method == "robust":
         parts.append("robust fit")
     return ", ".join(parts)

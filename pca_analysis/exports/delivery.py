@@ -18,9 +18,9 @@ from .. import examples
 from .catalogue import EXPORTS, Export
 from .csv_file import write_csv
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the pipeline itself imports this package, to read model files
     from ..dataset import Source
-from ..pipeline import Study
+    from ..pipeline import Study
 
 Writer = Callable[[BinaryIO], object]
 

@@ -37,7 +37,8 @@ def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
                     f"values, in {counted(sum(blanked), 'cell')} of {len(blanked):,} columns.",
                     fixes=(Fix("Keep it as a value", {"guess_missing_codes": False}),),
                 )
-                dataset = replace(noting(dataset, notice), plain=False)
+                guessed = (*dataset.guessed_codes, number_label(code))
+                dataset = replace(noting(dataset, notice), plain=False, guessed_codes=guessed)
     return dataset
 
 

@@ -87,7 +87,7 @@ TABLES = {
     ),
     "sorted-loadings": Table(
         "Sorted loadings, for a paper",
-        "Loadings, rotated if a rotation is on, grouped by each variable's strongest component.",
+        "Loadings to three decimals, rotated if a rotation is on, and grouped by component.",
         "variables",
         variables.sorted_loadings,
         dim_below=0.3,

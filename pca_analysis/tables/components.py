@@ -87,6 +87,11 @@ def bootstrap_loadings(analysis: Analysis) -> pd.DataFrame:
     return by_variable(analysis, values, columns)
 
 
+def interval_note(analysis: Analysis) -> str:
+    draws = _intervals(analysis)[0].draws
+    return f"{100 * analysis.settings.confidence:g}% intervals from {draws} resamples."
+
+
 def _intervals(analysis: Analysis) -> tuple[Intervals, float]:
     fit = analysis.fit
     intervals = _resample(fit, analysis.n_components, analysis.settings.confidence)

@@ -12,7 +12,7 @@ from . import build_table
 
 @remembered
 def matching_lines(analysis: Analysis, name: str, search: str) -> Ints:
-    """Lines whose label or text holds `search`; "first..last" finds the run between two labels."""
+    """Lines whose label, or failing any, whose text holds `search`; "A..B" finds a run of them."""
     table, wanted = build_table(analysis, name), search.strip().lower()
     if not wanted:
         return np.arange(len(table))
@@ -22,6 +22,8 @@ def matching_lines(analysis: Analysis, name: str, search: str) -> Ints:
         first, last = sorted(end[0] for end in ends)
         return np.arange(first, last + 1)
     found = np.array(labels.str.contains(wanted, regex=False))
+    if found.any():
+        return np.flatnonzero(found)
     for _, column in table.select_dtypes(exclude=["number", "bool", "boolean"]).items():
         found |= column.str.contains(wanted, case=False, regex=False, na=False).to_numpy(bool)
     return np.flatnonzero(found)

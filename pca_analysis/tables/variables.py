@@ -61,7 +61,7 @@ def sorted_loadings(analysis: Analysis) -> pd.DataFrame:
         pd.Index(["Sum of squares", "% of variance"], name="variable"),
         analysis.kept_names,
     )
-    return pd.concat([table.iloc[analysis.variables_by_component], totals])
+    return pd.concat([table.iloc[analysis.variables_by_component], totals]).round(3) + 0.0
 
 
 def supplementary(analysis: Analysis) -> pd.DataFrame:

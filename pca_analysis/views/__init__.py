@@ -69,7 +69,7 @@ VIEWS = {
     ),
     "component-correlations": View(
         "Correlations between components",
-        "The same scale, after PCA has removed the repetition.",
+        "The same scale. Principal components never repeat each other.",
         "overview",
         heatmaps.between_components,
     ),

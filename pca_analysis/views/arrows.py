@@ -36,6 +36,7 @@ def biplot(scene: Scene) -> Drawing:
     chosen, note = _strongest(scene, tips)
     names = [scene.fit.variables[index] for index in chosen]
     stretch = _stretch_to_fill(frame, tips[chosen])
+    frame = frame.including(1.15 * stretch * tips[chosen])  # with room for the labels
     kind = "Loading" if by_loadings else "Eigenvector"
     axes = frame.axes(*map(analysis.title, pair))
     own_scale = {"showgrid": False, "zeroline": False, "tickmode": "auto", "nticks": 7}
@@ -96,7 +97,7 @@ def correlation_circle(scene: Scene) -> Drawing:
 
 
 def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
-    """Ask how many arrows to draw, and pick the longest; in a spectrum, one to a band."""
+    """Ask how many arrows to draw, and pick the strongest; in a spectrum, one to a band."""
     total = len(tips)
     lengths = np.hypot(*tips.T)
     order = np.argsort(-lengths, kind="stable")
@@ -108,7 +109,11 @@ def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
     count = scene.choose("arrows", "Arrows", choices, 10)
     if count == total:
         return order, ""
-    note = f"The {count} longest of {total:,} arrows"
+    # Taken for each axis in turn, or one component's variables could be all that is drawn.
+    order = np.argsort(
+        np.argsort(np.argsort(-np.abs(tips), axis=0), axis=0).min(axis=1), kind="stable"
+    )
+    note = f"The {count} strongest of {total:,} variables on these axes"
     if total > 2 * _SPECTRAL_BANDS and wavelengths(scene.fit.variables) is not None:
         bands = np.array_split(np.arange(total), max(count, 1))
         order = np.array([band[lengths[band].argmax()] for band in bands])

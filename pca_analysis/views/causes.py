@@ -5,7 +5,7 @@ import numpy as np
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
-from ..labels import row_name
+from ..labels import row_name, variable_names
 from ..notices import counted
 from ..outliers import contributions, diagnose
 from . import marks, theme
@@ -25,7 +25,7 @@ def row_causes(scene: Scene) -> Drawing:
     of_t_squared, of_q = contributions(scene.analysis, rows)
     parts = (of_q if name == "Q" else of_t_squared).mean(axis=0)
     title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
-    figure = ranked_bars(parts, scene.fit.variables, title, theme.ALARM)
+    figure = ranked_bars(parts, variable_names(scene.fit, rows), title, theme.ALARM)
     return Drawing(figure, f"{who}: {name} = {parts.sum():.4g}. {ranked_note(len(parts))}".strip())
 
 
@@ -41,11 +41,11 @@ def row_values(scene: Scene) -> Drawing:
     places = np.arange(len(top))
     cloud = fit.model.deviations(fit.values[np.ix_(others, top)], top)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
-    names = theme.shortened_apart([fit.variables[j] for j in top], 18)
+    variables = variable_names(fit, rows)
+    names = theme.shortened_apart([variables[j] for j in top], 24)
     labels = [f"{name} = {own[j]:.5g}" for name, j in zip(names, top, strict=True)]
     hover = [
-        f"{theme.plain(fit.variables[j])} = {own[j]:.7g}<br>centre {fit.model.mean[j]:.5g}"
-        for j in top
+        f"{theme.plain(variables[j])} = {own[j]:.7g}<br>centre {fit.model.mean[j]:.5g}" for j in top
     ]
     faint = {"color": theme.RULE, "size": 4, "opacity": 0.6}
     strong = {"color": theme.ALARM, "size": 9, "symbol": "diamond"}
@@ -62,7 +62,7 @@ def row_values(scene: Scene) -> Drawing:
             ),
         ],
         xaxis=theme.axis("Standard deviations from the centre"),
-        yaxis=ranked_axis(labels, 32),
+        yaxis=ranked_axis(labels, 38),
         **theme.FIXED,
     )
     note = "Values are as prepared for the fit. " if fit.recipe.preparation.steps else ""

@@ -16,7 +16,7 @@ HALF_CARD, WHOLE_CARD = (340.0, 280.0), (640.0, 440.0)
 
 _SIZES = np.array([1, 1.2, 1.45, 1.8])
 
-_LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.2, 14.0, 20
+_LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.2, 14.0, 24
 # Spots to try, as a turn from straight outwards and a gap in pixels: near and outward ones first.
 _TURNS, _GAPS = np.array(
     sorted(
@@ -36,6 +36,10 @@ class Frame:
     def pixels_per_unit(self) -> float:
         return float(np.min(self.pixels / (self.high - self.low)))
 
+    def including(self, xy: Floats) -> "Frame":
+        corners = np.vstack([self.low, self.high, xy])
+        return Frame(corners.min(axis=0), corners.max(axis=0), self.pixels)
+
     def axes(self, x_title: str, y_title: str) -> dict[str, Any]:
         return {
             "xaxis": theme.axis(x_title, **self.span(0)),
@@ -51,7 +55,7 @@ class Frame:
 def frame_around(xy: Floats, pixels: tuple[float, float], outlines: Sequence[Floats] = ()) -> Frame:
     """Holds the points and the origin, and the outlines unless they would dwarf the points."""
     low, high = np.min(xy, axis=0, initial=0), np.max(xy, axis=0, initial=0)
-    reach = 0.4 * (high - low).max()
+    reach = 0.7 * (high - low).max()
     for ring in outlines:
         if (ring >= xy.min(axis=0) - reach).all() and (ring <= xy.max(axis=0) + reach).all():
             low, high = np.minimum(low, ring.min(axis=0)), np.maximum(high, ring.max(axis=0))

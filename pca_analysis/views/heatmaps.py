@@ -46,6 +46,11 @@ def between_components(scene: Scene) -> Drawing:
     if analysis.rotation:
         kept = analysis.n_components
         matrix[:kept, :kept] = analysis.rotation.correlations
+        note = (
+            "Promax lets the rotated components correlate."
+            if analysis.settings.rotation == "promax"
+            else ""
+        )
     if scene.fit.model.method == "robust" or scene.fit.model.scaling in ("robust", "uncentered"):
         note = "With this method or scaling, the scores of all rows may correlate a little."
     return Drawing(heatmap(matrix[: len(names), : len(names)], names, names, "Correlation"), note)

@@ -56,6 +56,22 @@ def rule(axis: str, value: float, label: str = "", colour: str = theme.ALARM) ->
     }
 
 
+def rule_label(y: float, text: str) -> dict[str, Any]:
+    """An annotation at the right end of a level rule, on a ground that hides any line behind it."""
+    return {
+        "text": text,
+        "xref": "paper",
+        "x": 1,
+        "y": y,
+        "xanchor": "right",
+        "yanchor": "bottom",
+        "yshift": 2,
+        "showarrow": False,
+        "bgcolor": "rgba(255,255,255,0.85)",
+        "font": {"size": 11, "color": theme.MUTED},
+    }
+
+
 def _scatter(**trace: Any) -> Trace:
     """Silent on hover unless it says what to show, and in the legend only if it has a name."""
     silent = {} if "hovertemplate" in trace else {"hoverinfo": "skip"}

@@ -96,7 +96,7 @@ def control_charts(scene: Scene) -> Drawing:
         **layout,
         **points.layout,
     )
-    note = f"{_stated('Factor score', factor)} {points.note}"
+    note = " ".join([*(_stated(chart.name, chart.limit) for chart in charts), points.note])
     return Drawing(figure, note.strip(), points.positions(**positions))
 
 
@@ -104,14 +104,15 @@ def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
     """Each row's place along the charts: its number in its own file, or its time."""
     fit = scene.fit
     dataset = fit.datasets[-1] if new else fit.dataset
-    column = scene.choose("along", "Along", {"": "Row order", **{n: n for n in dataset.times}})
+    choices = {"": "Row order", **{name: name for name in dataset.times}}
+    column = scene.choose("along", "Along", choices, "" if new else next(iter(dataset.times), ""))
     along = np.full(len(fit.status), np.nan)
     own = fit.is_new == new
     if not column:
         along[own] = np.arange(1, dataset.n_rows + 1)
         return along, theme.axis("New row" if new else "Row", hoverformat="d")
     along[own] = (dataset.times[column] - np.datetime64(0, "s")) / np.timedelta64(1, "ms")
-    return along, theme.axis(theme.short(column), type="date")
+    return along, theme.axis(theme.short(column), type="date", hoverformat="%Y-%m-%d %H:%M")
 
 
 def _chart_traces(points: Points, along: Floats, chart: _Chart, y: str) -> list[Trace]:

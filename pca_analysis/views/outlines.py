@@ -16,6 +16,7 @@ from .points import Points
 
 KINDS = {"data": "Data ellipses", "mean": "Ellipses of the mean", "hull": "Hulls", "none": "None"}
 _FEWEST_ROWS = 3
+_FEWEST_TO_FILL = 15  # a smaller group's ellipse is so wide that it would tint the whole plot
 _MOST_GROUPS_OUTLINED = 12
 
 
@@ -53,7 +54,7 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
         colour = theme.group_colour(code)
         area = {
             "fill": "toself",
-            "fillcolor": f"{colour}10",
+            "fillcolor": colour + ("10" if size >= _FEWEST_TO_FILL else "00"),
             "legendgroup": str(code),
             "meta": "outline",
         }

@@ -91,10 +91,16 @@ def point_traces(
     size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
     alone = len(scene.selection) == 1  # one row is enlarged, and needs the others for contrast
     levels = group_names(fit, points.groups) if points.groups else []
+    noun = "Row " if all(label.isdigit() for label in ids[:20]) else ""
     traces: list[Trace] = []
     for part, name, marker in _parts(points):
         label = name if isinstance(name, str) else levels[name]
         suffix = (suffixes or {}).get(name, "") if isinstance(name, int) else ""
+        group = (
+            f"<br>{short(points.groups)}: {label}"
+            if points.groups and isinstance(name, int)
+            else ""
+        )
         listed = in_legend and bool(label)
         for chosen in (False, True):
             if not (members := part & (selected == chosen)).any():
@@ -119,7 +125,7 @@ def point_traces(
                     "customdata": rows,
                     "meta": SELECTS_ROW,
                     "text": ids[members],
-                    "hovertemplate": f"<b>%{{text}}</b> {label}{hover}<extra></extra>",
+                    "hovertemplate": f"{noun}<b>%{{text}}</b>{group}{hover}<extra></extra>",
                     "marker": style,
                     "opacity": 1 if chosen else _DIMMED if selected.any() and not alone else 0.85,
                     **common,
@@ -155,7 +161,8 @@ def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
         yield ordinary, "Fitted rows" if fit.new else "", {"color": theme.ACCENT, **shapes}
     new = fit.is_new[rows] & ~ordinary
     yield ~ordinary & ~new, "Left out", {"color": theme.MUTED, "symbol": "circle-open"}
-    yield new, "New rows", {"color": theme.INK if column else "#e69f00", "symbol": "diamond"}
+    colour = theme.ACCENT if not ordinary.any() else theme.INK if column else theme.group_colour(1)
+    yield new, "New rows", {"color": colour, "symbol": "diamond"}
 
 
 def group_names(fit: Fit, column: str) -> list[str]:

@@ -74,6 +74,7 @@ def scores_3d(scene: Scene) -> Drawing:
             "gridcolor": "#dde3ea",
             "zerolinecolor": theme.RULE,
             "nticks": 6,
+            "hoverformat": ".4~g",
         }
         for key, j, middle, span in zip("xyz", triple, middles, spans, strict=True)
     }

@@ -7,7 +7,13 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 
 from ..conventions import variance_stretch
-from ..retention import cross_validation, parallel_analysis, recommendation
+from ..retention import (
+    FEWEST_TO_START,
+    cross_validation,
+    parallel_analysis,
+    recommendation,
+    recommended_components,
+)
 from . import marks, theme
 from .marks import SETS_COMPONENTS, Trace
 from .scene import Drawing, Scene
@@ -83,14 +89,17 @@ def scree(scene: Scene) -> Drawing:
             **percent,
         ),
         yaxis3=theme.axis("Cumulative", range=[0, 108], domain=[0.77, 1], dtick=50, **percent),
-        shapes=[marks.rule("y", mean, f"Mean eigenvalue = {mean:.3g}", theme.MUTED)],
+        shapes=[marks.rule("y", mean, colour=theme.MUTED)],
+        annotations=[marks.rule_label(mean, f"Mean eigenvalue = {mean:.3g}")],
         hovermode="x",
         barmode="overlay",
         **theme.FIXED,
     )
     most = scene.fit.most_components
     shown = f" Showing {count} of {most:,}." if count < most else ""
-    return Drawing(figure, recommendation(scene.fit) + shown)
+    padded = scene.analysis.settings.components is None and kept > recommended_components(scene.fit)
+    why = " Two are kept for the plots." if padded and kept == FEWEST_TO_START else ""
+    return Drawing(figure, recommendation(scene.fit) + why + shown)
 
 
 def against_chance(scene: Scene) -> Drawing:
@@ -122,7 +131,10 @@ def cross_validation_curve(scene: Scene) -> Drawing:
         yaxis=_size_axis("Mean squared error", errors),
         **theme.FIXED,
     )
-    return Drawing(figure, "The best is the fewest within a standard error of the lowest.")
+    note = "The best is the fewest within a standard error of the lowest."
+    if result.best == len(result.errors) - 1:
+        note = f"The error still falls at {result.best}, the most that are tried."
+    return Drawing(figure, note)
 
 
 def _clickable_curve(name: str, numbers: Ints, values: Floats) -> Trace:

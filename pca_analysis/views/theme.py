@@ -49,7 +49,7 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 8, "font": {"size": 12}},
     "tickfont": {"size": 11, "color": MUTED},
-    "exponentformat": "e",
+    "hoverformat": ".4~g",
 }
 _TEMPLATE = {
     "layout": {

@@ -9,6 +9,7 @@ from pca_analysis import fitting
 from pca_analysis.pipeline import Inputs, run
 from pca_analysis.revision import revise
 from pca_analysis.settings import Settings
+from pca_analysis.summary import alarm_count
 from pca_core.errors import InputError
 from tests.studies import (
     B_EIGENVALUES,
@@ -253,3 +254,17 @@ def test_weights_count_in_eta_squared_as_they_do_in_r(tmp_path):
     roles = [("side", "supplementary"), ("name", "group"), ("w", "weight")]
     found = table(study(tmp_path, frame, roles=roles), "associations")["PC1"]
     assert found["name"] == approx(found["side"] ** 2)
+
+
+def test_a_guessed_missing_code_holds_for_a_lone_new_row(tmp_path):
+    frame = factors(80, 4).round(2) + 50
+    frame.iloc[:5, :2] = -999
+    result = study(tmp_path, frame, new_rows="v1,v2,v3,v4\n-999,50,51,49\n")
+    assert table(result, "scores")["status"].iloc[-1] == "new, gaps filled"
+
+
+def test_a_run_of_alarms_is_not_broken_by_rows_left_out(tmp_path):
+    frame = factors(400, 5)
+    frame.iloc[100:112] += [30, -30, 30, 30, -30]
+    result = study(tmp_path, frame, method="robust", exclude=[106], confidence=0.999)
+    assert alarm_count(result.analysis).endswith("A run of 11 begins at row 101.")

@@ -65,10 +65,9 @@ def test_a_file_that_gives_no_result_can_be_read_another_way(workbench):
     assert workbench.choose("retry:samples_in", "Columns").finding.startswith("3 rows, 1 variable")
 
 
-def test_a_sample_sheet_opened_by_mistake_is_one_click_from_joining(workbench):
+def test_a_sample_sheet_dropped_after_its_data_is_joined(workbench):
     workbench.upload(file("b.csv", TABLE_B))
     workbench.upload(file("sheet.csv", "id,kind\ns1,X\ns3,X\ns5,X\ns2,Y\ns4,Y\ns6,Y\n"))
-    workbench.click("Add it as a sample sheet")
     (group,) = [t for t in workbench.traces("biplot") if t["name"] == "X"]
     assert sum(group["x"]) / 3 == approx(-0.790664, abs=1e-6)
 

@@ -43,6 +43,8 @@ def test_controls_and_a_click_on_the_scree_plot(workbench):
     workbench.click_point("scree", 3, 0.05)
     assert "Three components hold 100.0%" in workbench.finding
     expect(workbench.control("set:components").locator("input")).to_have_value("3")
+    workbench.click("Decrease value")
+    assert "Two components" in workbench.finding
     workbench.choose("option:biplot:y", "PC3")
     assert np.var([y for _, y in workbench.points("biplot").values()], ddof=1) == approx(
         0.088345, abs=1e-6

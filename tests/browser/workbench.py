@@ -76,7 +76,7 @@ class Workbench:
         box = self.control(key).locator("input")
         box.fill(str(text))
         box.press("Enter")
-        self.page.wait_for_timeout(550)  # past the control's debounce
+        self.page.wait_for_timeout(450)  # past a search box's debounce
         return self.settle()
 
     @property
