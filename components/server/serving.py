@@ -32,6 +32,8 @@ def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = la
     """Answer requests until interrupted. `ready` is called once the port is ours."""
     _prepare_data_folder()
     share_one_heap()
+    # A quick request retakes Python's lock often, and waits this long each time for a slow one.
+    sys.setswitchinterval(0.0005)
     server = create_server(
         app.server,
         sockets=[_listen(host, port)],
