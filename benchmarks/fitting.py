@@ -4,7 +4,7 @@ import statistics
 import tracemalloc
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -22,25 +22,27 @@ ORDERS = {"row-major": np.ascontiguousarray, "column-major": np.asfortranarray}
 
 
 def fit(options: Options) -> Iterator[str]:
-    rows, ratios = [], []
+    rows = []
+    ratios: dict[str, list[float]] = {}
     for size, spectrum, order in product((*SHAPES, PRODUCT_BOUND), ("decaying", "flat"), ORDERS):
         shape = options.shape(*size)
         if options.wants(name := f"{shape}, {spectrum}, {order}"):
             ratio, row = _compare(shape, spectrum, order, 1.5 if size == PRODUCT_BOUND else 2)
             rows.append({"Table": name, **row})
             if size in SHAPES:
-                ratios.append(ratio)
+                ratios.setdefault(spectrum, []).append(ratio)
     yield (
         f"Standardised, {COMPONENTS} components with scores, against StandardScaler and PCA. "
         f"{METHOD} The hand-picked solver is the quickest of those tried, with `copy=False`. An "
         "error is the largest relative one among the eigenvalues, against a full decomposition."
     )
     yield table(rows)
-    if ratios:
-        yield (
-            f"Geometric mean against the default over {len(ratios)} cases, leaving out "
-            f"{options.shape(*PRODUCT_BOUND)}: {at_least(statistics.geometric_mean(ratios), 3)}."
-        )
+    for spectra, own in (ratios | {"all": list(chain(*ratios.values()))}).items():
+        if own:
+            yield (
+                f"Geometric mean against the default for {spectra} spectra, leaving out "
+                f"{options.shape(*PRODUCT_BOUND)}: {at_least(statistics.geometric_mean(own), 3)}."
+            )
 
 
 def memory(options: Options) -> Iterator[str]:

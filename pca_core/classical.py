@@ -74,7 +74,9 @@ def scaled_table(
     scaling = SCALINGS[name]
     moments = cross_moments(table) if cross else column_moments(table)
     centre, scale = scaling.centre_and_scale(table, moments)
-    constant = constant_columns(table)
+    constant = moments.variances <= (1e-10 * moments.mean) ** 2
+    if constant.any():  # only then is it worth looking at the values themselves
+        constant = constant_columns(table)
     if constant.all():
         raise InputError("Every column is constant, so there is no variation to analyse.")
     if (moments.variances[~constant] < 1e-290).any():

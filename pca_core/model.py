@@ -31,9 +31,9 @@ class Model:
     inliers: Mask | None = None  # the rows that the robust method trusted
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if isinstance(value := getattr(self, field.name), np.ndarray):
-                object.__setattr__(self, field.name, _read_only(value))
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray) and value.flags.writeable:
+                object.__setattr__(self, name, _read_only(value))
 
     @property
     def n_components(self) -> int:

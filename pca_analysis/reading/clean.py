@@ -22,7 +22,8 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
     if lines.separator.startswith(" ") or (comma and lines.separator == ","):
         return None
     data = lines.text.encode()
-    if b'"' in data and not _simply_quoted(data, lines.separator):
+    quoted = b'"' in data
+    if quoted and not _simply_quoted(data, lines.separator):
         return None
     types = {str(j): pa.float64() if number else pa.string() for j, number in enumerate(numeric)}
     try:
@@ -31,9 +32,14 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
             pyarrow.csv.ReadOptions(
                 use_threads=False, block_size=len(data) + 1, column_names=list(types)
             ),
-            pyarrow.csv.ParseOptions(delimiter=lines.separator, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=lines.separator, quote_char=quoted and '"', ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(
-                column_types=types, null_values=["", "NA"], decimal_point="," if comma else "."
+                check_utf8=False,
+                column_types=types,
+                null_values=["", "NA"],
+                decimal_point="," if comma else ".",
             ),
         ).to_batches()
     except ValueError:  # a ragged line, or a cell that is not a bare number

@@ -209,7 +209,7 @@ TABLES = {
         f"Every row, and up to {data.PREVIEW_COLUMNS} columns.",
         "data",
         data.preview,
-        rows=rows.every_row,
+        rows=data.file_rows,
         on_demand=True,
     ),
     "prepared": Table(

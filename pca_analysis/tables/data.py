@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pca_core.arrays import Ints
 from pca_core.scaling import column_summary
 
 from ..analysis import Analysis
@@ -24,6 +25,10 @@ def columns(analysis: Analysis) -> pd.DataFrame:
     table.insert(0, "role", roles)
     table["note"] = table["note"].mask(np.array(unfitted), "not in the fit")
     return table
+
+
+def file_rows(analysis: Analysis) -> Ints:
+    return np.arange(analysis.fit.dataset.n_rows)
 
 
 def preview(analysis: Analysis) -> pd.DataFrame:

@@ -24,6 +24,11 @@ _SPECTRAL_BANDS = 40
 
 
 def biplot(scene: Scene) -> Drawing:
+    if scene.fit.dataset.is_matrix:
+        circle = correlation_circle(scene)
+        return Drawing(
+            circle.figure, f"A matrix has no rows, so these are its arrows alone. {circle.note}"
+        )
     analysis = scene.analysis
     pair = scene.components("X", "Y")
     scalings = {"distance": "Distances", "correlation": "Correlations"}

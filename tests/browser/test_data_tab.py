@@ -79,3 +79,11 @@ def test_a_grid_pages_sorts_and_searches_on_the_server(workbench):
     lowest = float(workbench.settle().grid("row-tables")[0]["PC1"])
     assert lowest == approx(min(x for x, _ in workbench.points("score-plot").values()), abs=1e-4)
     assert card.locator(".ag-row").count() < 100
+
+
+def test_a_correlation_matrix_gets_the_views_that_need_no_rows(workbench):
+    workbench.upload(file("r.csv", ",a,b,c\na,1,0.6,0\nb,0.6,1,0\nc,0,0,1\n"))
+    (arrows,) = workbench.traces("biplot")
+    assert sorted(arrows["x"][1::3]) == approx([0, 0.8**0.5, 0.8**0.5], abs=1e-9)
+    assert workbench.tab("Data").grid("preview")[1]["a"] == "0.6"
+    assert eigenvalues(workbench) == [1.6, 1, 0.4]
