@@ -6,8 +6,8 @@ from tests.servers import ROOT, running_server
 
 # Each picture's link and window size.
 PICTURES = {
-    "overview": ("?example=penguins", 1720, 660),
-    "outliers": ("?example=process&tab=outliers", 1280, 800),
+    "overview": ("?example=penguins", 1840, 680),
+    "outliers": ("?example=process&tab=outliers", 1280, 720),
     "learn": ("?example=digits&tab=learn&learn.lesson=eigenfaces", 1280, 740),
 }
 
