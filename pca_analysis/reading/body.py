@@ -73,8 +73,8 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
     table = without_totals(_table(grid, layout, plan, body, plain=not (coded.any() or units)))
     if layout.doubtful and settings.header_row is None:
         notice = Notice(
-            f"The numbers {quoted(' '.join(layout.names))} are taken as the column names.",
-            fixes=(Fix("Read them as a sample", {"header_row": 0}),),
+            f"The row {quoted(' '.join(layout.names))} is taken as the column names.",
+            fixes=(Fix("Read it as a sample", {"header_row": 0}),),
         )
         return replace(table, dataset=noting(table.dataset, notice))
     return table
@@ -177,8 +177,10 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
     names[places] = numbered_names(len(given)) if layout.header is None else unique_names(given)
 
     top = layout.first if layout.header is None else layout.header
-    above = [row for row in map(grid.head.row, range(top)) if any(row)]
-    under = [row for row in map(grid.head.row, range(top + 1, layout.first)) if any(row)]
+    above, under = (
+        [row for at in span if at != layout.second_header and any(row := grid.head.row(at))]
+        for span in (range(top), range(top + 1, layout.first))
+    )
     above = [row for row in above if not row[0].startswith("sep=")]
     dataset = Dataset(
         name="",

@@ -47,6 +47,7 @@ def _is_label(name: str, verdict: Verdict) -> bool:
 
 
 def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> Verdict | None:
+    word = "time" if leading and vocabulary.ELAPSED.fullmatch(word) else word
     timely = vocabulary.TIME.fullmatch(word)
     identifying = vocabulary.ID.fullmatch(word)
     if not (whole or timely or (identifying and leading)):
@@ -71,6 +72,8 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
     if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
         return "id", "dates"
     if timely and ((rising and count > 4) or (word != "time" and values.min() > 20_000)):
+        return "id", "times"
+    if leading and rising and count > 9 and _are_unix_times(values):
         return "id", "times"
     years = timely and word != "time" and values.min() >= 1800 and values.max() <= 2100
     return _by_name(values, word, leading, bool(years))
@@ -115,6 +118,12 @@ def _are_dates(values: Floats) -> bool:
         values = values // 100
     months = values % 100
     return bool(((values >= 180001) & (values <= 210012) & (months >= 1) & (months <= 12)).all())
+
+
+def _are_unix_times(values: Floats) -> bool:
+    """Seconds or milliseconds since 1970, between 2001 and 2040 and within ten years."""
+    seconds = values / 1000 if values[0] > 1e11 else values
+    return bool(seconds.min() > 1e9 and seconds.max() < 2.2e9 and np.ptp(seconds) < 3.2e8)
 
 
 def _codes_at_the_edges(

@@ -29,6 +29,11 @@ SEPARATORS: dict[str, Separator] = {
     WIDE_GAPS: "spaces",
     GAPS: "spaces",
 }
+NOT_DELIMITED = {
+    r'<!doctype|<html|<\?xml|<table|\{"|\[\{': "a web page, XML or JSON",
+    r"(array\()?\[\[\s*[-\d]": "an array as a program prints it",
+    r"(%.*\n\s*+)*+@relation\s": "in Weka's ARFF format",
+}
 HEAD_SIZE = 1 << 16
 BLOCK_SIZE = 1 << 20
 HEAD_LINES = 8  # read past HEAD_SIZE, so that a very wide table shows some of its numbers
@@ -44,8 +49,9 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
     head_size, head = len(head), head.removeprefix("\ufeff")
     if head.count("\0") > max(len(head) / 500, 1):
         raise _not_text()
-    if head.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", '{"', "[{")):
-        raise InputError("The file is a web page, XML or JSON, not a table; save it as CSV.")
+    for start, name in NOT_DELIMITED.items():
+        if re.match(rf"(?i)\s*({start})", head):
+            raise InputError(f"The file is {name}, not a table; save it as CSV.")
     label_width = _label_width(head) if settings.separator in (None, "spaces") else 0
     separator, cells = _split_best(_quote_labels(head, label_width), settings.separator)
     cells = replace(cells, mended=cells.mended or label_width > 0)

@@ -1,6 +1,7 @@
 """Where the column names are and where the samples start, judged from a file's first rows."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pyarrow.compute as pc
@@ -24,6 +25,7 @@ class Layout:
     mended: bool = False  # whether the header had to be changed to fit its columns
     triangular: bool = False
     doubtful: bool = False  # whether the header, being a few plain numbers, could be a sample
+    second_header: int | None = None  # a row that is joined to the header's names
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,33 @@ def find_layout(head: Cells, settings: ReadSettings) -> Layout:
     last_cells = head.starts[body[head.widths[body] == width] + 1] - 1
     given = head.row(header)
     names = _fitted_names(given, width, last_is_used=bool(head.filled[last_cells].any()))
-    numeric = (rows.kinds[header, :width] == Kind.NUMBER).all() and len(given) == width
-    doubtful = numeric and width < 10 and not _like_years(rows.values[header, :width]).all()
-    return Layout(header, first, names, mended=names != given, doubtful=bool(doubtful))
+    for other in (header - 1, header + 1):
+        if 0 <= other < first and (joined := _joined_names(names, head.row(other), other < header)):
+            return Layout(header, first, joined, mended=True, second_header=other)
+    doubtful = len(given) == width and _could_be_a_sample(rows, header, width)
+    return Layout(header, first, names, mended=names != given, doubtful=doubtful)
+
+
+def _joined_names(names: list[str], other: list[str], is_above: bool) -> list[str] | None:
+    """Repeated names that a second row tells apart, as x, y, x, y under Left and Right."""
+
+    def repeats(row: list[str]) -> bool:
+        return len(set(row) - {""}) < len(row) - row.count("")
+
+    if not repeats(names) or len(other) != len(names) or (names[0] and other[0]):
+        return None
+    upper, lower = (other, names) if is_above else (names, other)
+    spans = accumulate(upper, lambda before, cell: cell or before)  # a merged cell is saved once
+    joined = [f"{top} {bottom}".strip() for top, bottom in zip(spans, lower, strict=True)]
+    return None if repeats(joined) else joined
+
+
+def _could_be_a_sample(rows: _Rows, header: int, width: int) -> bool:
+    corner = rows.cells.row(header)[0]
+    labelled = rows.kinds[header, 0] == Kind.WORD and not _is_heading(corner)
+    kinds, values = (it[header, int(labelled) : width] for it in (rows.kinds, rows.values))
+    numeric = 0 < len(kinds) < 10 and (kinds == Kind.NUMBER).all()
+    return bool(numeric and not _like_years(values).all())
 
 
 def _triangle(head: Cells, rows: Ints, settings: ReadSettings) -> Layout | None:
@@ -228,9 +254,14 @@ def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
     apart = ((names < 2 * low - high) | (names > 2 * high - low)).mean() > 0.7 and len(body) > 2
     if not in_order(names):  # such as races of 100, 400 and 110 metres
         return bool(corner and labelled and apart and rounder and len(set(names)) == len(names))
+    # A heading over numbered labels, as in Mouse over m1, m2.
+    headed = rows.kinds[row, 0] == Kind.WORD and not _is_numbered(corner)
+    headed &= len(below) > 3 and all(_is_numbered(rows.cells.row(it)[0]) for it in below)
     years = whole and _like_years(names).all()
     return bool(
         (not corner and labelled and (whole or even))
+        or (headed and len(names) > 2)
+        or (labelled and len(names) > 2 and len(body) > 4 and _are_settings(names, body))
         or rows.cells.widths[row] < rows.cells.widths[below].min()
         or (years and (np.ptp(steps) == 0 or _like_years(body).mean() < 0.3))
         or (rows.words[row] and (even or len(names) > 5))
@@ -239,6 +270,20 @@ def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
         or (even and names[0] == 0 and steps[0] == 1 and len(names) > 3)  # as pandas numbers them
         or (len(names) > 9 and np.mean([in_order(values) for values in body]) < 0.3)
     )
+
+
+def _is_numbered(label: str) -> bool:
+    return any(map(str.isdigit, label))
+
+
+def _are_settings(names: Floats, body: Floats) -> bool:
+    """Whether `names` are round, as doses and times are, over numbers that are not."""
+
+    def are_round(values: Floats) -> Mask:
+        return np.array([float(f"{it:.1e}") == it for it in values.ravel()]).reshape(values.shape)
+
+    below = are_round(body)[~np.isnan(body)]
+    return bool(are_round(names).all() and len(below) and below.mean() < 0.25)
 
 
 def _like_years(values: Floats) -> Mask:

@@ -122,6 +122,7 @@ def _dressed_numbers(text: pa.Array, comma: bool) -> Floats:
     text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
     mark, thousands = (",", r"\.") if comma else (r"\.", ",")
     for pattern, replacement in [
+        (r"""^(?:="|')(.*)["']$""", r"\1"),  # as exporters guard a cell against reformatting
         (r"^([<≤]=?|')\s*|[\x{200b}\x{200e}\x{200f}\x{feff}]|\*+$", ""),
         ("[−–‐‑]", "-"),
         (r"^\((.*)\)$", r"-\1"),

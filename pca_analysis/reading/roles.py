@@ -14,7 +14,12 @@ from .codes import set_aside
 from .dates import CLOCK, DATE, find_times, looks_like
 from .table import UNNAMED, noting, quoted
 
-MEASUREMENT = re.compile(r"[-+]?\d+([.,]\d+)?( ?[^\W\d][\w/]{0,5}| ?°[CF])?")
+_NUMBER = r"[-+]?\d+([.,]\d+)?"
+MEASUREMENT = re.compile(rf"{_NUMBER}( ?[^\W\d][\w/]{{0,5}}| ?°[CF])?")
+# Never a label, however often it repeats: 4.1 ± 0.2, 4.1 (0.2) and a lap of 4:07.3.
+COMPOUND = re.compile(
+    rf"{_NUMBER} ?((±|\+/?-) ?{_NUMBER}\D{{0,3}}|\({_NUMBER}\))|\d\d?:\d\d[.,]\d+"
+)
 
 
 def with_roles(dataset: Dataset, named: bool) -> Dataset:
@@ -26,7 +31,7 @@ def with_roles(dataset: Dataset, named: bool) -> Dataset:
     best = min(ids, key=lambda name: _id_rank(dataset, name), default=None)
     roles.update({name: "ignored" for name in ids if name != best})
     return replace(
-        noting(dataset, *_lost_numbers(dataset, roles)),
+        noting(dataset, *_lost_numbers(dataset, roles), *_long_layout(dataset, roles)),
         roles=best_group_first(roles, dataset),
         reasons={name: reason for name, (_, reason) in verdicts.items()},
         times=find_times(dataset.text),
@@ -37,6 +42,8 @@ def text_role(name: str, column: pd.Categorical) -> Role:
     """Several columns may come out as "id"; the caller keeps one."""
     levels, count = len(column.categories), int((column.codes >= 0).sum())
     word = vocabulary.words(name)
+    if looks_like(COMPOUND, column) and not looks_like(CLOCK, column):
+        return "ignored"
     if levels < 2 or looks_like(CLOCK, column):
         return "id" if levels == len(column) else "ignored"
     if looks_like(DATE, column):
@@ -58,18 +65,35 @@ def _id_rank(dataset: Dataset, name: str) -> tuple[bool, bool, bool]:
 
 def _lost_numbers(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
     """Columns of text that look like measurements: '12 kg', or numbers among many words."""
-    lost = [
-        f"{name} (as in {quoted(example)})"
-        for name, column in dataset.text.items()
-        if roles[name] != "group" and (name != dataset.columns[0] or roles[name] != "id")
-        for levels in [column.categories[:100]]
-        if 3 * sum(bool(MEASUREMENT.fullmatch(level)) for level in levels) > len(levels) > 2
-        and not vocabulary.ID.fullmatch(vocabulary.words(name))
-        and (example := next((it for it in levels if it[-1].isalpha()), ""))
-    ]
+    lost = []
+    for name, column in dataset.text.items():
+        if (name, roles[name]) == (dataset.columns[0], "id"):
+            continue
+        levels = column.categories[:100]
+        measured = (
+            roles[name] != "group"
+            and 3 * sum(bool(MEASUREMENT.fullmatch(level)) for level in levels) > len(levels) > 2
+            and not vocabulary.ID.fullmatch(vocabulary.words(name))
+        )
+        if looks_like(COMPOUND, column):
+            lost.append(f"{name} (as in {quoted(levels[0])})")
+        elif measured and (example := next((it for it in levels if it[-1].isalpha()), "")):
+            lost.append(f"{name} (as in {quoted(example)})")
     if not lost:
         return []
     text = f"Read as text: {listed(lost, 3)}. To analyse such a column, leave only numbers in it."
+    return [Notice(text, "warning")]
+
+
+def _long_layout(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
+    """A table with a row for each measurement has its variables' names in a column."""
+    variables = [name for name, role in roles.items() if role == "variable"]
+    if len(variables) != 1 or len(roles) < 3 or "group" not in roles.values():
+        return []
+    text = (
+        f"{variables[0]} is the only variable. If each row is one measurement (the long layout), "
+        "pivot the table first, so that each sample has a row and each variable a column."
+    )
     return [Notice(text, "warning")]
 
 

@@ -9,19 +9,26 @@ import numpy as np
 
 from pca_core.arrays import Floats
 
-from ..dataset import BelowLimit
+from ..dataset import BelowLimit, Dataset
 from ..notices import Fix, Notice
 from . import vocabulary
 from .table import Table, Unreadable, left_out, noting, quoted
 
+Summary = Callable[[Floats], np.floating]
+_deviation: Summary = partial(np.std, ddof=1)
 TOTAL = r"(grand |sub ?)?totals?|totaal|totale|sums?|summe|somme|suma|gesamt"
-SUMMARIES: dict[str, Callable[[Floats], np.floating]] = {
+SUMMARIES: dict[str, Summary] = {
     TOTAL: np.sum,
     r"means?|averages?|avg|moyenne|mittelwert|media|promedio": np.mean,
     r"median|mediane": np.median,
-    r"sd|std|st ?dev|std dev|standard deviation|ecart type": partial(np.std, ddof=1),
+    r"sd|s d|std|st ?dev|std dev|standard deviation|ecart type": _deviation,
+    r"sem?|std err(or)?|standard error": lambda values: _deviation(values) / np.sqrt(len(values)),
+    r"var|variance": partial(np.var, ddof=1),
+    r"cv|rsd": lambda values: 100 * _deviation(values) / (np.mean(values) or np.nan),
+    r"n|count": lambda values: np.float64(len(values)),
     r"min|minimum": np.min,
     r"max|maximum": np.max,
+    r"range": np.ptp,
 }
 
 
@@ -33,6 +40,13 @@ def without_totals(table: Table) -> Table:
     while end > 2 and (summary := _summary_label(table, end - 1)):
         end -= 1
         foot = {end: summary} | foot
+    # SD, SE and Max also name places and people, so the foot cannot start with a false one.
+    while end in foot and len(foot[end][0]) < 4:
+        pattern = foot[end][1]
+        if pattern == TOTAL or _agrees(numbers[:end], numbers[end], SUMMARIES[pattern]):
+            break
+        del foot[end]
+        end += 1
     labels = {row: label for row, (label, _) in foot.items()}
     ends_in_total = any(pattern == TOTAL for _, pattern in foot.values())
     found = _subtotals(table, end) if ends_in_total else {}
@@ -52,6 +66,11 @@ def without_totals(table: Table) -> Table:
         return _without(table, {0: head[0]})
     if _ends_in_its_sum(numbers):
         return _without(table, {dataset.n_rows - 1: "the sums in the last row"})
+    last = dataset.n_rows - 1
+    if _ends_in(numbers, [np.mean, _deviation]):
+        return _without(table, {last - 1: "the means", last: "the deviations in the last row"})
+    if _only_the_last_has_no_label(dataset) and _ends_in(numbers, [np.mean]):
+        return _without(table, {last: "the means in the last row"})
     return table
 
 
@@ -82,6 +101,28 @@ def _ends_in_its_sum(numbers: Floats) -> bool:
     )
 
 
+def _ends_in(numbers: Floats, summaries: list[Summary]) -> bool:
+    """Whether the last rows are these summaries of the rest, to a fiftieth of a deviation."""
+    end = len(numbers) - len(summaries)
+    columns = np.flatnonzero(~np.isnan(numbers[-1]))[:20]
+    if end < 8 or len(columns) < 3:
+        return False
+    for column in columns:
+        values = numbers[:end, column].copy()
+        values = values[~np.isnan(values)]
+        if len(values) < 8:
+            return False
+        errors = numbers[end:, column] - [summary(values) for summary in summaries]
+        if not (np.abs(errors) < _deviation(values) / 50).all():
+            return False
+    return True
+
+
+def _only_the_last_has_no_label(dataset: Dataset) -> bool:
+    blanks = [column.codes < 0 for column in dataset.text.values()]
+    return all(blank[-1] for blank in blanks) and any(blank.sum() == 1 for blank in blanks)
+
+
 def _without(table: Table, labels: dict[int, str]) -> Table:
     dataset, cells, below = table.dataset, table.unreadable, table.dataset.below_limit
     kept = np.ones(dataset.n_rows, bool)
@@ -105,7 +146,9 @@ def _without(table: Table, labels: dict[int, str]) -> Table:
 
 def _summary_label(table: Table, row: int) -> tuple[str, str] | None:
     labels = [column[row] for column in table.dataset.text.values()]
-    labels += table.unreadable.text.filter(table.unreadable.rows == row)[:3].to_pylist()
+    words = table.unreadable.text.filter(table.unreadable.rows == row)
+    if len(words) < 2 or not np.isnan(table.dataset.numbers[row]).all():  # or it annotates columns
+        labels += words[:3].to_pylist()
     for label in labels:
         for pattern in SUMMARIES:
             if isinstance(label, str) and re.fullmatch(pattern, vocabulary.words(label)):
@@ -113,7 +156,7 @@ def _summary_label(table: Table, row: int) -> tuple[str, str] | None:
     return None
 
 
-def _agrees(above: Floats, row: Floats, summary: Callable[[Floats], np.floating]) -> bool:
+def _agrees(above: Floats, row: Floats, summary: Summary) -> bool:
     """Whether half the figures of `row` are that summary, allowing for their rounding."""
     matches = []
     for column in np.flatnonzero(~np.isnan(row))[:20]:
@@ -121,6 +164,6 @@ def _agrees(above: Floats, row: Floats, summary: Callable[[Floats], np.floating]
         if len(values):
             figure = summary(values) if len(values) > 1 else values[0]
             matches.append(np.isclose(row[column], figure, rtol=0.02, atol=0.005))
-    if summary in (np.min, np.max):  # also people's names, and easily matched by chance
+    if summary in (np.min, np.max, np.ptp):  # easily matched by chance
         return bool(matches) and all(matches)
     return 2 * sum(matches) >= len(matches)

@@ -19,13 +19,16 @@ ID = re.compile(
     r"(.* )?(id|uuid|identifier|identifiant)|id .*|row ?names?|index|idx|#|unnamed \d+|"
     r"(sample|subject|patient|participant|respondent|specimen|case|record|row|obs|observation|"
     r"serial|sl|sr|s)( ?(id|no|nr|num|number|name|code|#))|"
+    r"(cust|customer|client|user|member|emp|employee|person|student|subj|pat|resp|hh|account|"
+    r"object|item|product|order)(id|no|nr)|"
     r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
     r"numero|nummer|individu|individual|echantillon|muestra"
 )
 SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
-NUMBERED = _any_of("no nr number", before=".* ")  # ids only if they come first and all differ
+# Ids only if they come first and all differ.
+NUMBERED = re.compile(r".* (no|nr|number|key)|[cfopsu]id|key|seqn|probe|proband|customer|student")
 ALSO_MEASURED = _any_of("index nombre obs observation")  # ids only if they come first or count up
-CODE = _any_of("code zip zipcode postcode phone fips isbn", before="(.* )?")
+CODE = _any_of("code zip zipcode postcode barcode phone fips isbn", before="(.* )?")
 CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
     "cluster type family famille species espece variety cultivar genotype strain treatment "
@@ -41,6 +44,11 @@ DESIGN = _any_of(
 )
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
 TIME = _any_of("date datetime time timestamp year yr annee jahr datum fecha yyyymm yyyymmdd")
+ELAPSED = _any_of(  # a clock only if it comes first and rises
+    "time zeit temps tiempo elapsed",
+    before="(elapsed )?",
+    after="( in)?( (stamp|ms|s|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days))?",
+)
 LATITUDE = _any_of("lat latitude")
 LONGITUDE = _any_of("lon long lng longitude")
 FEATURE = _any_of(

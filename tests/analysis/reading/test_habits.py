@@ -179,3 +179,84 @@ def test_a_huge_header_over_short_rows_is_refused_before_it_is_padded(read):
     header = ",".join(f"c{at}" for at in range(2000))
     with pytest.raises(InputError, match="far fewer cells"):
         read(header + "\n" + "1,2\n" * 50_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("custid", RANDOM.permutation(9000)[:60], "id"),
+        ("SEQN", RANDOM.permutation(9000)[:60], "id"),
+        ("lipid", RANDOM.permutation(9000)[:60], "variable"),
+        ("Time (s)", np.arange(60) / 2, "id"),
+        ("Time (s)", RANDOM.uniform(9, 12, 60), "variable"),
+        ("t", 1_700_000_000 + 60 * np.arange(60), "id"),
+        ("sales", np.sort(RANDOM.integers(10**9, 2 * 10**9, 60)), "variable"),
+    ],
+)
+def test_a_first_column_of_keys_or_clock_times(read, name, values, role):
+    frame = FRAME.copy()
+    frame.insert(0, name, values)
+    assert read(frame.to_csv(index=False)).roles[name] == role
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        {"Mean": FRAME.mean(), "SEM": FRAME.sem(), "n": FRAME.count()},
+        {"n": FRAME.count(), "CV %": 100 * FRAME.std() / FRAME.mean()},
+        {"": FRAME.mean(), " ": FRAME.std()},
+        {"": FRAME.mean()},
+    ],
+)
+def test_descriptive_statistics_under_the_samples(read, foot):
+    rows = as_csv((label, *values.round(3)) for label, values in foot.items())
+    dataset = read(FRAME.rename("s{}".format).to_csv() + rows)
+    np.testing.assert_array_equal(dataset.numbers, FRAME)
+    assert "summary figures" in said(dataset)
+
+
+def test_sweden_is_not_a_standard_error(read):
+    frame = FRAME.set_axis([*(f"c{at}" for at in range(59)), "SE"])
+    dataset = read(frame.to_csv() + as_csv([("Total", *FRAME.sum())]))
+    np.testing.assert_array_equal(dataset.numbers, FRAME)
+
+
+@pytest.mark.parametrize("label", ["m{}".format, lambda at: "m" * (at + 1)])
+def test_doses_as_names_beside_a_heading(read, label):
+    frame = FRAME.set_axis([0.1, 1, 10, 100], axis=1).rename(label).rename_axis("Compound")
+    dataset = read(frame.to_csv())
+    np.testing.assert_array_equal(dataset.numbers, FRAME)
+    assert read(frame.to_csv(), **dataset.notices[0].fixes[0].changes).n_rows == 61
+
+
+@pytest.mark.parametrize(
+    "header", [",Left,,Right,\nid,x,y,x,y\n", ",Left,Left,Right,Right\n,x,y,x,y\n"]
+)
+def test_a_header_of_two_rows(read, header):
+    dataset = read(header + FRAME.rename("s{}".format).to_csv(header=False))
+    assert (dataset.numeric, dataset.notices) == (("Left x", "Left y", "Right x", "Right y"), ())
+
+
+@pytest.mark.parametrize("guarded", ['="{}"', "'{}'"])
+def test_numbers_guarded_against_reformatting(read, guarded):
+    dataset = read(FRAME.map(guarded.format).to_csv(index=False))
+    np.testing.assert_array_equal(dataset.numbers, FRAME)
+
+
+@pytest.mark.parametrize("form", ["{:.0f} ± 0.2", "{:.1f} (0.2)", "4:{:05.2f}"])
+def test_compound_measurements_are_not_lost_in_silence(read, form):
+    assert "Read as text: s" in said(read(FRAME.assign(s=FRAME.s.map(form.format)).to_csv()))
+
+
+def test_the_long_layout_is_named(read):
+    long = FRAME.rename("s{}".format).reset_index().melt("index")
+    assert "pivot" in said(read(long.to_csv(index=False)))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(str(FRAME.to_numpy()), "array"), ("% iris\n\n@RELATION iris\n@data\n1,2\n3,5\n", "ARFF")],
+)
+def test_text_that_only_resembles_a_table_is_refused(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
