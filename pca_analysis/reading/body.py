@@ -1,11 +1,13 @@
 """Reads a whole grid by a plan made from its first rows, and again if the rest proves it wrong."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,7 +18,7 @@ from ..dataset import BelowLimit, Dataset
 from ..notices import Fix, Notice, listed
 from ..settings import ReadSettings
 from . import vocabulary
-from .blocks import PANDAS_MISSING, Piece, Plan, read_pieces
+from .blocks import PANDAS_MISSING, THREADS, Piece, Plan, read_pieces
 from .cells import Cells, Grid
 from .decimals import guess_style, revised_style
 from .layout import Layout, find_layout
@@ -161,13 +163,7 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
 
 
 def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> Table:
-    others = np.flatnonzero(~plan.numeric)
-    text = {
-        place: categorical(
-            body.text.take(np.arange(index, len(body.text), len(others))), plan.missing_codes
-        )
-        for index, place in enumerate(others)
-    }
+    text = _text_columns(body, plan)
     used = np.ones(len(layout.names), bool)
     for place, column in text.items():
         used[place] = bool(layout.names[place] or len(column.categories))
@@ -209,11 +205,28 @@ def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> 
         and not (layout.mended or grid.head.mended or plan.missing_codes)
         and bool(used.all() and (plan.style.columns == plan.style.comma).all())
         and len(set(filter(None, given))) == len(list(filter(None, given)))
-        and not pc.any(pc.is_in(body.text, PANDAS_MISSING)).as_py(),
+        and not any(map(_has_pandas_gaps, text.values())),
     )
     subheadings = tuple(np.array(row + [""] * len(used), object)[places].tolist() for row in under)
     named = layout.header is not None
     return Table(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
+
+
+def _text_columns(body: Piece, plan: Plan) -> dict[int, pd.Categorical]:
+    others = np.flatnonzero(~plan.numeric).tolist()
+
+    def column(index: int) -> pd.Categorical:
+        cells = body.text.take(np.arange(index, len(body.text), len(others)))
+        return categorical(cells, plan.missing_codes)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        return dict(zip(others, pool.map(column, range(len(others))), strict=True))
+
+
+def _has_pandas_gaps(column: pd.Categorical) -> bool:
+    """Whether pandas would take a label, such as Namibia's NA, as missing."""
+    levels = pa.array(column.categories)
+    return bool(pc.any(pc.is_in(levels, PANDAS_MISSING.cast(levels.type))).as_py())
 
 
 def _second_table(body: Piece, layout: Layout) -> list[Notice]:

@@ -11,6 +11,7 @@ import pyarrow.csv
 from pca_core.arrays import Floats, Mask
 
 from .cells import Lines
+from .splitting import may_be_padded
 
 WIDEST = 500  # Arrow pays for each column, so a wider table is quicker the general way
 
@@ -54,7 +55,7 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
         return None
     others = batch.select(np.flatnonzero(~numeric).tolist()).columns
     text = pa.concat_arrays([pa.array([], pa.string()), *others])
-    if not pc.utf8_trim_whitespace(text).equals(text):
+    if may_be_padded(data, lines.separator) and not pc.utf8_trim_whitespace(text).equals(text):
         return None
     return numbers, text.take(np.arange(len(text)).reshape(len(others), len(numbers)).T.ravel())
 

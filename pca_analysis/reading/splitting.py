@@ -28,7 +28,7 @@ def split(lines: str, separator: str) -> Cells:
     newline = raw == NEWLINE
     between = newline | (_gaps(raw, separator) if aligned else raw == ord(separator))
     dropped = between
-    padded = not data.isascii() or SPACE in data or (separator != "\t" and TAB in data)
+    padded = may_be_padded(data, separator)
     mended = separator == WIDE_GAPS
     if QUOTE in data:
         quotes = _field_quotes(data, between, " \t" if aligned else separator)
@@ -57,6 +57,10 @@ def split(lines: str, separator: str) -> Cells:
         return Cells(text, starts, mended=mended)
     bare = pc.utf8_trim_whitespace(text)
     return Cells(bare, starts, mended=mended or not bare.equals(text))
+
+
+def may_be_padded(data: bytes, separator: str) -> bool:
+    return SPACE in data or (separator != "\t" and TAB in data) or not data.isascii()
 
 
 def _without(raw: Bytes, dropped: Mask) -> pa.Buffer:

@@ -96,10 +96,12 @@ def numbered_names(count: int) -> tuple[str, ...]:
 def categorical(cells: pa.Array | Sequence[str], missing: Sequence[str] = ()) -> pd.Categorical:
     """Text as typed, with levels in order of appearance. Only blanks and `missing` are missing."""
     text = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.string())
-    absent = pc.is_in(text, pa.array(["", *missing]))
-    coded = (pc.if_else(absent, None, text) if absent.true_count else text).dictionary_encode()
-    levels = pd.Index(pd.array(coded.dictionary, dtype="str"))
-    return pd.Categorical.from_codes(coded.indices.fill_null(-1).to_numpy(), levels)
+    coded = text.dictionary_encode("encode")
+    levels, codes = coded.dictionary, coded.indices.to_numpy()
+    present = ~np.asarray(pc.is_in(levels, pa.array(["", None, *missing])))
+    if not present.all():
+        levels, codes = levels.filter(present), np.where(present, present.cumsum() - 1, -1)[codes]
+    return pd.Categorical.from_codes(codes, pd.Index(pd.array(levels, dtype="str")), validate=False)
 
 
 def number_label(value: float) -> str:
