@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Floats
-from .table import CACHE_CELLS, EVERYTHING, Table, product_spans, spans
+from .table import EVERYTHING, Table, product_spans, spans
 
 # Subtracting the centre after a product saves a pass and costs log10(centre / spread) digits.
 LARGEST_HARMLESS_OFFSET = 300
+LONGEST_PRODUCT = 5120
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,7 @@ class Scaled:
         """Z @ vectors, for p x k vectors."""
         table, weighted = self.table, vectors * self.factor[:, None]
         if self._centre_afterwards:
-            product = table.values @ weighted
-            product -= self.centre @ weighted
+            product = _product_less(table.values, weighted, self.centre @ weighted)
         else:
             product = np.zeros((table.shape[0], vectors.shape[1]))
             for rows, columns, block in self._centred_blocks():
@@ -61,10 +61,7 @@ class Scaled:
         if table.weights is not None:
             vectors = vectors * np.sqrt(table.weights[:, None])
         if self._centre_afterwards:
-            product = table.values.T @ vectors
-            totals = vectors.sum(axis=0)
-            for part in spans(len(product), CACHE_CELLS // len(totals)):
-                product[part] -= np.outer(self.centre[part], totals)
+            product = _product_less(table.values.T, vectors, vectors.sum(axis=0), self.centre)
         else:
             product = np.zeros((table.shape[1], vectors.shape[1]))
             for rows, columns, block in self._centred_blocks():
@@ -87,3 +84,12 @@ class Scaled:
         for columns in product_spans(p, min(n, 128)):
             for rows in product_spans(n, min(p, 128)):
                 yield rows, columns, self.table.block(rows, columns) - self.centre[columns]
+
+
+def _product_less(A: Floats, B: Floats, row: Floats, times: Floats | None = None) -> Floats:
+    """A @ B - outer(times or ones, row), in parts: BLAS would pack a long A into tens of MB."""
+    product = np.empty((len(A), B.shape[1]))
+    for part in spans(len(A), LONGEST_PRODUCT):
+        np.matmul(A[part], B, out=product[part])
+        product[part] -= row if times is None else np.outer(times[part], row)
+    return product

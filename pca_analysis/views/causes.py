@@ -4,6 +4,7 @@ import numpy as np
 
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
+from pca_core.table import CACHE_CELLS, spans
 
 from ..labels import row_name, variable_names
 from ..notices import counted
@@ -22,8 +23,10 @@ def row_causes(scene: Scene) -> Drawing:
     name = scene.choose("statistic", "Statistic", {"worst": "The worse", "T²": "T²", "Q": "Q"})
     if name == "worst":
         name = "Q" if diagnose(scene.analysis).worse_in_q[rows].mean() >= 0.5 else "T²"
-    of_t_squared, of_q = contributions(scene.analysis, rows)
-    parts = (of_q if name == "Q" else of_t_squared).mean(axis=0)
+    parts = np.zeros(len(scene.fit.variables))
+    for some in spans(len(rows), CACHE_CELLS // len(parts)):
+        of_t_squared, of_q = contributions(scene.analysis, rows[some])
+        parts += (of_q if name == "Q" else of_t_squared).sum(axis=0) / len(rows)
     title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
     figure = ranked_bars(parts, variable_names(scene.fit, rows), title, theme.ALARM)
     return Drawing(figure, f"{who}: {name} = {parts.sum():.4g}. {ranked_note(len(parts))}".strip())

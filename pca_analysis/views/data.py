@@ -1,5 +1,7 @@
 """Pictures of the table itself: where its gaps are, and its rows as spectra."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pca_core.arrays import Floats, Ints, Mask
@@ -13,7 +15,7 @@ from ..preparation import wavelengths
 from ..roles import take_columns
 from . import marks, theme
 from .marks import Trace
-from .points import Points, choose_points, group_names
+from .points import choose_points, group_names
 from .sampling import thinned
 from .scene import Drawing, Scene
 
@@ -65,37 +67,36 @@ def missing_cells(scene: Scene) -> Drawing:
 
 def raw_spectra(scene: Scene) -> Drawing:
     fit = scene.fit
-    points = choose_points(scene, _MOST_SPECTRA, within=~fit.is_new | bool(fit.saved))
-    names = [name for name in fit.recipe.preparation.inputs if name in fit.dataset.position]
-    values = take_columns(
-        fit.dataset.numbers[points.rows], [fit.dataset.position[n] for n in names]
-    )
-    return _spectra(points, values, tuple(names))
+    position = fit.dataset.position
+    names = tuple(name for name in fit.recipe.preparation.inputs if name in position)
+    return _spectra(scene, fit.dataset.numbers, [position[name] for name in names], names)
 
 
 def prepared_spectra(scene: Scene) -> Drawing:
     fit = scene.fit
-    points = choose_points(scene, _MOST_SPECTRA, within=~fit.is_new | bool(fit.saved))
-    return _spectra(points, fit.values[points.rows], fit.variables)
+    return _spectra(scene, fit.values, range(len(fit.variables)), fit.variables)
 
 
-def _spectra(points: Points, values: Floats, names: tuple[str, ...]) -> Drawing:
+def _spectra(scene: Scene, table: Floats, places: Sequence[int], names: tuple[str, ...]) -> Drawing:
+    """`places` says where the named columns are in `table`."""
+    points = choose_points(scene, _MOST_SPECTRA, within=~scene.fit.is_new | bool(scene.fit.saved))
     positions = wavelengths(names)
     if positions is None:
         raise InputError("The variables' names are not wavelengths.")
     columns = thinned(np.arange(len(positions)), _MOST_WAVELENGTHS)
+    values = table[np.ix_(points.rows, np.take(places, columns))]
     codes: Ints = np.zeros(len(values), np.intp)
     levels = [""]
     if points.groups:
-        groups = categories(points.scene.fit, points.groups)
+        groups = categories(scene.fit, points.groups)
         codes, levels = (
             groups.codes[points.rows].astype(np.intp),
-            [*group_names(points.scene.fit, points.groups), "(missing)"],
+            [*group_names(scene.fit, points.groups), "(missing)"],
         )
     traces: list[Trace] = []
     for code in np.unique(codes).tolist():
         # A break after each row lets one trace hold the whole group.
-        lines = np.pad(values[codes == code][:, columns], [(0, 0), (0, 1)], constant_values=np.nan)
+        lines = np.pad(values[codes == code], [(0, 0), (0, 1)], constant_values=np.nan)
         x = np.tile(np.append(positions[columns], np.nan), len(lines))
         colour = theme.group_colour(code) if code >= 0 else theme.RULE
         traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=levels[code], opacity=0.65))
