@@ -29,6 +29,25 @@
     dialog.showModal();
   };
 
+  // A lesson's row of pictures as one PNG, enlarged without blurring their pixels.
+  pca.actions.savePictures = (title) => {
+    const [SIDE, GAP, CAPTION] = [480, 24, 64];
+    const gallery = [...document.querySelectorAll(".pictures")].find((it) => it.querySelector("h3").textContent === title);
+    const figures = gallery.querySelectorAll("figure");
+    const canvas = new OffscreenCanvas(GAP + figures.length * (SIDE + GAP), GAP + SIDE + CAPTION);
+    const pen = Object.assign(canvas.getContext("2d"), { fillStyle: "#fff", imageSmoothingEnabled: false });
+    pen.fillRect(0, 0, canvas.width, canvas.height);
+    Object.assign(pen, { fillStyle: "#000", font: "36px sans-serif", textAlign: "center" });
+    figures.forEach((figure, place) => {
+      const image = figure.querySelector("img");
+      const zoom = SIDE / Math.max(image.naturalWidth, image.naturalHeight);
+      const [width, height, middle] = [zoom * image.naturalWidth, zoom * image.naturalHeight, GAP + place * (SIDE + GAP) + SIDE / 2];
+      pen.drawImage(image, middle - width / 2, GAP + SIDE - height, width, height);
+      pen.fillText(figure.textContent, middle, GAP + SIDE + 0.7 * CAPTION, SIDE);
+    });
+    canvas.convertToBlob().then((png) => save(png, "pictures.png"));
+  };
+
   async function saveFigure(graph, format, form) {
     const [width, height, dpi] = [form.width, form.height, form.dpi].map((input) => input.valueAsNumber);
     // A small figure is laid out at the least size that its labels were placed for, then reduced.

@@ -179,7 +179,10 @@ def _block(block: Block) -> Component:
         case Gallery():
             pictures = html.Div([_picture(picture) for picture in block.pictures])
             style = "pictures small" if block.small else "pictures"
-            return html.Div([html.H3(block.title), pictures], className=style)
+            save = action(
+                "Save", "savePictures", block.title, "link save", aria_label=f"Save {block.title}"
+            )
+            return html.Div([html.Header([html.H3(block.title), save]), pictures], className=style)
         case Check():
             top = html.Header([html.H3(block.title), _formula(block.formula)])
             numbers = [_matrix(block.numbers)] if block.numbers else []

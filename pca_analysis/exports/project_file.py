@@ -35,6 +35,7 @@ class _Decided(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How the settings that say "decide for me" came out."""
 
     read: ReadSettings
+    guessed_codes: tuple[str, ...]
     roles: dict[str, Role]
     missing: Literal["drop", "mean", "iterative"] | None
     impute_components: Count | None
@@ -56,6 +57,7 @@ def write(study: Study, file: BinaryIO) -> None:
     sources = {cast(Part, part): source for part, source in vars(study.inputs).items() if source}
     decided = {
         "read": fit.dataset.understood,
+        "guessed_codes": fit.dataset.guessed_codes,
         "roles": _roles_in_effect(fit),
         "missing": fit.missing_treatment,
         "impute_components": fit.imputing_components,
@@ -139,6 +141,9 @@ def _as_decided(inputs: Inputs, settings: Settings, decided: _Decided) -> Settin
         read_alike = False
     if not read_alike:
         settings = replace(settings, read=decided.read)
+    if read_inputs(inputs, settings.read).guessed_codes != decided.guessed_codes:
+        codes = {"+missing_codes": decided.guessed_codes, "guess_missing_codes": False}
+        settings = settings.changed(codes)
     roles = _roles_in_effect(fit_inputs(inputs, settings))
     if moved := [(n, role) for n, role in decided.roles.items() if roles.get(n, role) != role]:
         settings = settings.changed({"+roles": moved})

@@ -1,7 +1,6 @@
 """Where the column names are and where the samples start, judged from a file's first rows."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 import pyarrow.compute as pc
@@ -87,15 +86,18 @@ def _joined_names(names: list[str], other: list[str], is_above: bool) -> list[st
     if not repeats(names) or len(other) != len(names) or (names[0] and other[0]):
         return None
     upper, lower = (other, names) if is_above else (names, other)
-    spans = accumulate(upper, lambda before, cell: cell or before)  # a merged cell is saved once
-    joined = [f"{top} {bottom}".strip() for top, bottom in zip(spans, lower, strict=True)]
+    joined, span = [], ""
+    for top, bottom in zip(upper, lower, strict=True):
+        span = top or span  # a merged cell is saved in its first column only
+        joined.append(f"{span} {bottom}".strip())
     return None if repeats(joined) else joined
 
 
 def _could_be_a_sample(rows: _Rows, header: int, width: int) -> bool:
     corner = rows.cells.row(header)[0]
     labelled = rows.kinds[header, 0] == Kind.WORD and not _is_heading(corner)
-    kinds, values = (it[header, int(labelled) : width] for it in (rows.kinds, rows.values))
+    cells = header, slice(int(labelled), width)
+    kinds, values = rows.kinds[cells], rows.values[cells]
     numeric = 0 < len(kinds) < 10 and (kinds == Kind.NUMBER).all()
     return bool(numeric and not _like_years(values).all())
 

@@ -23,7 +23,7 @@ class Table:
     topic: Literal["components", "variables", "samples", "outliers", "data"]
     build: Callable[[Analysis], pd.DataFrame]
     dim_below: float = 0  # smaller magnitudes are shown faintly
-    on_demand: bool = False  # too slow or too bulky to include unasked
+    on_demand: bool = False  # not included unasked: it is slow, bulky or a repeat
     rows: Callable[[Analysis], Ints] | None = None  # the row behind each line, if lines are rows
 
 
@@ -91,6 +91,15 @@ TABLES = {
         "variables",
         variables.sorted_loadings,
         dim_below=0.3,
+    ),
+    "salient-loadings": Table(
+        "Sorted loadings, small ones blank",
+        f"As the sorted loadings, without those below {variables.SALIENT} of the scaled variable's "
+        "standard deviation.",
+        "variables",
+        variables.salient_loadings,
+        dim_below=variables.SALIENT,
+        on_demand=True,
     ),
     "eigenvectors": Table(
         "Eigenvectors",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from pca_core.arrays import Floats
@@ -10,6 +11,8 @@ from pca_core.errors import InputError
 
 from ..analysis import Analysis, principal_names
 from ..associations import supplementary_correlations
+
+SALIENT = 0.3
 
 
 def by_variable(
@@ -62,6 +65,15 @@ def sorted_loadings(analysis: Analysis) -> pd.DataFrame:
         analysis.kept_names,
     )
     return pd.concat([table.iloc[analysis.variables_by_component], totals]).round(3) + 0.0
+
+
+def salient_loadings(analysis: Analysis) -> pd.DataFrame:
+    order, count = analysis.variables_by_component, analysis.n_components
+    deviations = np.sqrt(analysis.model.variances[order, None])
+    table = sorted_loadings(analysis)
+    small = np.zeros(table.shape, bool)
+    small[: len(order), :count] = np.abs(analysis.loadings[order, :count]) < SALIENT * deviations
+    return table.mask(small)
 
 
 def supplementary(analysis: Analysis) -> pd.DataFrame:

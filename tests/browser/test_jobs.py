@@ -129,6 +129,10 @@ def test_questionnaire(workbench, shared_files):
     published = [3.18459, 3.10002, 2.61904, 2.37797, 2.14776]
     assert table.loc["Sum of squares"].tolist()[:5] == approx(published, abs=5e-3)
     assert "".join(name[0] for name in table.index[:25]) == "".join(scale * 5 for scale in "NECAO")
+    workbench.choose("option:variable-tables:table", "Sorted loadings, small ones blank")
+    saved = workbench.download(workbench.card("variable-tables").get_by_role("button", name="Save"))
+    salient, loadings = pd.read_csv(saved.path(), index_col=0).iloc[:25, :5], table.iloc[:25, :5]
+    pd.testing.assert_frame_equal(salient, loadings[loadings.abs() >= 0.3])
 
 
 def test_classroom(workbench, context, tmp_path):

@@ -2,10 +2,12 @@ import io
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from pca_analysis.examples import EXAMPLES
 from tests.browser.workbench import Workbench
 
 WAFERS = np.array(
@@ -169,6 +171,14 @@ def test_the_digits_are_rebuilt_exactly_from_all_components(bench):
     expect(pictures.nth(1)).to_have_text("Rebuilt from 61")
     bench.settle()
     assert pictures.evaluate_all(difference) <= 1
+
+
+def test_a_row_of_pictures_is_saved_as_one(bench):
+    card = lesson(bench, "digits", "eigenfaces", "&learn.row=1").card("learn")
+    saved = bench.download(card.get_by_role("button", name="Save A picture and its copy"))
+    first = np.asarray(Image.open(saved.path()).convert("L"))[54:504:60, 54:504:60]
+    digit = pd.read_csv(EXAMPLES["digits"].source.path).select_dtypes("number").iloc[0]
+    np.testing.assert_allclose(first.ravel(), digit * 255 / 16, atol=1)
 
 
 def test_a_plain_table_is_told_its_picture_size(bench):

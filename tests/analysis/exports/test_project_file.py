@@ -80,6 +80,17 @@ def test_the_guesses_of_another_release_are_kept(tmp_path):
         assert not scores.equals(build_table(study_of(data).analysis, "scores"))
 
 
+@pytest.mark.parametrize(("cells", "guessed", "missing"), [(1, ["-999"], 2), (5, [], 0)])
+def test_the_missing_codes_of_another_release_are_kept(cells, guessed, missing, tmp_path):
+    table = measurements()
+    table.iloc[:cells, :2] = -999
+    study = measured(tmp_path, table)
+    assert study.analysis.fit.missing_cells != missing
+    project = saved(study, tmp_path)
+    rewrite(project, lambda manifest: manifest["decided"].update(guessed_codes=guessed))
+    assert reopened(project, tmp_path).analysis.fit.missing_cells == missing
+
+
 def test_a_name_in_the_file_does_not_choose_where_it_is_unpacked(tmp_path):
     project = saved(measured(tmp_path), tmp_path)
     rewrite(project, lambda manifest: manifest["files"].update(data="../escaped.csv"))
