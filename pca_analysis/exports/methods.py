@@ -3,6 +3,7 @@
 import numpy as np
 
 from pca_core.rotation import PROMAX_POWER
+from pca_core.scaling import SCALINGS
 
 from ..analysis import Analysis
 from ..fit import Fit, Recipe, Status
@@ -126,7 +127,7 @@ def _filling(fit: Fit) -> list[str]:
 
 def _fitting(fit: Fit) -> list[str]:
     model = fit.model
-    sentences = [f"Variables were {_SCALED[model.scaling]}."]
+    sentences = [f"Variables were {_SCALED.get(model.scaling, SCALINGS[model.scaling].adjective)}."]
     if column := None if fit.saved else first_having(fit.roles, "weight"):
         sentences.append(f"Observations were weighted by {column}, rescaled to a mean of 1.")
     weights = zip(fit.variables, model.column_weights, strict=True)

@@ -19,6 +19,7 @@ from ..roles import first_having
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " "}
 _ENCODINGS = {"ascii": "utf-8", "utf-8": "utf-8", "utf-8-sig": "utf-8", "cp1252": "windows-1252"}
 _MOST_RUNS_LISTED = 200
+_SCRIPTED_SCALINGS = ("standardize", "center", "pareto", "range", "robust", "uncentered")
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[s
         "filling gaps by iterative PCA": fit.missing_treatment == "iterative",
         "the robust method's search for inliers": fit.model.inliers is not None,
         "scaling by weighted medians or by a MAD of zero": _has_unusual_mad(fit),
+        "this scaling": fit.model.scaling not in _SCRIPTED_SCALINGS,
     }
     return [step for step, stands in found.items() if stands]
 
@@ -95,16 +97,21 @@ def from_prepared_table(analysis: Analysis) -> tuple[Plan, pd.DataFrame]:
     fit, count = analysis.fit, len(analysis.fit.variables)
     variables = pd.Index(fit.variables, name="variable")
     plan = Plan(count + 1, np.arange(1, count + 1), fit.model.scaling)
+    scripted = fit.model.scaling in _SCRIPTED_SCALINGS
     if fit.dataset.is_matrix:
         index = [fit.dataset.position[name] for name in fit.variables]
-        return plan, pd.DataFrame(fit.dataset.numbers[np.ix_(index, index)], variables, variables)
+        matrix = fit.dataset.numbers[np.ix_(index, index)]
+        if not scripted:
+            matrix = matrix / np.outer(fit.model.scale, fit.model.scale)
+            plan = replace(plan, scaling="center")
+        return plan, pd.DataFrame(matrix, variables, variables)
 
     values, weights = fit.values, np.zeros(len(fit.status))
     weights[fit.fitted] = 1 if fit.row_weights is None else fit.row_weights
     if fit.model.inliers is not None:
         weights[fit.fitted] = fit.model.inliers
         plan = replace(plan, consistency=_consistency(fit, values[weights > 0]))
-    if fit.model.inliers is not None or _has_unusual_mad(fit):
+    if fit.model.inliers is not None or _has_unusual_mad(fit) or not scripted:
         values = (values - analysis.model.mean) / analysis.model.scale
         plan = replace(plan, scaling="uncentered")
     table = pd.DataFrame(values, row_index(fit), variables, copy=False)

@@ -47,7 +47,9 @@ def matrix_name(analysis: Analysis) -> str:
 
 
 def centre_name(analysis: Analysis) -> str:
-    return {"robust": "median", "uncentered": "origin"}.get(analysis.model.scaling, "mean")
+    scaling = analysis.model.scaling
+    other = "mean" if SCALINGS[scaling].on_mean else "centre"
+    return {"robust": "median", "uncentered": "origin"}.get(scaling, other)
 
 
 def divisor_tex(analysis: Analysis) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 
 from pca_core.arrays import Floats
 from pca_core.geometry import scaled_cells
+from pca_core.scaling import SCALINGS
 
 from ..analysis import Analysis, principal_names
 from ..conventions import data_stretch
@@ -27,6 +28,7 @@ _SPREADS = {
     "range": ("range", r"\max_i x_{ij} - \min_i x_{ij}"),
     "robust": ("MAD, rescaled to match a standard deviation", r"1.4826\,\mathrm{MAD}_j"),
 }
+_ANY_SPREAD = ("divisor", "u_j")
 
 
 def data(scene: Scene) -> Sheet:
@@ -57,7 +59,7 @@ def means(scene: Scene) -> Sheet:
             "mean": rf"c_j = \frac{{\sum_i {weight} x_{{ij}}}}{{n}}",
             "median": r"c_j = \operatorname{median}_i x_{ij}",
             "origin": "c_j = 0",
-        }[centre]
+        }.get(centre, "c_j")
     ]
     if centre == "mean":
         deviations, divisor = _deviations(analysis)
@@ -66,8 +68,8 @@ def means(scene: Scene) -> Sheet:
             rf"\sigma_j = \sqrt{{\frac{{\sum_i {weight} (x_{{ij}} - c_j)^2}}{{{divisor}}}}}"
         )
     text = f"The new axes will cross at the {centre}. "
-    if model.scaling in _SPREADS:
-        text += f"Each variable's unit will be its {_SPREADS[model.scaling][0]}."
+    if SCALINGS[model.scaling].divides:
+        text += f"Each variable's unit will be its {_SPREADS.get(model.scaling, _ANY_SPREAD)[0]}."
         if model.scaling != "standardize":
             shown["Divisor"] = model.scale[columns]
     else:
@@ -102,8 +104,8 @@ def scaled(scene: Scene) -> Sheet:
     text = f"Subtract the {basis.centre_name(scene.analysis)} from each value"
     if model.scaling == "uncentered":
         text = "Under this scaling the values stay as they are"
-    if model.scaling in _SPREADS:
-        words, tex = _SPREADS[model.scaling]
+    if SCALINGS[model.scaling].divides:
+        words, tex = _SPREADS.get(model.scaling, _ANY_SPREAD)
         formula, text = rf"\frac{{{formula}}}{{{tex}}}", f"{text}, and divide by the {words}"
     if (model.column_weights != 1).any():
         formula = rf"\sqrt{{g_j}} \left({formula}\right)"
