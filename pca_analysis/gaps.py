@@ -70,7 +70,9 @@ def fill_gaps(
         if settings.missing != "auto" or len(values) < FEWEST_ROWS_TO_JUDGE:
             components = max(components, 1)
     if not components:
-        why = "" if treatment == "mean" else ", since no component predicts them better"
+        why = ", since no component predicts them better"
+        if treatment == "mean":
+            why = ". That weakens the components, and skews the limits for new rows"
         notice = Notice(f"{done} with their column's mean{why}.", fixes=(_LEAVE_OUT,))
         return fill_with_means(values, weights), None, notice
     scaled = settings.scaling not in ("center", "uncentered")
@@ -129,7 +131,8 @@ def smallest_positive_halves(values: Floats, names: Sequence[str]) -> dict[str, 
 def below_limit_notices(dataset: Dataset, names: Sequence[str], below_limit: str) -> list[Notice]:
     _, _, limits = censored_cells(dataset, names)
     if not len(limits):
-        return []
+        text = "No value is marked as below a limit. Write <LOD or <0.05; n.d. counts as missing."
+        return [] if below_limit == "missing" else [Notice(text)]
     cells = f"{counted(len(limits), 'value')} below a detection limit"
     if below_limit == "half-minimum":
         return [Notice(f"Replaced {cells} with half their column's smallest value.")]

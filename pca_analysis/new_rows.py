@@ -1,10 +1,8 @@
 """Rows from another file, put through a fit's recipe or a saved model's."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
-from msgspec import structs
 
 from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
@@ -14,21 +12,20 @@ from .cache import remembered
 from .dataset import Dataset, Source
 from .fit import Fit, Recipe, SavedModel, Status
 from .fitting import completed
-from .gaps import with_stand_ins
+from .gaps import below_limit_notices
 from .labels import ids_in
+from .matching import MOST_ABSENT, prepared, read_for_model
 from .notices import Notice, counted, listed
 from .preparation import STEPS
-from .reading import read_dataset
-from .roles import take_columns
 from .settings import ModelSettings, ReadSettings, Role
-
-_MOST_ABSENT = 0.5  # of the variables; a file that lacks more is taken to be another table
 
 
 @remembered
-def with_new_rows(fit: Fit, source: Source, settings: ReadSettings) -> Fit:
+def with_new_rows(fit: Fit, source: Source) -> Fit:
     fit.require_rows()
-    dataset = _read(source, settings, fit.recipe)
+    dataset = read_for_model(
+        source, ReadSettings(), fit.recipe, fit.model, fit.dataset.understood.decimal
+    )
     values, gaps, notices = _prepare(dataset, fit.recipe, fit.model)
     # Without their fixes, which would change how the fitted file is read.
     remarks = [Notice(f"{source.name}: {it.text}", it.level) for it in dataset.notices]
@@ -44,7 +41,7 @@ def with_new_rows(fit: Fit, source: Source, settings: ReadSettings) -> Fit:
 
 @remembered
 def against_saved_model(saved: SavedModel, source: Source, settings: ReadSettings) -> Fit:
-    dataset = _read(source, settings, saved.recipe)
+    dataset = read_for_model(source, settings, saved.recipe, saved.model)
     values, gaps, notices = _prepare(dataset, saved.recipe, saved.model)
     roles: dict[str, Role] = {
         n: "ignored" if role == "variable" else role for n, role in dataset.roles.items()
@@ -65,47 +62,28 @@ def against_saved_model(saved: SavedModel, source: Source, settings: ReadSetting
     )
 
 
-def _read(source: Source, settings: ReadSettings, recipe: Recipe) -> Dataset:
-    """Read the file whichever way round shows the model's variables."""
-    needed = recipe.preparation.inputs
-
-    def read(samples_in: Literal["rows", "columns"] | None) -> Dataset:
-        codes = (*recipe.missing_codes, *settings.missing_codes)
-        chosen = structs.replace(
-            settings, samples_in=samples_in, content="samples", missing_codes=codes
-        )
-        return read_dataset(source, chosen)
-
-    def mismatch(dataset: Dataset) -> int:
-        absent = sum(name not in dataset.position for name in needed)
-        # Without a header, names are only positions, and surplus columns are as suspect.
-        surplus = len(dataset.numeric) - len(needed) if dataset.understood.header_row == 0 else 0
-        return max(absent, surplus)
-
-    dataset = read(settings.samples_in)
-    if not settings.samples_in and mismatch(dataset) > _MOST_ABSENT * len(needed):
-        turned = read("rows" if dataset.understood.samples_in == "columns" else "columns")
-        return min(dataset, turned, key=mismatch)
-    return dataset
-
-
 def _prepare(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Floats, Ints, list[Notice]]:
     needed = recipe.preparation.inputs
     absent = [name for name in needed if name not in dataset.position]
-    if len(absent) > _MOST_ABSENT * len(needed):
+    if len(absent) > MOST_ABSENT * len(needed):
         raise InputError(
             f"{dataset.name} lacks {len(absent):,} of the model's {len(needed):,} variables: "
             f"{listed(absent)}. Columns are matched by name."
         )
-    raw = take_columns(dataset.numbers, [dataset.position.get(name, 0) for name in needed])
     notices = []
-    if absent:
-        raw = np.where([name in dataset.position for name in needed], raw, np.nan)
-        text = f"{dataset.name} lacks {listed(absent, 10)}; estimated from the other variables."
-        notices.append(Notice(text, "warning"))
-    raw = with_stand_ins(raw, dataset, needed, recipe.below_limit, recipe.half_minimums)
-    place = {name: index for index, name in enumerate(recipe.preparation.outputs)}
-    values = take_columns(recipe.preparation.apply(raw), [place[name] for name in recipe.variables])
+    for names, fault in (
+        ([name for name in absent if name not in dataset.text], "lacks"),
+        ([name for name in absent if name in dataset.text], "has more words than numbers in"),
+    ):
+        if names:
+            text = (
+                f"{dataset.name} {fault} {listed(names, 10)}; estimated from the other variables."
+            )
+            notices.append(Notice(text, "warning"))
+    if dataset.below_limit:
+        censored = below_limit_notices(dataset, needed, recipe.below_limit)
+        notices += [Notice(f"{dataset.name}: {it.text}", it.level) for it in censored]
+    values = prepared(dataset, recipe)
     gaps = np.isnan(values).sum(axis=1)
     lost = gaps == values.shape[1]
     if lost.any():

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from pca_core.errors import InputError
+
 from .advice import advise
 from .analysis import Analysis, analyse
 from .cache import remembered
@@ -52,7 +54,14 @@ def run(inputs: Inputs, settings: Settings | None = None) -> Study:
     if fit.saved:
         fixed = fit.saved.result
         result = fixed if settings.result == Settings().result else settings.result
-        result = replace(result, components=fixed.components, confidence=fixed.confidence)
+        kept = replace(
+            fixed, rotation=result.rotation, flip=result.flip, convention=result.convention
+        )
+        if settings.model != ModelSettings() or result != kept:
+            raise InputError(
+                "A saved model fixes the variables, their preparation, the components and the "
+                "confidence. To change them, fit the original table again."
+            )
         settings = replace(settings, result=result)
     if settings.display.colour_by:
         require_column(fit.dataset, settings.display.colour_by)
@@ -67,10 +76,7 @@ def fit_inputs(inputs: Inputs, settings: Settings) -> Fit:
     # Needing more components than a partial fit holds is the one way for a result to refit.
     while fit.is_partial and (needed := _components_needed(fit, settings)) > fit.settings.leading:
         fit = fit_dataset(dataset, replace(settings.model, leading=needed))
-    if not inputs.new_rows:
-        return fit
-    # A decimal mark is chosen when a file cannot show it, and then its fellows cannot either.
-    return with_new_rows(fit, inputs.new_rows, ReadSettings(decimal=settings.read.decimal))
+    return with_new_rows(fit, inputs.new_rows) if inputs.new_rows else fit
 
 
 def _components_needed(fit: Fit, settings: Settings) -> int:

@@ -19,8 +19,6 @@ _FEWEST_ORIENTED = 3  # the 3D plot shows this many, however few are kept
 def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
     settings = previous.settings.changed(changes)
-    if "components" in changes:
-        settings = settings.changed({"variance": None})
     if inputs.model:
         return run(inputs, settings)
     if settings.read != previous.settings.read or inputs.metadata != previous.inputs.metadata:

@@ -171,6 +171,10 @@ class Settings(_Part, frozen=True):
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A validated copy with new values, by bare field name. "+name" adds to a list."""
         document = self.as_json()
+        if changes.get("components") and changes.get("variance"):
+            raise InputError("Choose a number of components or a percentage of variance, not both.")
+        if changes.keys() & {"components", "variance"}:  # each takes the other's place
+            document["result"] |= {"components": None, "variance": None}
         for key, value in changes.items():
             field = key.removeprefix("+")
             if field not in PART_OF:
@@ -197,8 +201,15 @@ def parse_settings(document: Mapping[str, Any]) -> Settings:
         part, field = re.findall(r"\w+", place)[:2]
         for jargon, words in _PLAIN_WORDS.items():
             problem = re.sub(jargon, words, problem)
-        given = reprlib.repr(document[part][field])
+        given = _as_typed(document[part][field])
         raise InputError(f"{given} will not do for {field.replace('_', ' ')}: {problem}.") from None
+
+
+def _as_typed(value: object) -> str:
+    if not isinstance(value, list) or not value:
+        return reprlib.repr(value)
+    items = ("=".join(map(str, it)) if isinstance(it, list | tuple) else str(it) for it in value)
+    return reprlib.repr(",".join(items))
 
 
 def entry(table: Mapping[str, Entry], name: str, kind: str) -> Entry:

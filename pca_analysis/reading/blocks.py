@@ -147,8 +147,20 @@ def _values(grid: Cells, plan: Plan) -> tuple[Floats, Kinds, bool]:
         more_values, more_kinds, also = read_numbers(grid.text, comma, True, plan.missing_codes)
         values, kinds = np.where(comma, more_values, values), kinds | more_kinds
         bare &= also
+    if grid.typed is not None and not bare:
+        _match_percentages(values, grid, grid.typed, len(plan.numeric))
     shape = len(grid), np.count_nonzero(plan.numeric)
     return values[wanted].reshape(shape), kinds[wanted].reshape(shape), bare
+
+
+def _match_percentages(values: Floats, grid: Cells, typed: Mask, width: int) -> None:
+    """A spreadsheet stores 9.9% as 0.099, so the text 9.5% among such cells is 0.095."""
+    percent = np.asarray(pc.ends_with(grid.text, "%")) & ~np.isnan(values)
+    for column in np.unique(np.flatnonzero(percent) % width).tolist():
+        cells, written = values[column::width], percent[column::width]
+        stored = np.abs(cells[typed[column::width] & ~np.isnan(cells)])
+        if len(stored) and np.abs(cells[written]).mean() > 10 * stored.mean():
+            cells[written] /= 100
 
 
 def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:

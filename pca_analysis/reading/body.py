@@ -1,24 +1,23 @@
 """Reads a whole grid by a plan made from its first rows, and again if the rest proves it wrong."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
 
 import msgspec
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 
-from ..dataset import BelowLimit, Dataset
-from ..notices import Fix, Notice, listed
+from ..dataset import BelowLimit
+from ..notices import Fix, Notice
 from ..settings import ReadSettings
 from . import vocabulary
-from .blocks import PANDAS_MISSING, THREADS, Piece, Plan, read_pieces
+from .assembly import assembled
+from .blocks import Piece, Plan, read_pieces
 from .cells import Cells, Grid
 from .decimals import guess_style, revised_style
 from .layout import Layout, find_layout
@@ -27,12 +26,8 @@ from .size import check_cells
 from .table import (
     Table,
     Unreadable,
-    categorical,
-    left_out,
     noting,
-    numbered_names,
     quoted,
-    unique_names,
 )
 from .totals import without_totals
 from .units import find_units, without_units
@@ -72,7 +67,7 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
         body = read(plan)
     if not len(body.numbers):
         raise InputError("The file has no rows of samples; choose one that holds a table.")
-    table = without_totals(_table(grid, layout, plan, body, plain=not (coded.any() or units)))
+    table = without_totals(assembled(grid, layout, plan, body, plain=not (coded.any() or units)))
     if layout.doubtful and settings.header_row is None:
         notice = Notice(
             f"The row {quoted(' '.join(layout.names))} is taken as the column names.",
@@ -159,108 +154,4 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
         long=np.concatenate([piece.long + start for start, piece in kept]),
         plain=all(piece.plain for _, piece in kept),
         next_table=kept[-1][1].next_table,
-    )
-
-
-def _table(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> Table:
-    text = _text_columns(body, plan)
-    used = np.ones(len(layout.names), bool)
-    for place, column in text.items():
-        used[place] = bool(layout.names[place] or len(column.categories))
-    places = np.flatnonzero(used)
-    given = np.array(layout.names, object)[places].tolist()
-    names = np.empty(len(used), object)
-    names[places] = numbered_names(len(given)) if layout.header is None else unique_names(given)
-
-    top = layout.first if layout.header is None else layout.header
-    above, under = (
-        [row for at in span if at != layout.second_header and any(row := grid.head.row(at))]
-        for span in (range(top), range(top + 1, layout.first))
-    )
-    above = [row for row in above if not row[0].startswith("sep=")]
-    dataset = Dataset(
-        name="",
-        columns=tuple(names[places]),
-        numeric=tuple(names[plan.numeric]),
-        numbers=body.numbers,
-        text={names[place]: column for place, column in text.items() if used[place]},
-        roles={},
-        understood=msgspec.structs.replace(
-            grid.understood,
-            decimal="comma" if plan.style.comma else "point",
-            header_row=0 if layout.header is None else layout.header + 1,
-        ),
-        file_format=grid.file_format,
-        sheets=tuple(grid.sheets),
-        below_limit=body.below_limit if len(body.below_limit.rows) else None,
-        notices=(
-            *plan.style.notices,
-            *left_out(above, "above the table"),
-            *left_out(body.remarks, "without data"),
-            *_second_table(body, layout),
-        ),
-        plain=plain
-        and body.plain
-        and layout.first == (layout.header is not None)
-        and not (layout.mended or grid.head.mended or plan.missing_codes)
-        and bool(used.all() and (plan.style.columns == plan.style.comma).all())
-        and len(set(filter(None, given))) == len(list(filter(None, given)))
-        and not any(map(_has_pandas_gaps, text.values())),
-    )
-    subheadings = tuple(np.array(row + [""] * len(used), object)[places].tolist() for row in under)
-    named = layout.header is not None
-    return Table(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
-
-
-def _text_columns(body: Piece, plan: Plan) -> dict[int, pd.Categorical]:
-    others = np.flatnonzero(~plan.numeric).tolist()
-
-    def column(index: int) -> pd.Categorical:
-        cells = body.text.take(np.arange(index, len(body.text), len(others)))
-        return categorical(cells, plan.missing_codes)
-
-    with ThreadPoolExecutor(THREADS) as pool:
-        return dict(zip(others, pool.map(column, range(len(others))), strict=True))
-
-
-def _has_pandas_gaps(column: pd.Categorical) -> bool:
-    """Whether pandas would take a label, such as Namibia's NA, as missing."""
-    levels = pa.array(column.categories)
-    return bool(pc.any(pc.is_in(levels, PANDAS_MISSING.cast(levels.type))).as_py())
-
-
-def _second_table(body: Piece, layout: Layout) -> list[Notice]:
-    if body.next_table:
-        text = (
-            f"Another table starts at {quoted(' '.join(filter(None, body.next_table)))}, so "
-            "everything from there on is left out. To analyse it, put it in a file of its own."
-        )
-        return [Notice(text, "warning")]
-    if layout.names not in body.remarks:
-        return []
-    text = (
-        "The column names come again further down, and the rows after them are taken as more "
-        "samples. If they are another table, put it in a file of its own."
-    )
-    return [Notice(text, "warning")]
-
-
-def _ragged(body: Piece, plan: Plan) -> tuple[Notice, ...]:
-    lost = "count as missing, since they may stand in the wrong columns"
-    return tuple(
-        Notice(
-            f"{'Row' if len(rows) == 1 else 'Rows'} {listed(list(rows + 1))} of the table "
-            f"{'has' if len(rows) == 1 else 'have'} {amount} than {len(plan.names):,} cells; "
-            f"{outcome}.",
-            "warning",
-        )
-        for rows, amount, outcome in [
-            (body.long, "more", f"the numbers there {lost}"),
-            (
-                body.short,
-                "fewer",
-                f"the numbers there {lost}" if plan.aligned else "the last ones count as missing",
-            ),
-        ]
-        if len(rows)
     )

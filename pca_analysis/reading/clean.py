@@ -45,6 +45,8 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
         ).to_batches()
     except ValueError:  # a ragged line, or a cell that is not a bare number
         return None
+    if quoted and batch.num_rows < data.count(b"\n"):  # a quote spans lines, perhaps by a slip
+        return None
     columns = batch.select(np.flatnonzero(numeric).tolist())
     numbers: Floats = columns.to_tensor(null_to_nan=True).to_numpy()
     empty = sum(column.null_count for column in columns.columns)

@@ -99,7 +99,7 @@ def _by_name(values: Floats, word: str, leading: bool, years: bool) -> Verdict |
         return CLASS_CODE
     if numbered and levels == count:
         return "id", "ids"
-    if identifying and not (word.startswith("unnamed") and not (leading and levels == count)):
+    if identifying and not (word.startswith("unnamed") and not (leading and values.min() >= 0)):
         return ("id" if levels == count else "group" if few else "ignored"), "ids"
     return ("ignored", "codes") if coded else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -30,15 +31,22 @@ def looks_like(pattern: re.Pattern[str], column: pd.Categorical) -> bool:
 def find_times(text: Mapping[str, pd.Categorical]) -> dict[str, np.ndarray]:
     """Each column of dates as datetime64, with the time of day added from the next column."""
     times = {}
-    columns = list(text.items())
-    for index, (name, column) in enumerate(columns):
+    for name, column in text.items():
         if not looks_like(DATE, column) or (levels := _dates(column.categories)) is None:
             continue
         times[name] = _spread(levels, column)
-        for _, following in columns[index + 1 : index + 2]:
-            if looks_like(CLOCK, following) and (clock := _clock(following.categories)) is not None:
-                times[name] = times[name] + _spread(clock, following)
+        hours = clock_beside(text, name)
+        if hours and (clock := _clock(text[hours].categories)) is not None:
+            times[name] = times[name] + _spread(clock, text[hours])
     return times
+
+
+def clock_beside(text: Mapping[str, pd.Categorical], name: str) -> str | None:
+    """The next column of text, if this one holds dates and that one times of day."""
+    following = dict(pairwise(text)).get(name)
+    if following and looks_like(DATE, text[name]) and looks_like(CLOCK, text[following]):
+        return following
+    return None
 
 
 def _spread(levels: np.ndarray, column: pd.Categorical) -> np.ndarray:

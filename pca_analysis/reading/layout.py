@@ -136,6 +136,7 @@ def _describe(head: Cells, filled: Ints, settings: ReadSettings) -> _Rows:
     values, kinds = values.reshape(-1, width), kinds.reshape(-1, width)
     numeric = _numeric_columns(kinds)
     used = (kinds != Kind.EMPTY).sum(axis=1)
+    cornerless = (kinds[:, 0] == Kind.EMPTY) & (used == usual - 1) & (used > 0)
     hashed = np.asarray(pc.match_substring_regex(cells.text[::width], r"^(#|%|//)"))
     return _Rows(
         head,
@@ -144,7 +145,9 @@ def _describe(head: Cells, filled: Ints, settings: ReadSettings) -> _Rows:
         numeric,
         numbers=(kinds[:, numeric] == Kind.NUMBER).sum(axis=1),
         words=(kinds[:, numeric] == Kind.WORD).sum(axis=1),
-        full=used > 0.6 * np.median(np.repeat(used, used)) if used.any() else filled > 0,
+        full=cornerless | (used > 0.6 * np.median(np.repeat(used, used)))
+        if used.any()
+        else filled > 0,
         fitting=head.widths == usual,
         comment=hashed & (head.widths != usual),
     )

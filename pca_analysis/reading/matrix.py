@@ -28,8 +28,7 @@ def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
     if settings.content is None and not (labelled or correlations or len(cells) > 2):
         return None
 
-    numbered = dataset.numeric == tuple(str(place + 1) for place in range(len(cells)))
-    if labels is not None and (numbered or not table.named):
+    if labels is not None and (_is_numbered(dataset) or not table.named):
         given = [label if isinstance(label, str) else "" for label in labels]
         names = unique_names([*dataset.text, *given])
         dataset = replace(dataset, columns=names, numeric=names[len(dataset.text) :], plain=False)
@@ -52,12 +51,37 @@ def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
     return noting(dataset, notice)
 
 
+def near_matrix_notices(table: Table, settings: ReadSettings) -> list[Notice]:
+    """For a table that is no matrix, though its rows are named as its columns are."""
+    dataset = table.dataset
+    labels = next(iter(dataset.text.values()), None)
+    if settings.content or labels is None or not 2 < dataset.n_rows <= len(dataset.numeric):
+        return []
+    if not set(labels) <= set(dataset.numeric):
+        return []
+    text = (
+        f"The rows are taken as samples. They have the columns' names, but this is not a "
+        f"covariance or correlation matrix: {_fault(_with_diagonal(dataset))}."
+    )
+    return [Notice(text, "warning")]
+
+
 def _with_diagonal(dataset: Dataset) -> Dataset:
-    """Journals print a dash, or nothing, for the ones of a correlation matrix."""
+    """Journals print a dash or nothing for the ones, and may leave out the last, empty column."""
     cells = dataset.numbers
+    rows, columns = cells.shape
+    short = 2 < columns == rows - 1 and _is_numbered(dataset)
+    if short and np.isnan(cells[np.triu_indices(columns)]).all():
+        cells, last = np.column_stack([cells, np.full(rows, np.nan)]), str(rows)
+        names = *dataset.columns, last
+        dataset = replace(dataset, numbers=cells, columns=names, numeric=(*dataset.numeric, last))
     if len(cells) != cells.shape[1] or not np.isnan(np.diag(cells)).all():
         return dataset
     return replace(dataset, numbers=np.where(np.eye(len(cells)), 1, cells), plain=False)
+
+
+def _is_numbered(dataset: Dataset) -> bool:
+    return all(name.rstrip(".") == str(place) for place, name in enumerate(dataset.numeric, 1))
 
 
 def _fault(dataset: Dataset) -> str | None:

@@ -1,35 +1,39 @@
 """A sample sheet: a second file that describes the samples, joined to them by id."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
 import numpy as np
 
-from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from ..dataset import Dataset, Source
-from ..notices import Notice, counted, listed
+from ..notices import Notice, listed
 from ..settings import ReadSettings, Role
+from .keys import chosen_key, labels_of, matched_rows, matching_keys, most_matches, possible_ids
 from .orientation import turned_because
 from .read import interpreted, open_table, read_dataset
 from .roles import best_group_first, text_role
-from .table import noting, number_label, understanding, unique_names
+from .table import noting, understanding, unique_names
 
 SHEET_ROLES: dict[Role, Role] = {"variable": "supplementary", "id": "ignored"}
-MOST_KEYS = 20  # columns of a table that are tried as its ids
 
 
 def read_with_metadata(source: Source, metadata: Source | None, settings: ReadSettings) -> Dataset:
     """Read a file and join its sample sheet, which also shows which way the samples run."""
     if metadata is None:
         return read_dataset(source, settings)
-    sheet = _read_sheet(metadata)
     table = open_table(source, settings)
+    sheet = _read_sheet(metadata)
+    if metadata.name == source.name and table.dataset.sheets:  # one workbook holds both
+        others = [it for it in table.dataset.sheets if it != table.dataset.understood.sheet]
+        ids: list[Sequence[str]] = [*possible_ids(table.dataset), table.dataset.numeric]
+        sheet = _best_sheet(metadata, others, ids) or sheet
     if settings.samples_in is None and not table.dataset.image_size:
-        in_columns = _best_key([table.dataset.numeric], sheet)[0]
-        in_rows = _best_key(_possible_ids(table.dataset), sheet)[0]
+        in_columns = most_matches([table.dataset.numeric], sheet)
+        in_rows = most_matches(possible_ids(table.dataset), sheet)
         if in_columns > in_rows:
             table = turned_because(table, f"the column names are the ids in {metadata.name}")
         if in_columns or in_rows:
@@ -45,66 +49,41 @@ def join_metadata(dataset: Dataset, source: Source) -> Dataset:
     return _joined(dataset, _read_sheet(source), source)
 
 
-def _read_sheet(source: Source, header_row: int | None = None) -> Dataset:
-    settings = ReadSettings(header_row=header_row, samples_in="rows", content="samples")
+def _best_sheet(source: Source, names: list[str], ids: list[Sequence[str]]) -> Dataset | None:
+    for name in names:
+        with suppress(InputError):
+            if most_matches(ids, sheet := _read_sheet(source, sheet=name)):
+                return sheet
+    return None
+
+
+def _read_sheet(source: Source, header_row: int | None = None, sheet: str | None = None) -> Dataset:
+    settings = ReadSettings(
+        header_row=header_row, sheet=sheet, samples_in="rows", content="samples"
+    )
     try:
         return read_dataset(source, settings)
     except InputError as error:
         raise InputError(f"In the sample sheet {source.name}: {error}") from None
 
 
-def _labels(dataset: Dataset, name: str) -> list[str]:
-    if name in dataset.text:
-        return [label if isinstance(label, str) else "" for label in dataset.text[name]]
-    return [number_label(value) for value in dataset.numbers[:, dataset.position[name]]]
-
-
-def _possible_ids(dataset: Dataset) -> list[list[str]]:
-    """The id column first. A group will do only in a table without ids, such as of replicates."""
-    ids = [name for name, role in dataset.roles.items() if role == "id"]
-    text = [name for name in dataset.text if not ids or dataset.roles[name] != "group"]
-    first = [] if dataset.roles else [dataset.columns[0]]
-    names = list(dict.fromkeys([*ids, *first, *text]))
-    return [_labels(dataset, name) for name in names[:MOST_KEYS]]
-
-
-def _best_key(
-    candidates: Sequence[Sequence[str]], sheet: Dataset
-) -> tuple[int, Sequence[str], str]:
-    """How many distinct ids match at best, with those ids and the sheet's column for them."""
-    keys = [name for name in sheet.columns if sheet.roles[name] != "variable"]
-    keys = [sheet.columns[0], *keys[:MOST_KEYS], *sheet.numeric[:MOST_KEYS]]
-    known = {key: set(map(_plain, _labels(sheet, key))) - {""} for key in keys}
-    known = {key: labels for key, labels in known.items() if 2 * len(labels) > sheet.n_rows}
-    matches = [
-        (len(known[key] & wanted), ids, key)
-        for ids in candidates
-        for wanted in [set(map(_plain, ids))]
-        for key in known
-    ]
-    return max(matches, key=lambda match: match[0], default=(0, [], ""))
-
-
-def _plain(label: str) -> str:
-    """An id as it survives a spreadsheet, which drops leading zeros."""
-    return label.lstrip("0") or "0" if label.isdigit() else label.casefold()
-
-
 def _joined(dataset: Dataset, sheet: Dataset, source: Source) -> Dataset:
     if dataset.is_matrix:
         raise InputError("A matrix has no samples to describe; remove the sample sheet.")
-    candidates = _possible_ids(dataset)
-    matches, ids, key = _best_key(candidates, sheet)
+    candidates = possible_ids(dataset)
+    matches = [match for match in matching_keys(candidates, sheet) if match[0]]
     if not matches:
         ours = f"such as {listed(candidates[0][:3])}" if candidates else "and the data has none"
         raise InputError(
             f"No column of {sheet.name} holds the samples' ids, {ours}; give both files the same "
             "ids, and check whether the samples are in rows or in columns."
         )
-    if sheet.understood.header_row and key in ids and key not in _labels(sheet, key):
-        return _joined(dataset, _read_sheet(source, header_row=0), source)  # no header after all
-    theirs = _labels(sheet, key)
-    rows, notices = _match(ids, theirs, sheet.name)
+    (_, ids, key), doubts = chosen_key(matches, dataset, sheet)
+    if sheet.understood.header_row and key in ids and key not in labels_of(sheet, key):
+        headless = _read_sheet(source, 0, sheet.understood.sheet)  # its header was a sample
+        return _joined(dataset, headless, source)
+    theirs = labels_of(sheet, key)
+    rows, notices = matched_rows(ids, theirs, sheet.name)
     added = [name for name in sheet.columns if name != key]
     names = dict(
         zip(added, unique_names([*dataset.columns, *added])[len(dataset.columns) :], strict=True)
@@ -144,30 +123,4 @@ def _joined(dataset: Dataset, sheet: Dataset, source: Source) -> Dataset:
         for notice in sheet.notices
         if notice.level == "warning"
     ]
-    return noting(replace(joined, roles=sheet_roles | own_roles), *faults, *notices)
-
-
-def _match(ours: Sequence[str], theirs: Sequence[str], sheet: str) -> tuple[Ints, list[Notice]]:
-    """The sheet's row for each sample, or -1; and notices of whatever does not match."""
-    exact = {label: row for row, label in reversed(list(enumerate(theirs))) if label}
-    loose = {_plain(label): row for label, row in exact.items()}
-    rows = np.array([exact.get(label, loose.get(_plain(label), -1)) for label in ours], np.intp)
-    used = set(rows.tolist())
-    absent = [ours[at] or f"row {at + 1}" for at in np.flatnonzero(rows < 0).tolist()]
-    spare = sorted(
-        (label for label, row in exact.items() if row not in used), key=exact.__getitem__
-    )
-    repeated = [it for row, it in enumerate(theirs) if it and exact[it] != row]
-    notices = []
-    if absent:
-        text = f"{sheet} has no row for {counted(len(absent), 'sample')}: {listed(absent)}."
-        notices.append(Notice(text, "warning"))
-    if spare:
-        text = (
-            f"The data has no sample for {counted(len(spare), 'id')} in {sheet}: {listed(spare)}."
-        )
-        notices.append(Notice(text))
-    if repeated:
-        again = listed(list(dict.fromkeys(repeated)))
-        notices.append(Notice(f"{sheet} repeats {again}; the first row is used.", "warning"))
-    return rows, notices
+    return noting(replace(joined, roles=sheet_roles | own_roles), *faults, *doubts, *notices)

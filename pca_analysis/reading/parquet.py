@@ -1,5 +1,6 @@
 """Parquet, whose columns already have names and types."""
 
+import json
 from typing import IO
 
 import numpy as np
@@ -23,7 +24,7 @@ EXACT_INTEGERS = 2**53
 def read_parquet(file: IO[bytes], settings: ReadSettings) -> Table:
     try:
         return _table(file, settings)
-    except (pa.ArrowException, OSError):
+    except (pa.ArrowException, OSError, json.JSONDecodeError):
         raise InputError("The Parquet file is damaged or cut short; save it again.") from None
 
 
@@ -36,8 +37,11 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
     check_bytes(sum(about.row_group(it).total_byte_size for it in range(about.num_row_groups)))
     if not about.num_rows:
         raise InputError("The file has column names but no rows under them; add the samples.")
-    nested = [it.name for it in schema if pa.types.is_nested(it.type)]
-    flat = [it.name for it in schema if not pa.types.is_nested(it.type)]
+    nested = [it.name for it in schema if not _is_flat(it.type)]
+    flat = [it.name for it in schema if _is_flat(it.type)]
+    # pandas stores its index last; in a CSV it comes first, where ids are looked for.
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    flat.sort(key=lambda name: name not in index)
     strings = [it.name for it in schema if it.type in (pa.string(), pa.large_string())]
     reader = ParquetFile(file, metadata=about, read_dictionary=strings)
 
@@ -61,11 +65,15 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
     rows, columns = np.nonzero(np.isinf(numbers))
     infinite = Unreadable(rows, columns, pa.array(numbers[rows, columns]).cast(pa.string()))
     numbers[rows, columns] = np.nan
-    notices = (Notice(f"Left out columns of lists: {listed(nested)}."),) if nested else ()
+    notices = (Notice(f"Left out columns of lists or bytes: {listed(nested)}."),) if nested else ()
     dataset = Dataset(
         "", names, tuple(numeric), numbers, text, {}, file_format="parquet", notices=notices
     )
     return Table(dataset, unreadable=infinite)
+
+
+def _is_flat(kind: pa.DataType) -> bool:
+    return not (pa.types.is_nested(kind) or "binary" in str(kind))
 
 
 def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:

@@ -7,7 +7,7 @@ from pca_core.errors import InputError
 from ..dataset import Dataset, Source
 from ..settings import ReadSettings
 from .formats import read_table
-from .matrix import as_matrix
+from .matrix import as_matrix, near_matrix_notices
 from .missing_codes import without_missing_codes
 from .orientation import oriented
 from .roles import with_roles
@@ -35,8 +35,9 @@ def interpreted(table: Table, name: str, settings: ReadSettings) -> Dataset:
     elif matrix := as_matrix(table, settings):
         dataset = matrix
     else:
+        doubts = near_matrix_notices(table, settings)
         table = oriented(table, settings)
-        dataset = noting(table.dataset, *table.notices())
+        dataset = noting(table.dataset, *doubts, *table.notices())
         dataset = without_missing_codes(dataset, settings)
         dataset = understanding(with_roles(dataset, table.named), content="samples")
     dataset.numbers.flags.writeable = False

@@ -32,6 +32,8 @@ def split(lines: str, separator: str) -> Cells:
     mended = separator == WIDE_GAPS
     if QUOTE in data:
         quotes = _field_quotes(data, between, " \t" if aligned else separator)
+        if not aligned:
+            quotes = _without_strays(quotes, data, np.flatnonzero(newline), separator)
         mended |= len(quotes) != np.count_nonzero(raw == QUOTE)
         between &= ~_inside(quotes, len(raw))
         padded |= bool((newline & ~between).any())
@@ -90,6 +92,29 @@ def _field_quotes(data: bytes, between: Mask, separators: str) -> Ints:
     bounds = [bound for match in cell.finditer(data) for bound in match.span()]
     within: Mask = np.searchsorted(bounds, quotes, "right") % 2 == 1
     return quotes[within]
+
+
+def _without_strays(quotes: Ints, data: bytes, line_ends: Ints, separator: str) -> Ints:
+    """Two ditto marks, or two slips, would quote the rows between them as one cell."""
+    lines = np.searchsorted(line_ends, quotes).reshape(-1, 2)
+    spanning = np.flatnonzero(lines[:, 0] != lines[:, 1])
+    if not len(spanning):
+        return quotes
+    marks = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(separator))
+    counts = np.diff(np.searchsorted(marks, line_ends), prepend=0)
+    usual = np.bincount(counts).argmax()
+    edge = re.escape(separator.encode())
+    number = re.compile(rb"[%b\n]-?[\d.,]+[%b\n]" % (edge, edge))
+    pairs = quotes.reshape(-1, 2)
+    strays = [
+        pair
+        for pair in spanning.tolist()
+        for (first, last), (start, end) in [(lines[pair], pairs[pair])]
+        if (counts[first : last + 1] == usual).all()
+        and data.count(separator.encode(), start, end) >= usual > 0
+        and number.search(data, start, end)
+    ]
+    return np.delete(pairs, strays, axis=0).ravel()
 
 
 def _inside(quotes: Ints, size: int) -> Mask:

@@ -17,6 +17,12 @@ from .table import Table, Unreadable, left_out, noting, quoted
 Summary = Callable[[Floats], np.floating]
 _deviation: Summary = partial(np.std, ddof=1)
 TOTAL = r"(grand |sub ?)?totals?|totaal|totale|sums?|summe|somme|suma|gesamt"
+
+
+def _count(values: Floats) -> np.floating:
+    return np.float64(len(values))
+
+
 SUMMARIES: dict[str, Summary] = {
     TOTAL: np.sum,
     r"means?|averages?|avg|moyenne|mittelwert|media|promedio": np.mean,
@@ -25,7 +31,7 @@ SUMMARIES: dict[str, Summary] = {
     r"sem?|std err(or)?|standard error": lambda values: _deviation(values) / np.sqrt(len(values)),
     r"var|variance": partial(np.var, ddof=1),
     r"cv|rsd": lambda values: 100 * _deviation(values) / (np.mean(values) or np.nan),
-    r"n|count": lambda values: np.float64(len(values)),
+    r"n|count": _count,
     r"min|minimum": np.min,
     r"max|maximum": np.max,
     r"range": np.ptp,
@@ -145,7 +151,12 @@ def _without(table: Table, labels: dict[int, str]) -> Table:
 
 
 def _summary_label(table: Table, row: int) -> tuple[str, str] | None:
-    labels = [column[row] for column in table.dataset.text.values()]
+    # N or SE in several rows is a group, such as a direction.
+    labels = [
+        column[row]
+        for column in table.dataset.text.values()
+        if len(str(column[row])) > 2 or np.count_nonzero(column.codes == column.codes[row]) == 1
+    ]
     words = table.unreadable.text.filter(table.unreadable.rows == row)
     if len(words) < 2 or not np.isnan(table.dataset.numbers[row]).all():  # or it annotates columns
         labels += words[:3].to_pylist()
@@ -164,6 +175,6 @@ def _agrees(above: Floats, row: Floats, summary: Summary) -> bool:
         if len(values):
             figure = summary(values) if len(values) > 1 else values[0]
             matches.append(np.isclose(row[column], figure, rtol=0.02, atol=0.005))
-    if summary in (np.min, np.max, np.ptp):  # easily matched by chance
-        return bool(matches) and all(matches)
-    return 2 * sum(matches) >= len(matches)
+    if summary in (np.min, np.max, np.ptp, _count):  # easily matched by chance
+        return len(matches) > 1 and all(matches)
+    return 2 * sum(matches) >= len(matches) and (bool(matches) or summary is np.sum)

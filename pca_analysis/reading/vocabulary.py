@@ -24,6 +24,7 @@ ID = re.compile(
     r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
     r"numero|nummer|individu|individual|echantillon|muestra"
 )
+COUNTER = re.compile(r"row ?names?|row( no| number)?|index|idx|#|unnamed \d+")
 SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
 # Ids only if they come first and all differ.
 NUMBERED = re.compile(r".* (no|nr|number|key)|[cfopsu]id|key|seqn|probe|proband|customer|student")

@@ -7,7 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from pca_analysis.reading import delimited, join_metadata, role_notices
+from pca_analysis.reading import delimited, join_metadata, read_with_metadata, role_notices
+from pca_analysis.settings import ReadSettings
 from pca_core.errors import InputError
 from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, having, said
 
@@ -260,3 +261,94 @@ def test_the_long_layout_is_named(read):
 def test_text_that_only_resembles_a_table_is_refused(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("head_size", [200, 1 << 16])
+@pytest.mark.parametrize("rows", [59, 60])
+def test_ditto_marks_repeat_the_label_and_quote_nothing(read, monkeypatch, head_size, rows):
+    monkeypatch.setattr(delimited, "HEAD_SIZE", head_size)
+    sites = ["north", *'"' * 29, "south", *'"' * 29]
+    lines = as_csv((site, *row) for site, row in zip(sites, FRAME.values[:rows], strict=False))
+    dataset = read("site,p,q,r,s\n" + lines)
+    np.testing.assert_array_equal(dataset.numbers, FRAME[:rows])
+    assert list(dataset.text["site"]) == ["north"] * 30 + ["south"] * (rows - 30)
+
+
+def test_two_slips_do_not_quote_the_rows_between_them(read, table_b):
+    np.testing.assert_array_equal(
+        read(B.replace("s2", '"s2').replace("s5", 's5"')).numbers, table_b
+    )
+
+
+def test_cells_of_several_lines_stay_whole(read):
+    frame = FRAME.assign(address=[f"Flat {at}, 12 High St,\nTown, 4000" for at in range(60)])
+    assert list(read(frame.to_csv(index=False)).text["address"]) == list(frame.address)
+
+
+@pytest.mark.parametrize(
+    "frame", [FRAME[FRAME.p > 10], pd.concat([FRAME, FRAME + 1]).sort_values("q")]
+)
+def test_a_pandas_index_is_no_variable(read, frame):
+    for content in (frame.to_csv(), frame.to_parquet()):
+        assert having(read(content), "variable") == list("pqrs")
+
+
+def test_a_parquet_column_of_bytes_is_left_out(read):
+    dataset = read(FRAME.assign(blob=b"\xff\xfe").to_parquet())
+    assert (dataset.columns, "blob" in said(dataset)) == (tuple("pqrs"), True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "warned"),
+    [("run order", "sample", False), ("", "SampleID", False), ("vial", "tube", True)],
+)
+def test_a_sheet_s_counter_is_not_its_ids(read, saved, first, second, warned):
+    data = read(FRAME.set_axis(pd.Index(range(1, 61), name="sample")).to_csv())
+    rows = [(at + 1, 60 - at, 160.5 - at) for at in range(60)]
+    dataset = join_metadata(data, saved(f"{first},{second},mass\n" + as_csv(rows)))
+    assert ("could also hold the ids" in said(dataset)) == warned
+    if not warned:
+        np.testing.assert_array_equal(dataset.numbers[:, -1], np.arange(1, 61) + 100.5)
+
+
+def test_one_workbook_holds_the_data_and_its_sample_sheet(saved):
+    data = FRAME.rename("s{}".format)
+    with pd.ExcelWriter(out := io.BytesIO(), engine="openpyxl") as book:
+        data.to_excel(book, sheet_name="data")
+        pd.DataFrame({"site": list("NS" * 30)}, data.index)[::-1].to_excel(book, sheet_name="sites")
+    source = saved(out.getvalue())
+    assert list(read_with_metadata(source, source, ReadSettings()).text["site"]) == list("NS" * 30)
+
+
+@pytest.mark.parametrize("stored", [1, 100])
+def test_a_percentage_typed_as_text_takes_its_column_s_scale(read, stored):
+    frame = (FRAME / stored).astype(object)
+    frame.iloc[3, 1] = f"{FRAME.iloc[3, 1]}%"
+    frame.to_excel(out := io.BytesIO(), index=False)
+    np.testing.assert_allclose(read(out.getvalue()).numbers, FRAME / stored)
+
+
+def test_a_triangle_without_its_empty_last_column(read):
+    dataset = read("Item,1,2,3\na,,,\nb,.52,,\nc,-.31,-.2,\nd,-.1,-.4,-.15\n")
+    assert (dataset.is_matrix, dataset.numeric) == (True, tuple("abcd"))
+    np.testing.assert_array_equal(dataset.numbers[3], [-0.1, -0.4, -0.15, 1])
+
+
+def test_what_is_nearly_a_matrix_says_why_it_is_none(read):
+    typo = FRAME.corr()
+    typo.iloc[0, 1] += 0.5
+    assert "the row and the column of p differ" in said(read(typo.to_csv()))
+    assert "4 rows but 5 columns" in said(read(FRAME.corr().assign(M=FRAME.mean()).to_csv()))
+
+
+def test_tables_side_by_side_are_announced(read):
+    gap = pd.DataFrame({"": [None] * 30})
+    frame = pd.concat([FRAME[:30], gap, FRAME[30:].reset_index(drop=True)], axis=1)
+    assert "after an empty column" in said(read(frame.to_csv(index=False)))
+
+
+@pytest.mark.parametrize("last", ["N", "SE", "Range", "Var"])
+@pytest.mark.parametrize("numbers", [{}, {"order": range(1, 61)}])
+def test_a_label_that_only_sounds_like_a_summary_stays(read, last, numbers):
+    frame = pd.DataFrame({"site": [*"WE" * 29, "W", last], **numbers}).rename("s{}".format)
+    assert read(frame.to_csv()).n_rows == 60

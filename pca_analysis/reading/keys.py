@@ -1,0 +1,111 @@
+"""Which column of a sample sheet holds the samples' ids, and which row is whose."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pca_core.arrays import Ints
+
+from ..dataset import Dataset
+from ..notices import Notice, counted, listed
+from . import vocabulary
+from .table import number_label
+
+Match = tuple[int, Sequence[str], str]  # how many distinct ids match, the ids, the sheet's column
+MOST_KEYS = 20  # columns of a table that are tried as its ids
+
+
+def labels_of(dataset: Dataset, name: str) -> list[str]:
+    if name in dataset.text:
+        return [label if isinstance(label, str) else "" for label in dataset.text[name]]
+    return [number_label(value) for value in dataset.numbers[:, dataset.position[name]]]
+
+
+def possible_ids(dataset: Dataset) -> list[list[str]]:
+    """The id column first. A group will do only in a table without ids, such as of replicates."""
+    ids = [name for name, role in dataset.roles.items() if role == "id"]
+    text = [name for name in dataset.text if not ids or dataset.roles[name] != "group"]
+    first = [] if dataset.roles else [dataset.columns[0]]
+    names = list(dict.fromkeys([*ids, *first, *text]))
+    return [labels_of(dataset, name) for name in names[:MOST_KEYS]]
+
+
+def most_matches(candidates: Sequence[Sequence[str]], sheet: Dataset) -> int:
+    return max((count for count, _, _ in matching_keys(candidates, sheet)), default=0)
+
+
+def matching_keys(candidates: Sequence[Sequence[str]], sheet: Dataset) -> list[Match]:
+    keys = [name for name in sheet.columns if sheet.roles[name] != "variable"]
+    keys = [sheet.columns[0], *keys[:MOST_KEYS], *sheet.numeric[:MOST_KEYS]]
+    known = {key: set(map(_plain, labels_of(sheet, key))) - {""} for key in keys}
+    known = {key: labels for key, labels in known.items() if 2 * len(labels) > sheet.n_rows}
+    return [
+        (len(known[key] & wanted), ids, key)
+        for ids in candidates
+        for wanted in [set(map(_plain, ids))]
+        for key in known
+    ]
+
+
+def chosen_key(
+    matches: list[Match], dataset: Dataset, sheet: Dataset
+) -> tuple[Match, list[Notice]]:
+    """Where ids are 1, 2, 3, so are a row counter and a run order; then the names decide."""
+    most = max(count for count, _, _ in matches)
+    ours = {vocabulary.words(name) for name, role in dataset.roles.items() if role == "id"}
+
+    def rank(match: Match) -> tuple[int, int]:
+        word = vocabulary.words(match[2])
+        if vocabulary.COUNTER.fullmatch(word):
+            return 0, match[0]
+        return 3 if word in ours else 2 if vocabulary.ID.fullmatch(word) else 1, match[0]
+
+    rivals = [match for match in matches if match[0] >= 0.8 * most]
+    best = max(rivals, key=rank)
+    labels = labels_of(sheet, best[2])
+    alike = [
+        key
+        for count, ids, key in rivals
+        if ids is best[1] and rank((count, ids, key))[0] == rank(best)[0]
+        if labels_of(sheet, key) != labels
+    ]
+    if not alike:
+        return best, []
+    text = (
+        f"{sheet.name} is joined by {best[2]}, though {listed(alike)} could also hold the ids. "
+        "To settle it, give the ids the same heading in both files."
+    )
+    return best, [Notice(text, "warning")]
+
+
+def _plain(label: str) -> str:
+    """An id as it survives a spreadsheet, which drops leading zeros."""
+    return label.lstrip("0") or "0" if label.isdigit() else label.casefold()
+
+
+def matched_rows(
+    ours: Sequence[str], theirs: Sequence[str], sheet: str
+) -> tuple[Ints, list[Notice]]:
+    """The sheet's row for each sample, or -1; and notices of whatever does not match."""
+    exact = {label: row for row, label in reversed(list(enumerate(theirs))) if label}
+    loose = {_plain(label): row for label, row in exact.items()}
+    rows = np.array([exact.get(label, loose.get(_plain(label), -1)) for label in ours], np.intp)
+    used = set(rows.tolist())
+    absent = [ours[at] or f"row {at + 1}" for at in np.flatnonzero(rows < 0).tolist()]
+    spare = sorted(
+        (label for label, row in exact.items() if row not in used), key=exact.__getitem__
+    )
+    repeated = [it for row, it in enumerate(theirs) if it and exact[it] != row]
+    notices = []
+    if absent:
+        text = f"{sheet} has no row for {counted(len(absent), 'sample')}: {listed(absent)}."
+        notices.append(Notice(text, "warning"))
+    if spare:
+        text = (
+            f"The data has no sample for {counted(len(spare), 'id')} in {sheet}: {listed(spare)}."
+        )
+        notices.append(Notice(text))
+    if repeated:
+        again = listed(list(dict.fromkeys(repeated)))
+        notices.append(Notice(f"{sheet} repeats {again}; the first row is used.", "warning"))
+    return rows, notices
