@@ -42,7 +42,7 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     const before = pca.state;
     pca.state = state;
     const isFirst = !before.files;
-    if (!isFirst && differ(before, state, "files")) {
+    if (!isFirst && (differ(before, state, "files") || done.some((edit) => edit.fromHistory))) {
       undos.length = 0;
     } else if (!isFirst && differ(before, state, "settings") && !done.some((edit) => edit.kind === "restore")) {
       undos.push(before);
@@ -51,7 +51,7 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     document.body.classList.toggle("can-undo", undos.length > 0);
     const isNewPlace = !isFirst && differ(before, state, "files", "tab", "settings");
     remember(state, isNewPlace && !done.some((edit) => edit.fromHistory));
-    if (!isFirst && differ(before, state, "files")) window.scrollTo(0, 0);
+    if (!isFirst && differ(before, state, "files", "tab")) window.scrollTo(0, 0);
     setTimeout(reveal, 100);
     if (isFirst && !state.mounted) preloadPlotly();
   };
@@ -92,6 +92,8 @@ window.dash_clientside = { ...window.dash_clientside, pca };
   });
 
   pca.controlChanged = (value, shown, key, encoding) => {
+    // A number that is off its step arrives as NaN. The server says what is wrong with it.
+    if (Number.isNaN(value)) value = document.querySelector(`[data-key="${key}"] input`).value || null;
     const now = JSON.stringify(value ?? null);
     if (now === JSON.stringify(JSON.parse(shown))) return dash_clientside.no_update;
     const [kind, ...names] = key.split(":");

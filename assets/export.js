@@ -52,16 +52,25 @@
     const [width, height, dpi] = [form.width, form.height, form.dpi].map((input) => input.valueAsNumber);
     // A small figure is laid out at the least size that its labels were placed for, then reduced.
     const [leastWidth, leastHeight] = graph.closest(".wide") && graph.layout.annotations?.length ? [720, 560] : [450, 400];
-    const perMm = Math.max(PIXELS_PER_MM, leastWidth / width, leastHeight / height);
+    // On the page a long legend scrolls; in a file all of it must show.
+    const { legend } = graph._fullLayout;
+    const legendHeight = legend?.orientation === "v" ? legend._height + 130 : 0;
+    const perMm = Math.max(PIXELS_PER_MM, leastWidth / width, Math.max(leastHeight, legendHeight) / height);
     const size = { width: width * perMm, height: height * perMm, scale: format === "png" ? dpi / 25.4 / perMm : 1 };
     try {
-      const url = await Plotly.toImage(graph, { format, ...size });
+      const url = await Plotly.toImage({ data: graph.data, layout: captioned(graph.layout) }, { format, ...size });
       const image = await (await fetch(url)).blob();
       const file = format === "png" ? await withResolution(image, dpi) : await asVectors(image, graph, width, height);
       save(file, `${form.card.value}.${format}`);
     } catch {
       pca.showProblem("The browser could not draw an image that large. Choose a smaller size or resolution.");
     }
+  }
+
+  function captioned(layout) {
+    if (!layout.meta) return layout;
+    const title = { text: layout.meta, font: { size: 10 }, x: 0.01, y: 0.99, yanchor: "top" };
+    return { ...layout, title, margin: { ...layout.margin, t: 46 } };
   }
 
   // Plotly draws a heatmap as a bitmap even in SVG, so its cells are redrawn as rectangles.

@@ -25,13 +25,25 @@
     return null;
   };
 
+  // Hidden groups are an option of the card, so that they stay hidden and a lasso passes them by.
+  pca.legendClicked = (event, { card }) => {
+    if (!event || !("visible" in event[0])) return dash_clientside.no_update;
+    const off = graphOf(card)._fullData.filter(({ visible }) => visible === "legendonly");
+    pca.send({ kind: "option", card, changes: { hidden: [...new Set(off.map((trace) => trace.legendgroup))].join(" ") } });
+    return null;
+  };
+
   // The search is read from its box, which may be ahead of the grid.
   pca.chosenLines = (card) => ({
     ticked: dash_ag_grid.getApi({ part: "grid", card }).getSelectedRows().map((row) => Number(row.line)),
     search: document.querySelector(`[data-key="option:${card}:search"] input`).value,
   });
 
+  pca.refreshGrid = (_, { card }) => void dash_ag_grid.getApi({ part: "grid", card }).refreshInfiniteCache();
+
   window.dashAgGridFunctions = {
+    // Long names often differ only near their ends.
+    asLabel: (value, most) => (value?.length > most ? `${value.slice(0, most / 2 - 1)}…${value.slice(-most / 2)}` : String(value ?? "")),
     selectRow({ data, event }) {
       if ((event.key ?? "Enter") === "Enter" && Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
     },

@@ -17,16 +17,15 @@
     });
   }
 
-  // Of two files at once, the larger is the data and the smaller its sample sheet.
   async function open(files, slot) {
-    const [file, sheet, ...more] = [...files].sort((a, b) => b.size - a.size);
+    const [file, second, ...more] = [...files].sort((a, b) => b.size - a.size);
     if (!file) return;
     if (more.length) return pca.showProblem("Open one table, or a table and its sample sheet.");
     pca.upload?.abort();
     await null; // lets an aborted upload finish tidying up
     pca.showProblem("");
     try {
-      pca.send({ kind: "file", slot, token: await send(file), metadata: sheet && (await send(sheet)) });
+      pca.send({ kind: "file", slot, token: await send(file), second: second && (await send(second)) });
     } catch (reason) {
       pca.showProblem(reason);
     } finally {

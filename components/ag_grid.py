@@ -14,6 +14,8 @@ from .cards import part
 
 PAGE, MOST_COLUMNS, MOST_ROWS_TALL = 100, 120, 12
 _ROW_PIXELS = 30
+_LABEL_LETTERS = 56
+_TOOLTIP = {"tooltipValueGetter": {"function": "params.value"}}
 
 
 def records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
@@ -39,8 +41,10 @@ def ag_grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Co
         {
             "field": "c0",
             "headerName": table.index.name,
-            "pinned": "left",
-            "width": min(label_width, 260),
+            "pinned": "left" if label_width <= 260 else None,  # or it could fill a narrow card
+            "width": min(label_width, 40 + 6.8 * _LABEL_LETTERS),
+            "valueFormatter": {"function": f"asLabel(params.value, {_LABEL_LETTERS})"},
+            **(_TOOLTIP if label_width > 260 else {}),
         }
     ]
     columns += [
@@ -83,9 +87,7 @@ def _column(name: str, values: pd.Series, declared: Table) -> dict[str, Any]:
     width = min(220, max(92, 44 + 7 * len(title)))
     if not pd.api.types.is_numeric_dtype(values) or pd.api.types.is_bool_dtype(values):
         longest = max((len(str(value)) for value in values.iloc[:PAGE]), default=0)
-        grows = (
-            {"flex": 4, "tooltipValueGetter": {"function": "params.value"}} if longest > 25 else {}
-        )
+        grows = {"flex": 4, **_TOOLTIP} if longest > 25 else {}
         return (
             column
             | grows
@@ -98,7 +100,7 @@ def _column(name: str, values: pd.Series, declared: Table) -> dict[str, Any]:
     column |= {
         "type": "rightAligned",
         "flex": 1,
-        "minWidth": max(width - 16, 92),
+        "minWidth": max(width - 16, 112 if declared.topic == "data" and (sample % 1).any() else 92),
         "maxWidth": width + 50,
         "valueFormatter": {"function": formatter},
     }

@@ -1,19 +1,13 @@
 """What the user can do, each as a record that the browser sends and that gives the next state."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from pca_analysis.dataset import Source
-from pca_analysis.exports.model_file import is_model, read_model
-from pca_analysis.exports.project_file import is_project, unpack_project
-from pca_analysis.pipeline import Inputs, read_inputs
 from pca_analysis.revision import revise
-from pca_analysis.settings import ReadSettings, Role, Settings, entry
+from pca_analysis.settings import Role, entry
 from pca_analysis.tables import build_table
 from pca_analysis.tables.search import matching_lines
 from pca_analysis.views import VIEWS
@@ -22,10 +16,10 @@ from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from .links import follow_link
-from .server.uploads import open_upload, save_upload
+from .opening import is_sample_sheet, opened, opened_together
 from .state import Files, OptionValue, State, inputs_of, packed_rows, scene_of, study_of
 
-Slot = Literal["data", "metadata", "new_rows"]
+Slot = Literal["data", "metadata", "new_rows", "model"]
 
 
 class _Edit(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
@@ -60,13 +54,17 @@ class File(_Edit, frozen=True, kw_only=True):
 
     slot: Slot
     token: str | None
-    metadata: str | None = None  # a sample sheet that was dropped along with the data
+    second: str | None = None  # a smaller file that was dropped along with it
 
     def apply(self, state: State) -> State:
-        if self.slot == "data" and self.token and _is_sample_sheet(self.token, state):
+        if self.slot == "data" and self.token and self.second:
+            return opened_together(self.token, self.second)
+        if self.slot == "data" and self.token and is_sample_sheet(self.token, state):
             return File(slot="metadata", token=self.token).apply(state)
         if self.slot == "data" and self.token:
-            return _opened(self.token, self.metadata, state.files)
+            return opened(self.token, state.files)
+        if self.slot == "model":
+            return State(Files(data=state.files.data))
         if self.slot == "new_rows" and state.files.model:
             return State(Files(data=self.token, model=state.files.model), tab="outliers")
         files = replace(state.files, **{self.slot: self.token})
@@ -168,41 +166,3 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
 def _selecting(state: State, rows: Ints) -> State:
     n_rows = len(study_of(state).analysis.fit.status)
     return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)], n_rows))
-
-
-def _is_sample_sheet(token: str, state: State) -> bool:
-    """Whether the file has nothing to fit, but describes the rows that are on the page."""
-    if not state.files.has_data or state.files.model:
-        return False
-    source = open_upload(token)
-    try:
-        if "variable" in read_inputs(Inputs(source), ReadSettings()).roles.values():
-            return False
-        read_inputs(inputs_of(replace(state.files, metadata=token)), state.settings.read)
-    except InputError:
-        return False
-    return True
-
-
-def _opened(token: str, metadata: str | None, before: Files) -> State:
-    source = open_upload(token)
-    if is_project(source):
-        files, settings = _stored_project(source)
-        return State(files, settings)
-    if is_model(source):
-        read_model(source)  # so that a damaged one is refused now, not when the rows come
-        return State(Files(model=token))
-    if before.model and not before.has_data:
-        return State(Files(data=token, model=before.model), tab="outliers")
-    return State(Files(data=token, metadata=metadata))
-
-
-def _stored_project(source: Source) -> tuple[Files, Settings]:
-    tokens = {}
-    with TemporaryDirectory() as scratch:
-        inputs, settings = unpack_project(source, Path(scratch))
-        for slot, member in vars(inputs).items():
-            if member:
-                with member.path.open("rb") as file:
-                    tokens[slot] = save_upload(file, member.name)
-    return Files(**tokens), settings

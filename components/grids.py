@@ -5,7 +5,7 @@ from typing import Any, get_args
 import dash
 import numpy as np
 import pandas as pd
-from dash import MATCH, Input, Output, html
+from dash import MATCH, ClientsideFunction, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 
 from pca_analysis.notices import counted
@@ -45,7 +45,11 @@ _NARROW = ("variance", "adequacy")
 
 def grid_card(state: State, card: str) -> Component:
     first = TABLES[GRIDS[card][0]]
-    body: list[Component] = [html.Div(id=part("table", card), className="table")]
+    body: list[Component] = [
+        html.Div(id=part("table", card), className="table"),
+        dcc.Store(part("content", card)),
+        dcc.Store(part("refresh", card)),
+    ]
     if card == "columns":
         body.append(_role_buttons())
     return card_frame(
@@ -60,10 +64,18 @@ def register(app: dash.Dash) -> None:
             Output(part(name, MATCH), "children")
             for name in ("heading", "options", "table", "note")
         ),
+        *(Output(part(name, MATCH), "data") for name in ("content", "refresh")),
         Input(stamp_id("grid", MATCH), "data"),
         dash.State(stamp_id("grid", MATCH), "id"),
+        dash.State(part("content", MATCH), "data"),
         dash.State("state", "data"),
     )(_fill)
+    app.clientside_callback(
+        ClientsideFunction("pca", "refreshGrid"),
+        Input(part("refresh", MATCH), "data"),
+        dash.State(part("refresh", MATCH), "id"),
+        prevent_initial_call=True,
+    )
     app.callback(
         Output(grid, "getRowsResponse"),
         Input(grid, "getRowsRequest"),
@@ -73,9 +85,9 @@ def register(app: dash.Dash) -> None:
     )(_page)
 
 
-def _fill(_stamp: str, stamp: dict[str, str], document: object) -> tuple[Any, ...]:
-    card, scene = stamp["card"], None
-    top: Any = dash.no_update
+def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> tuple[Any, ...]:
+    card, scene = owner["card"], None
+    top: Any = no_update
     try:
         with answering(document) as state:
             scene = scene_of(state, card)
@@ -84,21 +96,22 @@ def _fill(_stamp: str, stamp: dict[str, str], document: object) -> tuple[Any, ..
             top = heading(declared.title, declared.explanation)
             if card == "bootstrap" and scene.given.get("for") != _resampled(state):
                 start = {"kind": "option", "card": card, "changes": {"for": _resampled(state)}}
-                return (
-                    top,
-                    option_controls(card, scene.asked),
-                    button("Resample the rows", start),
-                    "",
-                )
+                ask = button("Resample the rows", start)
+                return top, option_controls(card, scene.asked), ask, "", "", no_update
             table, lines = build_table(scene.analysis, name), _lines(scene, name, None)
     except InputError as error:
         refusal = html.P(str(error), className="refusal")
-        return top, option_controls(card, scene.asked if scene else []), refusal, ""
+        return top, option_controls(card, scene.asked if scene else []), refusal, "", "", no_update
     save = action(
         "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title}"
     )
-    grid = dash.remount(ag_grid(card, table, len(lines), declared))
-    return [*top, save], option_controls(card, scene.asked), grid, _note(scene, name, table, lines)
+    # When only the selection has changed, the grid stays, with its order and its place.
+    content = digest(state.files, state.settings, state.options.get(card, {}))
+    stays = content == mounted
+    grid = no_update if stays else dash.remount(ag_grid(card, table, len(lines), declared))
+    refresh = stamp if stays else no_update
+    note = _note(scene, name, table, lines)
+    return [*top, save], option_controls(card, scene.asked), grid, note, content, refresh
 
 
 def _page(request: dict[str, Any], grid: dict[str, str], document: object) -> dict[str, Any]:

@@ -15,6 +15,11 @@ from .cards import card_frame, heading, part, stamp_id
 from .controls import action, as_attributes, option_controls
 from .state import State, answering, scene_of
 
+_GESTURES = {
+    "selectedData": "lassoDrawn",
+    "clickData": "pointClicked",
+    "restyleData": "legendClicked",
+}
 _HIDDEN = {"visible": False}
 _BLANK = figure([], xaxis=_HIDDEN, yaxis=_HIDDEN)
 
@@ -48,7 +53,7 @@ def register(app: dash.Dash) -> None:
         dash.State(graph, "id"),
         dash.State("state", "data"),
     )(_draw)
-    for event, handler in (("selectedData", "lassoDrawn"), ("clickData", "pointClicked")):
+    for event, handler in _GESTURES.items():
         app.clientside_callback(
             ClientsideFunction("pca", handler),
             Output(graph, event),  # emptied, so that the same gesture counts a second time
@@ -66,4 +71,7 @@ def _draw(_stamp: str, graph: dict[str, str], document: object) -> tuple[Any, ..
             drawing = entry(VIEWS, name, "view").draw(scene)
     except InputError as error:
         return _BLANK, option_controls(name, scene.asked if scene else []), "", str(error)
+    for trace in drawing.figure["data"]:
+        if trace.get("legendgroup") in scene.hidden:
+            trace["visible"] = "legendonly"
     return drawing.figure, option_controls(name, scene.asked), drawing.note, ""

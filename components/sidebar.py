@@ -36,7 +36,12 @@ def sidebar(study: Study, files: Files) -> list[Component]:
         )
     ]
     if study.inputs.model:
-        parts.append(html.P(f"Scored against {study.inputs.model.name}.", className="help"))
+        refit = button(
+            "Fit these rows instead", {"kind": "file", "slot": "model", "token": None}, "link"
+        )
+        parts.append(
+            html.P([f"Scored against {study.inputs.model.name}. ", refit], className="help")
+        )
     else:
         parts += [
             choice_of(settings, "method", "Method"),

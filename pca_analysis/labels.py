@@ -11,6 +11,7 @@ from pca_core.arrays import Floats, Ints
 from .cache import remembered
 from .dataset import Dataset
 from .fit import Fit, Status
+from .reading.dates import clock_beside
 from .reading.table import number_label
 from .roles import Roles, first_having, having
 
@@ -87,6 +88,9 @@ def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
     ids: Sequence[str]
     if column in dataset.text:
         ids = dataset.text[column][rows].to_numpy(dtype=object, na_value="").tolist()
+        if clock := clock_beside(dataset.text, column):  # a day alone would name 24 hourly rows
+            hours = dataset.text[clock][rows].to_numpy(dtype=object, na_value="")
+            ids = [f"{day} {hour}".strip() for day, hour in zip(ids, hours, strict=True)]
     elif column in dataset.position:
         ids = [number_label(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
     else:

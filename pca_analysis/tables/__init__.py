@@ -152,7 +152,8 @@ TABLES = {
     ),
     "scores": Table(
         "Scores",
-        "Scaled data × eigenvectors: each row's position along each component.",
+        "Scaled data × eigenvectors, and in SPSS's convention ÷ √λ: each row's position along "
+        "each component.",
         "samples",
         rows.scores,
         rows=rows.every_row,

@@ -12,6 +12,7 @@ from pca_core.errors import InputError
 from ..notices import counted
 from ..preparation import wavelengths
 from . import marks, theme
+from .data import spectrum_breaks
 from .sampling import as_mask
 from .scene import Drawing, Figure, Scene
 
@@ -37,13 +38,16 @@ def loading_lines(scene: Scene) -> Drawing:
     shown = scene.choose(
         "show", "Components", {-1: f"The first {len(first)}", **dict(enumerate(analysis.names))}
     )
+    breaks = spectrum_breaks(scene.fit, scene.fit.variables)
+    dotted: dict[str, Any] = {"mode": "lines+markers", "marker": {"size": 3}} if len(breaks) else {}
     traces = [
         marks.line(
-            positions,
-            analysis.loadings[:, j],
+            np.insert(positions, breaks, np.nan),
+            np.insert(analysis.loadings[:, j], breaks, np.nan),
             theme.group_colour(j),
             name=analysis.title(j),
             hovertemplate=f"{analysis.names[j]} at %{{x}}: %{{y:.3~g}}<extra></extra>",
+            **dotted,
         )
         for j in (first if shown < 0 else [shown])
     ]

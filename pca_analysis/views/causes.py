@@ -75,6 +75,9 @@ def row_values(scene: Scene) -> Drawing:
 def _explained_rows(scene: Scene) -> tuple[Ints, str]:
     fit, found = scene.fit, diagnose(scene.analysis)
     rows = scene.selection[~np.isnan(found.t_squared[scene.selection])]
+    if len(scene.selection) and not len(rows):
+        who = row_name(fit, int(scene.selection[0]))
+        raise InputError(f"{who} has no scores: it has missing values, or cannot be prepared.")
     if len(rows) > 1:
         return thinned(rows, _MOST_ROWS_EXPLAINED), counted(len(rows), "selected row")
     if len(rows):

@@ -65,6 +65,13 @@ def missing_cells(scene: Scene) -> Drawing:
     return Drawing(figure, f"{counted(int(missing.sum()), 'cell')} ({missing.mean():.1%}) missing.")
 
 
+def spectrum_breaks(fit: Fit, names: Sequence[str]) -> Ints:
+    """Which of `names` follow wavelengths that were left out, so that no line may lead to them."""
+    every = fit.recipe.preparation.inputs if fit.saved else fit.dataset.numeric
+    place = {name: index for index, name in enumerate(every)}
+    return np.flatnonzero(np.abs(np.diff([place[name] for name in names])) > 1) + 1
+
+
 def raw_spectra(scene: Scene) -> Drawing:
     fit = scene.fit
     position = fit.dataset.position
@@ -85,6 +92,8 @@ def _spectra(scene: Scene, table: Floats, places: Sequence[int], names: tuple[st
         raise InputError("The variables' names are not wavelengths.")
     columns = thinned(np.arange(len(positions)), _MOST_WAVELENGTHS)
     values = table[np.ix_(points.rows, np.take(places, columns))]
+    breaks = np.unique(np.searchsorted(columns, spectrum_breaks(scene.fit, names)))
+    breaks = np.append(breaks, len(columns))  # one after each row lets a trace hold a whole group
     codes: Ints = np.zeros(len(values), np.intp)
     levels = [""]
     if points.groups:
@@ -95,9 +104,8 @@ def _spectra(scene: Scene, table: Floats, places: Sequence[int], names: tuple[st
         )
     traces: list[Trace] = []
     for code in np.unique(codes).tolist():
-        # A break after each row lets one trace hold the whole group.
-        lines = np.pad(values[codes == code], [(0, 0), (0, 1)], constant_values=np.nan)
-        x = np.tile(np.append(positions[columns], np.nan), len(lines))
+        lines = np.insert(values[codes == code], breaks, np.nan, axis=1)
+        x = np.tile(np.insert(positions[columns], breaks, np.nan), len(lines))
         colour = theme.group_colour(code) if code >= 0 else theme.RULE
         traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=levels[code], opacity=0.65))
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Value")}

@@ -55,8 +55,9 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
         area = {
             "fill": "toself",
             "fillcolor": colour + ("10" if size >= _FEWEST_TO_FILL else "00"),
-            "legendgroup": str(code),
+            "legendgroup": points.uid(code),
             "meta": "outline",
+            "uid": points.uid(code, "outline"),
         }
         outlines.traces.append(marks.line(ring[:, 0], ring[:, 1], colour, 1.2, "solid", **area))
     level = f"{100 * confidence:g}%"

@@ -1,7 +1,8 @@
 """Rows as points: the colours, shapes, hover text and highlighting that all row plots share."""
 
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,10 @@ class Points:
 
     @property
     def note(self) -> str:
+        return self.caption and f"{self.caption} Statistics and the lasso use them all."
+
+    @property
+    def caption(self) -> str:
         return sample_note(len(self.rows), int(self.shown.sum()))
 
     @property
@@ -41,12 +46,22 @@ class Points:
         beside = has_long_legend(self.scene.fit, self.groups, self.shape_by)
         place = theme.LEGEND_BESIDE if beside else theme.LEGEND_BELOW
         title = {"text": short(self.groups) if self.groups else ""}
-        return {"legend": {**place, "title": title}, "dragmode": "lasso"}
+        # `meta` is the caption of a saved figure, which has no note under it.
+        return {"legend": {**place, "title": title}, "dragmode": "lasso", "meta": self.caption}
+
+    def uid(self, *names: object) -> str:
+        """Names a trace or legend group, so that being hidden cannot pass to another one."""
+        return f"u{zlib.crc32(repr((self.scene.colour_by, *names)).encode())}"
 
     def positions(self, **axes: Floats) -> dict[str, Floats]:
-        if self.shown.all():
+        shown = self.shown.copy()
+        if self.scene.hidden:
+            rows = np.flatnonzero(shown)
+            for part, name, _ in _parts(replace(self, rows=rows)):
+                shown[rows[part]] &= self.uid(name) not in self.scene.hidden
+        if shown.all():
             return axes
-        return {name: np.where(self.shown, values, np.nan) for name, values in axes.items()}
+        return {name: np.where(shown, values, np.nan) for name, values in axes.items()}
 
 
 def choose_points(
@@ -119,7 +134,9 @@ def point_traces(
                     "type": "scatter3d" if len(axes) == 3 else "scatter",
                     "mode": "markers",
                     "name": label + suffix,
-                    "legendgroup": str(name),
+                    "uid": points.uid(name, chosen, common),
+                    "legendgroup": points.uid(name),
+                    "legendrank": 1 + name if isinstance(name, int) else 100,
                     "showlegend": listed and (not chosen or bool(selected[part].all())),
                     **{key: values[rows] for key, (_, values) in zip("xyz", axes, strict=False)},
                     "customdata": rows,
@@ -161,7 +178,7 @@ def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
         yield ordinary, "Fitted rows" if fit.new else "", {"color": theme.ACCENT, **shapes}
     new = fit.is_new[rows] & ~ordinary
     yield ~ordinary & ~new, "Left out", {"color": theme.MUTED, "symbol": "circle-open"}
-    colour = theme.ACCENT if not ordinary.any() else theme.INK if column else theme.group_colour(1)
+    colour = theme.INK if column else theme.group_colour(1) if ordinary.any() else theme.ACCENT
     yield new, "New rows", {"color": colour, "symbol": "diamond"}
 
 
@@ -183,6 +200,9 @@ def _shape_key(points: Points) -> list[Trace]:
     if not points.shape_by:
         return []
     levels = group_names(points.scene.fit, points.shape_by)
+    key = list(zip(levels, theme.SYMBOLS, strict=False))
+    if (categories(points.scene.fit, points.shape_by).codes[points.rows] < 0).any():
+        key.append(("(missing)", theme.SYMBOLS[-1]))
     return [
         marks.dots(
             [None],
@@ -190,5 +210,5 @@ def _shape_key(points: Points) -> list[Trace]:
             {"color": theme.MUTED, "symbol": symbol},
             name=f"{short(points.shape_by)}: {level}",
         )
-        for level, symbol in zip(levels, theme.SYMBOLS, strict=False)
+        for level, symbol in key
     ]

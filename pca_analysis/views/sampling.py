@@ -41,10 +41,7 @@ def thinned(rows: Ints, most: int) -> Ints:
 def sample_note(drawn: int, total: int) -> str:
     if drawn >= total:
         return ""
-    return (
-        f"A sample of {drawn:,} of {total:,} rows, with every group and the most extreme rows. "
-        "Statistics and the lasso use them all."
-    )
+    return f"A sample of {drawn:,} of {total:,} rows, with every group and the most extreme rows."
 
 
 def as_mask(rows: Ints, n_rows: int) -> Mask:

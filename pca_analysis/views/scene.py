@@ -58,11 +58,23 @@ class Scene:
         chosen = self.display.colour_by
         return default_colour(self.fit) if chosen is None else chosen or None
 
+    @property
+    def hidden(self) -> list[str]:
+        """The legend groups that the user has switched off."""
+        return str(self.given.get("hidden") or "").split()
+
     def revision(self, *more: object) -> str:
         """A plotly `uirevision`: zoom is kept until the rows move, or one of `more` changes."""
         settings = self.analysis.settings
         rotated = self.analysis.rotation and (settings.rotation, self.analysis.n_components)
-        moves = self.fit.settings, settings.flip, settings.convention, rotated, more
+        moves = (
+            self.fit.dataset.understood,
+            self.fit.settings,
+            settings.flip,
+            settings.convention,
+            rotated,
+            more,
+        )
         return str(zlib.crc32(repr(moves).encode()))
 
     def choose(self, key: str, label: str, choices: Mapping[Any, str], default: Any = None) -> Any:

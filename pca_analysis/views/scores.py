@@ -28,9 +28,10 @@ def score_plot(scene: Scene) -> Drawing:
     analysis, fit = scene.analysis, scene.fit
     pair = scene.components("X", "Y")
     xy = analysis.scores(pair)
-    shapes = [
-        n for n in group_columns(fit) if len(categories(fit, n).categories) <= len(theme.SYMBOLS)
-    ]
+    levels = {name: len(categories(fit, name).categories) for name in group_columns(fit)}
+    # Past the last colour, shapes already tell the groups apart. The last shape is for "missing".
+    shapes_free = levels.get(scene.colour_by or "", 0) <= len(theme.GROUP_COLOURS)
+    shapes = [name for name in levels if shapes_free and levels[name] < len(theme.SYMBOLS)]
     shape_by = scene.choose("shape", "Shape by", {"": "Nothing", **{n: n for n in shapes}})
     found, search_note = _search(scene)
     points = choose_points(scene, shape_by=shape_by or None, also=found)
@@ -86,6 +87,7 @@ def scores_3d(scene: Scene) -> Drawing:
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         legend=points.layout["legend"] | {"itemsizing": "constant"},
         uirevision="camera",
+        meta=points.caption,
     )
     return Drawing(figure, f"{points.note} {not_kept_note(analysis, triple)}".strip())
 

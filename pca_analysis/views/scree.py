@@ -90,7 +90,7 @@ def scree(scene: Scene) -> Drawing:
         ),
         yaxis3=theme.axis("Cumulative", range=[0, 108], domain=[0.77, 1], dtick=50, **percent),
         shapes=[marks.rule("y", mean, colour=theme.MUTED)],
-        annotations=[marks.rule_label(mean, f"Mean eigenvalue = {mean:.3g}")],
+        annotations=[marks.rule_label(mean, f"Mean eigenvalue = {float(f'{mean:.3g}'):,g}")],
         hovermode="x",
         barmode="overlay",
         **theme.FIXED,

@@ -143,3 +143,18 @@ def test_markup_and_templates_become_entities():
 def test_long_names_stay_distinct():
     names = [f"Concentration of compound no. {j} (µg per litre)" for j in (7, 12)] + ["pH"]
     assert shortened_apart(names, 20) == ["…no. 7…", "…no. 12…", "pH"]
+
+
+def test_no_loading_is_drawn_across_wavelengths_that_were_left_out(tmp_path):
+    frame = factors(20, 30).set_axis(range(400, 460, 2), axis=1)
+    result = study(tmp_path, frame, variables=["400..418", "440..458"])
+    x = unpacked(draw(result, "loading-lines").figure["data"][0]["x"])
+    np.testing.assert_array_equal(x, [*range(400, 420, 2), np.nan, *range(440, 460, 2)])
+
+
+def test_hourly_rows_are_named_by_day_and_hour(tmp_path):
+    lines = [f"2024-05-{1 + at // 4:02},{6 * (at % 4)}:00,{at % 5},{at % 3}" for at in range(12)]
+    (rows,) = traces(
+        draw(study(tmp_path, "\n".join(["day,hour,a,b", *lines])), "score-plot"), "rows"
+    )
+    assert rows["text"][:2] == ["2024-05-01 0:00", "2024-05-01 6:00"]

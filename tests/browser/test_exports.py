@@ -1,3 +1,4 @@
+import base64
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -5,7 +6,7 @@ from PIL import Image
 from pytest import approx
 
 from tests.browser.workbench import file
-from tests.studies import TABLE_B
+from tests.studies import TABLE_B, factors
 
 
 @pytest.mark.parametrize(
@@ -57,3 +58,17 @@ def test_a_saved_model_scores_new_rows(workbench):
     assert alarm["row"] == "2"
     for tab in ("Overview", "Data", "Components", "Variables", "Samples", "Learn"):
         assert "unexpectedly" not in workbench.tab(tab).page.locator("main").inner_text()
+
+
+def test_a_saved_figure_has_its_whole_legend_and_says_if_it_is_a_sample(workbench):
+    frame = factors(6000, 4).assign(site=[f"site {row % 30}" for row in range(6000)])
+    workbench.upload(file("sites.csv", frame.to_csv(index=False)))
+    workbench.page.goto(
+        "data:image/svg+xml;base64,"
+        + base64.b64encode(workbench.save_figure("biplot", "Save SVG").read_bytes()).decode()
+    )
+    page = workbench.page
+    assert "of 6,000 rows" in page.locator(".gtitle").text_content()
+    last, legend = page.locator(".legendtext").last, page.locator(".legend .bg")
+    assert last.text_content() == "site 29"
+    assert last.bounding_box()["y"] < legend.bounding_box()["y"] + legend.bounding_box()["height"]

@@ -117,3 +117,7 @@ def test_zoom_camera_and_selection_survive_a_change_of_option(workbench):
     workbench.choose("option:biplot:outline", "Hulls").choose("option:scores-3d:z", "PC4")
     assert view() == approx(before, rel=0.1)
     assert workbench.page.locator("#selection strong").inner_text() == selected
+
+
+def test_a_number_off_its_step_is_refused_by_name(workbench):
+    assert "'2.5' will not do" in workbench.open("?example=wine").type("set:components", 2.5).alert

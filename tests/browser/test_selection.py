@@ -60,3 +60,36 @@ def test_a_lasso_along_a_time_axis(workbench):
     workbench.lasso("control-charts", corners)
     chosen = sorted(highlighted(workbench, "influence"))
     assert (chosen[0], chosen[-1], len(chosen)) == ("2024-03-07 21:20", "2024-03-07 23:10", 12)
+
+
+def test_a_group_hidden_in_the_legend_is_neither_lassoed_nor_passed_on(workbench):
+    workbench.open("?example=penguins&tab=samples")
+    graph, hidden = (
+        workbench.graph("score-plot"),
+        "(g) => g._fullData.filter((t) => t.visible !== true).length",
+    )
+    graph.locator(".legend .traces", has_text="Chinstrap").locator(".legendtoggle").click()
+    expect(graph.locator(".scatterlayer .point")).to_have_count(342 - 68)
+    workbench.lasso("score-plot", [(-3, -2.3), (4, -2.3), (4, 2.9), (-3, 2.9)])
+    assert workbench.page.locator("#selection strong").inner_text() == f"{342 - 68} rows selected"
+    assert graph.evaluate(hidden) > 0
+    workbench.click("Clear").choose("set:colour_by", "Island")
+    assert graph.evaluate(hidden) == 0
+
+
+def test_a_click_keeps_a_table_s_order(workbench):
+    card = workbench.open("?example=wine&tab=outliers").card("outlier-tables")
+    card.get_by_role("columnheader", name="Q", exact=True).click()
+    before = workbench.settle().grid("outlier-tables")
+    values = [float(line["Q"]) for line in before]
+    assert values == sorted(values)
+    card.locator('.ag-row[row-index="2"] [col-id="c1"]').click()
+    expect(card.locator(".selected-row").first).to_have_attribute("row-index", "2")
+    assert workbench.settle().grid("outlier-tables") == before
+
+
+def test_a_row_without_scores_is_not_explained_by_another(workbench):
+    workbench.open("?example=penguins&tab=samples")
+    workbench.card("row-tables").get_by_role("gridcell", name="P004").click()
+    workbench.settle().click("Is it odd?")
+    expect(workbench.card("row-causes")).to_contain_text("P004 has no scores")

@@ -7,10 +7,19 @@ async function addStill(plot) {
   plot.before(still);
 }
 
+const plotOf = (name) => document.querySelector(`[data-view="${name}"] .plot`);
+
+// A legend beside a plot takes width, and on paper it cannot scroll.
+function makeRoom([name, { data, layout }]) {
+  if (layout.legend?.xref !== "container") return;
+  plotOf(name).closest("figure").classList.add("wide");
+  plotOf(name).style.minHeight = `${130 + 19 * data.filter((trace) => trace.showlegend).length}px`;
+}
+
 async function drawAll() {
+  Object.entries(figures).forEach(makeRoom);
   for (const [name, figure] of Object.entries(figures)) {
-    const plot = document.querySelector(`[data-view="${name}"] .plot`);
-    await Plotly.newPlot(plot, figure.data, figure.layout, { ...config, scrollZoom: false });
+    await Plotly.newPlot(plotOf(name), figure.data, figure.layout, { ...config, scrollZoom: false });
     await new Promise((resume) => setTimeout(resume)); // lets the page show what is ready
   }
   for (const plot of document.querySelectorAll(".plot:has(canvas)")) await addStill(plot);

@@ -1,0 +1,94 @@
+"""What a dropped file is: a table, a project, a model, a sample sheet, or rows to score."""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from pca_analysis.dataset import Dataset, Source
+from pca_analysis.exports.model_file import is_model, read_model
+from pca_analysis.exports.project_file import is_project, unpack_project
+from pca_analysis.pipeline import Inputs, fit_inputs, read_inputs
+from pca_analysis.roles import first_having, having
+from pca_analysis.settings import ReadSettings, Settings
+from pca_core.errors import InputError
+
+from .server.uploads import open_upload, save_upload
+from .state import Files, State, inputs_of, study_of
+
+_FAR_MORE = 10  # times the variables of its sample sheet, that a table has
+_LARGEST_SHEET_BYTES = 10_000_000
+
+
+def opened(token: str, before: Files) -> State:
+    source = open_upload(token)
+    if is_project(source):
+        files, settings = _stored_project(source)
+        return State(files, settings)
+    if is_model(source):
+        read_model(source)  # so that a damaged one is refused now, not when the rows come
+        return State(Files(model=token))
+    scored = Files(data=token, model=before.model)
+    if before.model and (not before.has_data or _can_be_scored(scored)):
+        return State(scored, tab="outliers")
+    return State(Files(data=token))
+
+
+def opened_together(larger: str, smaller: str) -> State:
+    """A model and its rows, or a table and its sample sheet, which has the fewer variables."""
+    for model, rows in ((smaller, larger), (larger, smaller)):
+        if is_model(open_upload(model)):
+            return State(Files(data=rows, model=model), tab="outliers")
+    with suppress(InputError):  # the pipeline will say which file is at fault
+        if open_upload(larger).path.stat().st_size < _LARGEST_SHEET_BYTES:
+            counts = [len(having(_read(token).roles, "variable")) for token in (larger, smaller)]
+            if not counts[0] or (counts[0] < counts[1] and _has_groups(_read(larger))):
+                larger, smaller = smaller, larger
+    return State(Files(data=larger, metadata=smaller))
+
+
+def is_sample_sheet(token: str, state: State) -> bool:
+    """Whether the file has next to nothing to fit, but describes the rows that are on the page."""
+    if not state.files.has_data or state.files.model:
+        return False
+    try:
+        sheet = _read(token)
+        variables = len(having(sheet.roles, "variable"))
+        # Ids that are numbers match by chance, as between any two tables with a row counter.
+        named = first_having(sheet.roles, "id") in sheet.text and _has_groups(sheet)
+        if variables and not (
+            named and _FAR_MORE * variables <= len(study_of(state).analysis.fit.dataset.numeric)
+        ):
+            return False
+        read_inputs(inputs_of(replace(state.files, metadata=token)), state.settings.read)
+    except InputError:
+        return False
+    return True
+
+
+def _read(token: str) -> Dataset:
+    return read_inputs(Inputs(open_upload(token)), ReadSettings())
+
+
+def _has_groups(dataset: Dataset) -> bool:
+    return "group" in dataset.roles.values()
+
+
+def _can_be_scored(files: Files) -> bool:
+    try:
+        fit_inputs(inputs_of(files), Settings())
+    except InputError:
+        return False
+    return True
+
+
+def _stored_project(source: Source) -> tuple[Files, Settings]:
+    tokens = {}
+    with TemporaryDirectory() as scratch:
+        inputs, settings = unpack_project(source, Path(scratch))
+        for slot, member in vars(inputs).items():
+            if member:
+                with member.path.open("rb") as file:
+                    tokens[slot] = save_upload(file, member.name)
+    return Files(**tokens), settings

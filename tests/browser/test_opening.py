@@ -1,0 +1,32 @@
+"""Files that come together, or one after another."""
+
+import numpy as np
+import pandas as pd
+
+from tests.browser.workbench import file
+from tests.studies import TABLE_B, factors
+
+WIDE = factors(24, 40).rename("s{}".format).rename_axis("id")
+SHEET = pd.DataFrame({"diet": ["fat", "lean"] * 12, "age": np.linspace(20, 70, 24)}, WIDE.index)
+
+
+def test_a_sheet_with_numbers_joins_the_table_on_the_page(workbench):
+    workbench.upload(file("wide.csv", WIDE.to_csv())).upload(file("sheet.csv", SHEET.to_csv()))
+    assert workbench.finding.startswith("24 rows, 40 variables")
+    assert {"fat", "lean"} <= {trace["name"] for trace in workbench.traces("biplot")}
+
+
+def test_of_two_files_the_sheet_may_be_the_larger(workbench):
+    sheet = "id,site\n" + "".join(f"s{row},{'XY'[row % 2] * 40}\n" for row in range(1, 7))
+    workbench.upload([file("sheet.csv", sheet), file("b.csv", TABLE_B)])
+    assert workbench.finding.startswith("6 rows, 3 variables")
+
+
+def test_a_model_goes_on_scoring_batches_until_told_to_fit(workbench):
+    workbench.upload(file("wide.csv", WIDE.to_csv()))
+    model = file("model.json", workbench.export("Model").path().read_bytes())
+    workbench.upload([model, file("monday.csv", WIDE[:5].to_csv())])
+    assert workbench.finding.startswith("A saved model of 24 rows")
+    workbench.upload(file("tuesday.csv", WIDE[5:12].to_csv()))
+    assert "of 7 new rows" in workbench.page.locator("#alarm-count").inner_text()
+    assert workbench.click("Fit these rows instead").finding.startswith("7 rows, 40 variables")
