@@ -1,5 +1,6 @@
 """Reads a file of new rows in the way that shows a model's variables."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -15,7 +16,6 @@ from .dataset import Dataset, Source
 from .fit import Recipe
 from .gaps import with_stand_ins
 from .notices import Notice, listed
-from .preparation import wavelength
 from .reading import read_dataset
 from .reading.table import noting
 from .roles import take_columns
@@ -81,12 +81,15 @@ def _mismatch(dataset: Dataset, needed: tuple[str, ...]) -> int:
 
 def _with_names(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
     """A wavelength is the same column whether it is written 1000, 1000.0 or 1000,0."""
-    absent = {wavelength(name): name for name in needed if name not in dataset.roles}
+    absent = {_number(name): name for name in needed if name not in dataset.roles}
     absent.pop(None, None)
     if not absent:
         return dataset
+    wanted = set(needed)
     renamed = {
-        name: absent.pop(key) for name in dataset.numeric if (key := wavelength(name)) in absent
+        name: absent.pop(key)
+        for name in dataset.numeric
+        if name not in wanted and (key := _number(name)) in absent
     }
     return replace(
         dataset,
@@ -95,6 +98,10 @@ def _with_names(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
         roles={renamed.get(name, name): role for name, role in dataset.roles.items()},
         reasons={renamed.get(name, name): why for name, why in dataset.reasons.items()},
     )
+
+
+def _number(name: str) -> float | None:
+    return float(name.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", name) else None
 
 
 def _distance(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[int, float]:

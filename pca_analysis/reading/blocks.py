@@ -159,7 +159,8 @@ def _match_percentages(values: Floats, grid: Cells, typed: Mask, width: int) -> 
     for column in np.unique(np.flatnonzero(percent) % width).tolist():
         cells, written = values[column::width], percent[column::width]
         stored = np.abs(cells[typed[column::width] & ~np.isnan(cells)])
-        if len(stored) and np.abs(cells[written]).mean() > 10 * stored.mean():
+        fractions = len(stored) > written.sum() and 0 < stored.mean() <= 1
+        if fractions and np.abs(cells[written]).mean() > 30 * stored.mean():
             cells[written] /= 100
 
 

@@ -1,6 +1,7 @@
 """Which column of a sample sheet holds the samples' ids, and which row is whose."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,14 @@ from ..notices import Notice, counted, listed
 from . import vocabulary
 from .table import number_label
 
-Match = tuple[int, Sequence[str], str]  # how many distinct ids match, the ids, the sheet's column
 MOST_KEYS = 20  # columns of a table that are tried as its ids
+Candidates = Mapping[str, Sequence[str]]  # a table's possible ids, by their column
+
+
+class Match(NamedTuple):
+    distinct: int  # how many distinct ids match
+    ours: str
+    key: str  # the sheet's column
 
 
 def labels_of(dataset: Dataset, name: str) -> list[str]:
@@ -21,61 +28,64 @@ def labels_of(dataset: Dataset, name: str) -> list[str]:
     return [number_label(value) for value in dataset.numbers[:, dataset.position[name]]]
 
 
-def possible_ids(dataset: Dataset) -> list[list[str]]:
+def possible_ids(dataset: Dataset) -> Candidates:
     """The id column first. A group will do only in a table without ids, such as of replicates."""
     ids = [name for name, role in dataset.roles.items() if role == "id"]
+    further = [name for name in dataset.reasons if _is_id(name)]
     text = [name for name in dataset.text if not ids or dataset.roles[name] != "group"]
     first = [] if dataset.roles else [dataset.columns[0]]
-    names = list(dict.fromkeys([*ids, *first, *text]))
-    return [labels_of(dataset, name) for name in names[:MOST_KEYS]]
+    names = list(dict.fromkeys([*ids, *further, *first, *text]))
+    return {name: labels_of(dataset, name) for name in names[:MOST_KEYS]}
 
 
-def most_matches(candidates: Sequence[Sequence[str]], sheet: Dataset) -> int:
-    return max((count for count, _, _ in matching_keys(candidates, sheet)), default=0)
+def most_matches(candidates: Candidates, sheet: Dataset) -> int:
+    return max((match.distinct for match in matching_keys(candidates, sheet)), default=0)
 
 
-def matching_keys(candidates: Sequence[Sequence[str]], sheet: Dataset) -> list[Match]:
+def matching_keys(candidates: Candidates, sheet: Dataset) -> list[Match]:
     keys = [name for name in sheet.columns if sheet.roles[name] != "variable"]
     keys = [sheet.columns[0], *keys[:MOST_KEYS], *sheet.numeric[:MOST_KEYS]]
     known = {key: set(map(_plain, labels_of(sheet, key))) - {""} for key in keys}
     known = {key: labels for key, labels in known.items() if 2 * len(labels) > sheet.n_rows}
     return [
-        (len(known[key] & wanted), ids, key)
-        for ids in candidates
+        Match(count, name, key)
+        for name, ids in candidates.items()
         for wanted in [set(map(_plain, ids))]
         for key in known
+        if (count := len(known[key] & wanted))
     ]
 
 
-def chosen_key(
-    matches: list[Match], dataset: Dataset, sheet: Dataset
-) -> tuple[Match, list[Notice]]:
+def chosen_key(matches: list[Match], sheet: Dataset) -> tuple[Match, list[Notice]]:
     """Where ids are 1, 2, 3, so are a row counter and a run order; then the names decide."""
-    most = max(count for count, _, _ in matches)
-    ours = {vocabulary.words(name) for name, role in dataset.roles.items() if role == "id"}
-
-    def rank(match: Match) -> tuple[int, int]:
-        word = vocabulary.words(match[2])
-        if vocabulary.COUNTER.fullmatch(word):
-            return 0, match[0]
-        return 3 if word in ours else 2 if vocabulary.ID.fullmatch(word) else 1, match[0]
-
-    rivals = [match for match in matches if match[0] >= 0.8 * most]
-    best = max(rivals, key=rank)
-    labels = labels_of(sheet, best[2])
+    most = max(match.distinct for match in matches)
+    rivals = [match for match in matches if match.distinct >= 0.8 * most]
+    best = max(rivals, key=lambda match: (_merit(match), match.distinct))
+    labels = labels_of(sheet, best.key)
     alike = [
-        key
-        for count, ids, key in rivals
-        if ids is best[1] and rank((count, ids, key))[0] == rank(best)[0]
-        if labels_of(sheet, key) != labels
+        match.key
+        for match in rivals
+        if match.ours == best.ours and _merit(match) == _merit(best)
+        if labels_of(sheet, match.key) != labels
     ]
     if not alike:
         return best, []
     text = (
-        f"{sheet.name} is joined by {best[2]}, though {listed(alike)} could also hold the ids. "
+        f"{sheet.name} is joined by {best.key}, though {listed(alike)} could also hold the ids. "
         "To settle it, give the ids the same heading in both files."
     )
     return best, [Notice(text, "warning")]
+
+
+def _merit(match: Match) -> tuple[bool, bool, bool, bool]:
+    ours, theirs = vocabulary.words(match.ours), vocabulary.words(match.key)
+    counts = bool(vocabulary.COUNTER.fullmatch(ours) or vocabulary.COUNTER.fullmatch(theirs))
+    same, named = ours == theirs, _is_id(match.key) and not vocabulary.COUNTER.fullmatch(theirs)
+    return same and not counts, named and not counts, same, named
+
+
+def _is_id(name: str) -> bool:
+    return bool(vocabulary.ID.fullmatch(vocabulary.words(name)))
 
 
 def _plain(label: str) -> str:

@@ -1,5 +1,6 @@
 """Where the column names are and where the samples start, judged from a file's first rows."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,11 +86,14 @@ def _joined_names(names: list[str], other: list[str], is_above: bool) -> list[st
 
     if not repeats(names) or len(other) != len(names) or (names[0] and other[0]):
         return None
+    if any(vocabulary.SAMPLE.fullmatch(vocabulary.words(name)) for name in names[1:5]):
+        return None  # replicates in columns, whose other row is their group
+    counts = Counter(names)
     upper, lower = (other, names) if is_above else (names, other)
     joined, span = [], ""
-    for top, bottom in zip(upper, lower, strict=True):
+    for name, top, bottom in zip(names, upper, lower, strict=True):
         span = top or span  # a merged cell is saved in its first column only
-        joined.append(f"{span} {bottom}".strip())
+        joined.append(name if name and counts[name] == 1 else f"{span} {bottom}".strip())
     return None if repeats(joined) else joined
 
 
@@ -262,10 +266,11 @@ def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
     # A heading over numbered labels, as in Mouse over m1, m2.
     headed = rows.kinds[row, 0] == Kind.WORD and not _is_numbered(corner)
     headed &= len(below) > 3 and all(_is_numbered(rows.cells.row(it)[0]) for it in below)
+    curves = np.mean([in_order(values) for values in body]) >= 0.3
     years = whole and _like_years(names).all()
     return bool(
         (not corner and labelled and (whole or even))
-        or (headed and len(names) > 2)
+        or (headed and len(names) > 2 and _are_round(names).all() and not curves)
         or (labelled and len(names) > 2 and len(body) > 4 and _are_settings(names, body))
         or rows.cells.widths[row] < rows.cells.widths[below].min()
         or (years and (np.ptp(steps) == 0 or _like_years(body).mean() < 0.3))
@@ -273,7 +278,7 @@ def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
         or (apart and (whole or even or len(names) > 5))
         or (rounder and (even or names.tolist() == [0, 1]))
         or (even and names[0] == 0 and steps[0] == 1 and len(names) > 3)  # as pandas numbers them
-        or (len(names) > 9 and np.mean([in_order(values) for values in body]) < 0.3)
+        or (len(names) > 9 and not curves)
     )
 
 
@@ -283,12 +288,12 @@ def _is_numbered(label: str) -> bool:
 
 def _are_settings(names: Floats, body: Floats) -> bool:
     """Whether `names` are round, as doses and times are, over numbers that are not."""
+    below = body[~np.isnan(body)]
+    return bool(_are_round(names).all() and len(below) and _are_round(below).mean() < 0.25)
 
-    def are_round(values: Floats) -> Mask:
-        return np.array([float(f"{it:.1e}") == it for it in values.ravel()]).reshape(values.shape)
 
-    below = are_round(body)[~np.isnan(body)]
-    return bool(are_round(names).all() and len(below) and below.mean() < 0.25)
+def _are_round(values: Floats) -> Mask:
+    return np.array([float(f"{it:.1e}") == it for it in values])
 
 
 def _like_years(values: Floats) -> Mask:

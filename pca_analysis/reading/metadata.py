@@ -1,6 +1,5 @@
 """A sample sheet: a second file that describes the samples, joined to them by id."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,7 +11,15 @@ from pca_core.errors import InputError
 from ..dataset import Dataset, Source
 from ..notices import Notice, listed
 from ..settings import ReadSettings, Role
-from .keys import chosen_key, labels_of, matched_rows, matching_keys, most_matches, possible_ids
+from .keys import (
+    Candidates,
+    chosen_key,
+    labels_of,
+    matched_rows,
+    matching_keys,
+    most_matches,
+    possible_ids,
+)
 from .orientation import turned_because
 from .read import interpreted, open_table, read_dataset
 from .roles import best_group_first, text_role
@@ -29,10 +36,10 @@ def read_with_metadata(source: Source, metadata: Source | None, settings: ReadSe
     sheet = _read_sheet(metadata)
     if metadata.name == source.name and table.dataset.sheets:  # one workbook holds both
         others = [it for it in table.dataset.sheets if it != table.dataset.understood.sheet]
-        ids: list[Sequence[str]] = [*possible_ids(table.dataset), table.dataset.numeric]
+        ids = {**possible_ids(table.dataset), "": table.dataset.numeric}
         sheet = _best_sheet(metadata, others, ids) or sheet
     if settings.samples_in is None and not table.dataset.image_size:
-        in_columns = most_matches([table.dataset.numeric], sheet)
+        in_columns = most_matches({"": table.dataset.numeric}, sheet)
         in_rows = most_matches(possible_ids(table.dataset), sheet)
         if in_columns > in_rows:
             table = turned_because(table, f"the column names are the ids in {metadata.name}")
@@ -49,7 +56,7 @@ def join_metadata(dataset: Dataset, source: Source) -> Dataset:
     return _joined(dataset, _read_sheet(source), source)
 
 
-def _best_sheet(source: Source, names: list[str], ids: list[Sequence[str]]) -> Dataset | None:
+def _best_sheet(source: Source, names: list[str], ids: Candidates) -> Dataset | None:
     for name in names:
         with suppress(InputError):
             if most_matches(ids, sheet := _read_sheet(source, sheet=name)):
@@ -71,14 +78,16 @@ def _joined(dataset: Dataset, sheet: Dataset, source: Source) -> Dataset:
     if dataset.is_matrix:
         raise InputError("A matrix has no samples to describe; remove the sample sheet.")
     candidates = possible_ids(dataset)
-    matches = [match for match in matching_keys(candidates, sheet) if match[0]]
+    matches = matching_keys(candidates, sheet)
     if not matches:
-        ours = f"such as {listed(candidates[0][:3])}" if candidates else "and the data has none"
+        first = next(iter(candidates.values()), [])
+        ours = f"such as {listed(first[:3])}" if first else "and the data has none"
         raise InputError(
             f"No column of {sheet.name} holds the samples' ids, {ours}; give both files the same "
             "ids, and check whether the samples are in rows or in columns."
         )
-    (_, ids, key), doubts = chosen_key(matches, dataset, sheet)
+    match, doubts = chosen_key(matches, sheet)
+    ids, key = candidates[match.ours], match.key
     if sheet.understood.header_row and key in ids and key not in labels_of(sheet, key):
         headless = _read_sheet(source, 0, sheet.understood.sheet)  # its header was a sample
         return _joined(dataset, headless, source)

@@ -64,7 +64,7 @@ def _proof(table: Table) -> str | None:
         classed = vocabulary.CLASS.fullmatch(vocabulary.words(label))
         telling = classed or (_named_as_samples(table) and 2 * units < len(levels))
         if 1 < len(levels) <= columns / 2 and corner in dataset.text and telling and all(cells):
-            return f"the row {label} puts the columns in groups"
+            return f"the row {label or 'under the names'} puts the columns in groups"
     if vocabulary.FEATURE.fullmatch(vocabulary.words(corner)) and rows > columns:
         labels = dataset.text.get(corner)
         if (

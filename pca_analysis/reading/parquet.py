@@ -37,8 +37,8 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
     check_bytes(sum(about.row_group(it).total_byte_size for it in range(about.num_row_groups)))
     if not about.num_rows:
         raise InputError("The file has column names but no rows under them; add the samples.")
-    nested = [it.name for it in schema if not _is_flat(it.type)]
-    flat = [it.name for it in schema if _is_flat(it.type)]
+    nested = [it.name for it in schema if pa.types.is_nested(it.type)]
+    flat = [it.name for it in schema if not pa.types.is_nested(it.type)]
     # pandas stores its index last; in a CSV it comes first, where ids are looked for.
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     flat.sort(key=lambda name: name not in index)
@@ -57,7 +57,10 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
         for name, chunks in zip(names[start:], batch.columns, strict=False):
             values = _numbers(chunks, settings)
             if values is None:
-                text[name] = categorical(_text(chunks), settings.missing_codes)
+                try:
+                    text[name] = categorical(_text(chunks), settings.missing_codes)
+                except pa.ArrowInvalid:  # bytes that are not text
+                    nested.append(name)
             else:
                 stored[len(numeric)] = values
                 numeric.append(name)
@@ -67,13 +70,16 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
     numbers[rows, columns] = np.nan
     notices = (Notice(f"Left out columns of lists or bytes: {listed(nested)}."),) if nested else ()
     dataset = Dataset(
-        "", names, tuple(numeric), numbers, text, {}, file_format="parquet", notices=notices
+        "",
+        tuple(it for it in names if it not in nested),
+        tuple(numeric),
+        numbers,
+        text,
+        {},
+        file_format="parquet",
+        notices=notices,
     )
     return Table(dataset, unreadable=infinite)
-
-
-def _is_flat(kind: pa.DataType) -> bool:
-    return not (pa.types.is_nested(kind) or "binary" in str(kind))
 
 
 def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:

@@ -18,7 +18,7 @@ _NUMBER = r"[-+]?\d+([.,]\d+)?"
 MEASUREMENT = re.compile(rf"{_NUMBER}( ?[^\W\d][\w/]{{0,5}}| ?°[CF])?")
 # Never a label, however often it repeats: 4.1 ± 0.2, 4.1 (0.2) and a lap of 4:07.3.
 COMPOUND = re.compile(
-    rf"{_NUMBER} ?((±|\+/?-) ?{_NUMBER}\D{{0,3}}|\({_NUMBER}\))|\d\d?:\d\d[.,]\d+"
+    rf"{_NUMBER} ?((±|\+/?-) ?{_NUMBER}\D{{0,3}}|\(\d+[.,]\d+\))|\d\d?:\d\d[.,]\d+"
 )
 
 
@@ -42,7 +42,7 @@ def text_role(name: str, column: pd.Categorical) -> Role:
     """Several columns may come out as "id"; the caller keeps one."""
     levels, count = len(column.categories), int((column.codes >= 0).sum())
     word = vocabulary.words(name)
-    if looks_like(COMPOUND, column) and not looks_like(CLOCK, column):
+    if _is_compound(name, column) and not looks_like(CLOCK, column):
         return "ignored"
     if levels < 2 or looks_like(CLOCK, column):
         return "id" if levels == len(column) else "ignored"
@@ -53,6 +53,12 @@ def text_role(name: str, column: pd.Categorical) -> Role:
     if vocabulary.CLASS.fullmatch(word) and levels < count and levels <= 50:
         return "group"
     return "id" if levels > 0.9 * len(column) or vocabulary.ID.fullmatch(word) else "ignored"
+
+
+def _is_compound(name: str, column: pd.Categorical) -> bool:
+    word = vocabulary.words(name)
+    labels = vocabulary.ID.fullmatch(word) or vocabulary.CLASS.fullmatch(word) or "stamp" in word
+    return not labels and looks_like(COMPOUND, column)
 
 
 def _id_rank(dataset: Dataset, name: str) -> tuple[bool, bool, bool]:
@@ -75,7 +81,7 @@ def _lost_numbers(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
             and 3 * sum(bool(MEASUREMENT.fullmatch(level)) for level in levels) > len(levels) > 2
             and not vocabulary.ID.fullmatch(vocabulary.words(name))
         )
-        if looks_like(COMPOUND, column):
+        if _is_compound(name, column):
             lost.append(f"{name} (as in {quoted(levels[0])})")
         elif measured and (example := next((it for it in levels if it[-1].isalpha()), "")):
             lost.append(f"{name} (as in {quoted(example)})")
@@ -94,7 +100,7 @@ def _long_layout(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
         f"{variables[0]} is the only variable. If each row is one measurement (the long layout), "
         "pivot the table first, so that each sample has a row and each variable a column."
     )
-    return [Notice(text, "warning")]
+    return [Notice(text)]
 
 
 def best_group_first(roles: dict[str, Role], dataset: Dataset) -> dict[str, Role]:

@@ -104,7 +104,7 @@ def _without_strays(quotes: Ints, data: bytes, line_ends: Ints, separator: str) 
     counts = np.diff(np.searchsorted(marks, line_ends), prepend=0)
     usual = np.bincount(counts).argmax()
     edge = re.escape(separator.encode())
-    number = re.compile(rb"[%b\n]-?[\d.,]+[%b\n]" % (edge, edge))
+    number = re.compile(rb"[%b\n]-?\d+(?:[.,]\d+)??(?=[%b\n])" % (edge, edge))
     pairs = quotes.reshape(-1, 2)
     strays = [
         pair
@@ -112,7 +112,10 @@ def _without_strays(quotes: Ints, data: bytes, line_ends: Ints, separator: str) 
         for (first, last), (start, end) in [(lines[pair], pairs[pair])]
         if (counts[first : last + 1] == usual).all()
         and data.count(separator.encode(), start, end) >= usual > 0
-        and number.search(data, start, end)
+        and (
+            data[start + 1] in (ord(separator), NEWLINE)
+            or 2 * len(number.findall(data, start, end)) > usual
+        )
     ]
     return np.delete(pairs, strays, axis=0).ravel()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from pca_core.arrays import Floats
 
@@ -15,19 +16,24 @@ from . import vocabulary
 from .table import Table, Unreadable, left_out, noting, quoted
 
 Summary = Callable[[Floats], np.floating]
-_deviation: Summary = partial(np.std, ddof=1)
-TOTAL = r"(grand |sub ?)?totals?|totaal|totale|sums?|summe|somme|suma|gesamt"
+MOST_FOOT_ROWS = 12
+
+
+def _deviation(values: Floats) -> np.floating:
+    return np.std(values, ddof=1)
 
 
 def _count(values: Floats) -> np.floating:
     return np.float64(len(values))
 
 
+TOTAL = r"(grand |sub ?)?totals?|totaal|totale|sums?|summe|somme|suma|gesamt"
+MEAN = r"means?|averages?|avg|moyenne|mittelwert|media|promedio"
 SUMMARIES: dict[str, Summary] = {
     TOTAL: np.sum,
-    r"means?|averages?|avg|moyenne|mittelwert|media|promedio": np.mean,
-    r"median|mediane": np.median,
-    r"sd|s d|std|st ?dev|std dev|standard deviation|ecart type": _deviation,
+    MEAN: np.mean,
+    r"median[ea]?": np.median,
+    r"s ?d|std|st ?dev|std dev|standard deviation|ecart type|desvio padrao": _deviation,
     r"sem?|std err(or)?|standard error": lambda values: _deviation(values) / np.sqrt(len(values)),
     r"var|variance": partial(np.var, ddof=1),
     r"cv|rsd": lambda values: 100 * _deviation(values) / (np.mean(values) or np.nan),
@@ -41,38 +47,23 @@ SUMMARIES: dict[str, Summary] = {
 def without_totals(table: Table) -> Table:
     """A row goes when it has both the label and the numbers of a summary, or is an exact sum."""
     dataset, numbers = table.dataset, table.dataset.numbers
-    end = dataset.n_rows
-    foot: dict[int, tuple[str, str]] = {}
-    while end > 2 and (summary := _summary_label(table, end - 1)):
-        end -= 1
-        foot = {end: summary} | foot
-    # SD, SE and Max also name places and people, so the foot cannot start with a false one.
-    while end in foot and len(foot[end][0]) < 4:
-        pattern = foot[end][1]
-        if pattern == TOTAL or _agrees(numbers[:end], numbers[end], SUMMARIES[pattern]):
-            break
-        del foot[end]
-        end += 1
-    labels = {row: label for row, (label, _) in foot.items()}
-    ends_in_total = any(pattern == TOTAL for _, pattern in foot.values())
-    found = _subtotals(table, end) if ends_in_total else {}
-    samples = np.delete(numbers[:end], list(found), axis=0) if found else numbers[:end]
-    if found or any(_agrees(samples, numbers[row], SUMMARIES[foot[row][1]]) for row in foot):
-        return _without(table, found | labels)
-    if ends_in_total and foot[dataset.n_rows - 1][1] == TOTAL:
+    last = dataset.n_rows - 1
+    if found := _after_each_group(table) or _foot(table):
+        return _without(table, found)
+    label, summary = _summary_label(table, last)
+    if summary is np.sum and last > 1:
         notice = Notice(
-            f"The last row is labelled {quoted(labels[dataset.n_rows - 1])} but is not the sum of "
-            "the others, so it is taken as a sample.",
+            f"The last row is labelled {quoted(label)} but is not the sum of the others, so it is "
+            "taken as a sample.",
             "warning",
             (Fix("Leave it out", {"+exclude": [dataset.n_rows]}),),
         )
         return replace(table, dataset=noting(dataset, notice))
-    head = _summary_label(table, 0) if end > 2 else None
-    if head and head[1] == TOTAL and _agrees(numbers[1:], numbers[0], np.sum):
-        return _without(table, {0: head[0]})
+    label, summary = _summary_label(table, 0)
+    if summary is np.sum and last > 1 and _error(numbers[1:], numbers[0], np.sum) < 1:
+        return _without(table, {0: label})
     if _ends_in_its_sum(numbers):
-        return _without(table, {dataset.n_rows - 1: "the sums in the last row"})
-    last = dataset.n_rows - 1
+        return _without(table, {last: "the sums in the last row"})
     if _ends_in(numbers, [np.mean, _deviation]):
         return _without(table, {last - 1: "the means", last: "the deviations in the last row"})
     if _only_the_last_has_no_label(dataset) and _ends_in(numbers, [np.mean]):
@@ -80,20 +71,73 @@ def without_totals(table: Table) -> Table:
     return table
 
 
-def _subtotals(table: Table, end: int) -> dict[int, str]:
-    """Rows before `end` such as 'North total', that add up the rows since the last such one."""
+def _foot(table: Table) -> dict[int, str]:
+    """SE, Max and Range also name samples, so the foot starts where its figures agree best."""
+    numbers = table.dataset.numbers
+    end = len(numbers)
+    rows = {row: _summary_label(table, row) for row in range(max(end - MOST_FOOT_ROWS, 2), end)}
+    known = {row: summary for row, (_, summary) in rows.items() if summary}
+    merits = {}
+    for start in known:
+        errors = [
+            _error(numbers[:start], numbers[row], known[row]) for row in known if row >= start
+        ]
+        agreeing = [error for error in errors if error < 1]
+        # Under two that agree, a few rows such as 25% and Skewness are summaries too.
+        others = [_stem(rows[row][0]) for row in range(start, end) if row not in known]
+        sample = _stem(_summary_label(table, start - 1)[0])
+        if len(others) >= len(errors) or (sample in others and (sample or end - 1 not in known)):
+            continue
+        if len(agreeing) >= (2 if others else 1):
+            merits[start] = len(agreeing), -round(float(np.mean(agreeing)), 9)
+    start = max(merits, key=merits.__getitem__, default=end)
+    return {row: rows[row][0] for row in range(start, end)}
+
+
+def _stem(label: str) -> str:
+    """What S1 and S20 have in common."""
+    return re.sub(r"\d", "", label)
+
+
+def _after_each_group(table: Table) -> dict[int, str]:
+    """Rows such as 'North total', or a Mean and its SD under each group; then the foot."""
+    numbers, end = table.dataset.numbers, table.dataset.n_rows
+    foot: dict[int, str] = {}
+    while len(foot) < min(MOST_FOOT_ROWS, end - 2) and (
+        label := _any_label(table, end - 1 - len(foot))
+    ):
+        foot[end - 1 - len(foot)] = label
+    if not foot:
+        return {}
+    found, start = {}, 0
+    totals = _rows_labelled(table, "total", end - len(foot))
+    for row in sorted(totals):
+        if row > start and _error(numbers[start:row], numbers[row], np.sum) < 1:
+            found[row] = totals[row]
+        start = row + 1
+    found = found or _group_means(table, end - len(foot))
+    return found and found | dict(sorted(foot.items()))
+
+
+def _group_means(table: Table, end: int) -> dict[int, str]:
+    """All or none, since Average may as well be a grade."""
     numbers, found, start = table.dataset.numbers, {}, 0
-    labelled = {
+    for row in sorted(_rows_labelled(table, f"^(?:{MEAN})$", end)):
+        if not _ends_in(numbers[start : row + 1], [np.mean], labelled=True):
+            return {}
+        start = row
+        while start < min(end, row + MOST_FOOT_ROWS) and (label := _any_label(table, start)):
+            found[start], start = label, start + 1
+    return found
+
+
+def _rows_labelled(table: Table, pattern: str, end: int) -> dict[int, str]:
+    return {
         row: str(column[row])
         for column in table.dataset.text.values()
-        for totals in [column.categories.str.contains("total", case=False)]
-        for row in np.flatnonzero(np.append(totals, False)[column.codes[:end]]).tolist()
+        for matching in [column.categories.str.contains(pattern, case=False)]
+        for row in np.flatnonzero(np.append(matching, False)[column.codes[:end]]).tolist()
     }
-    for row in sorted(labelled):
-        if row > start and _agrees(numbers[start:row], numbers[row], np.sum):
-            found[row] = labelled[row]
-        start = row + 1
-    return found
 
 
 def _ends_in_its_sum(numbers: Floats) -> bool:
@@ -107,19 +151,20 @@ def _ends_in_its_sum(numbers: Floats) -> bool:
     )
 
 
-def _ends_in(numbers: Floats, summaries: list[Summary]) -> bool:
-    """Whether the last rows are these summaries of the rest, to a fiftieth of a deviation."""
+def _ends_in(numbers: Floats, summaries: list[Summary], labelled: bool = False) -> bool:
+    """Whether the last rows are these summaries of the rest, to a small part of a deviation."""
     end = len(numbers) - len(summaries)
+    fewest, share = (2, 0.1) if labelled else (8, 0.02)
     columns = np.flatnonzero(~np.isnan(numbers[-1]))[:20]
-    if end < 8 or len(columns) < 3:
+    if end < fewest or len(columns) < 3:
         return False
     for column in columns:
         values = numbers[:end, column].copy()
         values = values[~np.isnan(values)]
-        if len(values) < 8:
+        if len(values) < fewest:
             return False
         errors = numbers[end:, column] - [summary(values) for summary in summaries]
-        if not (np.abs(errors) < _deviation(values) / 50).all():
+        if not (np.abs(errors) < share * _deviation(values)).all():
             return False
     return True
 
@@ -150,31 +195,52 @@ def _without(table: Table, labels: dict[int, str]) -> Table:
     return replace(table, dataset=dataset, unreadable=cells)
 
 
-def _summary_label(table: Table, row: int) -> tuple[str, str] | None:
-    # N or SE in several rows is a group, such as a direction.
-    labels = [
-        column[row]
+def _labels(table: Table, row: int) -> list[tuple[str, pd.Categorical | None]]:
+    """The row's words, each with its column of text."""
+    labels: list[tuple[str, pd.Categorical | None]] = [
+        (str(column[row]), column)
         for column in table.dataset.text.values()
-        if len(str(column[row])) > 2 or np.count_nonzero(column.codes == column.codes[row]) == 1
+        if column.codes[row] >= 0
     ]
     words = table.unreadable.text.filter(table.unreadable.rows == row)
     if len(words) < 2 or not np.isnan(table.dataset.numbers[row]).all():  # or it annotates columns
-        labels += words[:3].to_pylist()
-    for label in labels:
-        for pattern in SUMMARIES:
-            if isinstance(label, str) and re.fullmatch(pattern, vocabulary.words(label)):
-                return label, pattern
-    return None
+        labels += [(word, None) for word in words[:3].to_pylist()]
+    return labels
 
 
-def _agrees(above: Floats, row: Floats, summary: Summary) -> bool:
-    """Whether half the figures of `row` are that summary, allowing for their rounding."""
-    matches = []
+def _summary_of(label: str) -> Summary | None:
+    word = vocabulary.words(label[:40])
+    return next((it for pattern, it in SUMMARIES.items() if re.fullmatch(pattern, word)), None)
+
+
+def _any_label(table: Table, row: int) -> str:
+    """A label of a summary, but not one that the row above has too, as a unit or a group would."""
+    above = [label for label, _ in _labels(table, row - 1)]
+    return next((it for it, _ in _labels(table, row) if _summary_of(it) and it not in above), "")
+
+
+def _summary_label(table: Table, row: int) -> tuple[str, Summary | None]:
+    """The row's label and the summary that it names. But for Total, one that recurs is a group."""
+    labels = _labels(table, row)
+    for label, column in labels:
+        summary = _summary_of(label)
+        if summary and (
+            summary is np.sum or column is None or (column.codes == column.codes[row]).sum() == 1
+        ):
+            return label, summary
+    return labels[0][0] if labels else "", None
+
+
+def _error(above: Floats, row: Floats, summary: Summary) -> float:
+    """How far `row` is from that summary; below 1 if half its figures are, but for rounding."""
+    errors = []
     for column in np.flatnonzero(~np.isnan(row))[:20]:
         values = above[~np.isnan(above[:, column]), column]
         if len(values):
             figure = summary(values) if len(values) > 1 else values[0]
-            matches.append(np.isclose(row[column], figure, rtol=0.02, atol=0.005))
-    if summary in (np.min, np.max, np.ptp, _count):  # easily matched by chance
-        return len(matches) > 1 and all(matches)
-    return 2 * sum(matches) >= len(matches) and (bool(matches) or summary is np.sum)
+            errors.append(abs(row[column] - figure) / (0.005 + 0.02 * abs(figure)))
+    if summary in (np.min, np.max, np.ptp, _count):  # easily matched by chance, so all must
+        return float(np.max(errors)) if len(errors) > 1 else np.inf
+    if not errors:
+        return 0 if summary is np.sum else np.inf
+    return float(np.sort(errors)[(len(errors) - 1) // 2])

@@ -27,7 +27,7 @@ ID = re.compile(
 COUNTER = re.compile(r"row ?names?|row( no| number)?|index|idx|#|unnamed \d+")
 SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
 # Ids only if they come first and all differ.
-NUMBERED = re.compile(r".* (no|nr|number|key)|[cfopsu]id|key|seqn|probe|proband|customer|student")
+NUMBERED = re.compile(r".* (no|nr|number|key)|[cosu]id|key|seqn|probe|proband|customer|student")
 ALSO_MEASURED = _any_of("index nombre obs observation")  # ids only if they come first or count up
 CODE = _any_of("code zip zipcode postcode barcode phone fips isbn", before="(.* )?")
 CLASS = _any_of(

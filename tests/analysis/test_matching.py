@@ -83,3 +83,8 @@ def test_a_share_of_variance_replaces_a_number_of_components(scored):
     assert run(study.inputs, settings).analysis.n_components == 1
     with pytest.raises(InputError, match="not both"):
         settings.changed({"components": 3, "variance": 50})
+
+
+def test_a_number_within_a_name_is_no_wavelength(scored):
+    frame = FRAME.iloc[:, :4].set_axis(["A1", "A2", "R1", "R2"], axis=1)
+    assert "lacks A2" in said(scored(frame.to_csv(), frame.drop(columns="A2").to_csv())[1])

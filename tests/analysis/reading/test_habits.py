@@ -352,3 +352,38 @@ def test_tables_side_by_side_are_announced(read):
 def test_a_label_that_only_sounds_like_a_summary_stays(read, last, numbers):
     frame = pd.DataFrame({"site": [*"WE" * 29, "W", last], **numbers}).rename("s{}".format)
     assert read(frame.to_csv()).n_rows == 60
+
+
+def test_a_whole_description_under_the_samples(read):
+    dataset = read(pd.concat([FRAME, FRAME.describe()]).to_csv())
+    np.testing.assert_array_equal(dataset.numbers[:, -4:], FRAME)
+
+
+def test_a_mean_and_deviation_under_each_group(read):
+    groups = [FRAME[at : at + 20].rename("s{}".format) for at in (0, 20, 40)]
+    parts = [part for group in groups for part in (group, group.agg(["mean", "std"]).round(3))]
+    np.testing.assert_array_equal(read(pd.concat(parts).to_csv()).numbers, FRAME)
+
+
+@pytest.mark.parametrize("labels", [["Crop", "Range"], ["good", "average"], ["count", "count"]])
+def test_a_group_named_like_a_summary_stays(read, labels):
+    frame = (FRAME / 100 + 50).assign(kind=np.repeat(labels, 30)).rename("s{}".format)
+    assert read(frame.to_csv()).n_rows == 60
+    assert read(frame.to_csv() + as_csv([("Mean", *(FRAME / 100 + 50).mean(), "")])).n_rows == 60
+
+
+def test_samples_added_under_a_summary_stay(read):
+    frame = FRAME.rename("s{}".format)
+    content = pd.concat([frame[:59], frame[:59].agg(["mean", "std"]), frame[59:]]).to_csv()
+    assert "s59" in list(read(content).text["Unnamed: 0"])
+
+
+def test_row_names_in_both_files_are_their_ids(read, saved):
+    sheet = pd.DataFrame({"Order": np.arange(60)[::-1], "mass": np.arange(60) + 0.5})
+    joined = join_metadata(read(FRAME.to_csv()), saved(sheet.to_csv()))
+    np.testing.assert_array_equal(joined.numbers[:, -1], sheet.mass)
+
+
+def test_a_control_among_numbered_curves_is_no_header(read):
+    curves = FRAME[:9].cumsum(axis=1).set_axis(["Control", *(f"T{at}" for at in range(8))])
+    assert read(curves.to_csv(header=False)).n_rows == 9
