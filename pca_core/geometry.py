@@ -89,8 +89,9 @@ def by_both_routes(table: Table, model: Model, rows: Ints, columns: Ints) -> tup
     Z = _weighted_cells(table, model, rows, columns)
     Z /= np.sqrt(table.divisor * len(rows) / table.shape[0])
     singular = np.linalg.svd(Z, compute_uv=False)
-    eigenvalues = np.asarray(np.linalg.eigvalsh(Z.T @ Z), float)
-    return singular**2, eigenvalues[::-1][: len(singular)]
+    product = Z.T @ Z if len(Z) >= Z.shape[1] else Z @ Z.T  # the same but for zeros
+    eigenvalues = np.asarray(np.linalg.eigvalsh(product), float)
+    return singular**2, eigenvalues[::-1]
 
 
 def rebuilt(row: Floats, model: Model, counts: Ints) -> Floats:

@@ -12,8 +12,13 @@ from .numerals import MOST_COLUMNS, MOST_ROWS, matrix
 from .sheet import Matrix
 
 
+def summed_rows(fit: Fit) -> Ints:
+    """Those that the steps' sums run over, so that a hand calculation agrees."""
+    return scored_rows(fit) if fit.training is None else np.flatnonzero(fit.fitted)
+
+
 def first_rows(fit: Fit) -> Ints:
-    return scored_rows(fit)[:MOST_ROWS]
+    return summed_rows(fit)[:MOST_ROWS]
 
 
 def first_variables(fit: Fit, most: int = MOST_COLUMNS) -> tuple[Ints, list[str]]:

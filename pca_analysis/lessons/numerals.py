@@ -13,11 +13,17 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def numeral(value: float, largest: float | None = None) -> str:
-    """Four decimals where those suit the `largest` number of its table, or else a power of ten."""
+    """Four decimals where those suit the `largest` number of its table, or else a power of ten.
+
+    Only rounding error is printed as 0: variables in small units stand beside those in large ones.
+    """
     size = abs(value) if largest is None else largest
-    if size == 0 or 0.01 <= size < 1e7:
-        return f"{value:z.{4 if size < 1000 else 2}f}".replace("-", "−")
-    if abs(value) <= 1e-13 * size:
+    is_zero = abs(value) <= 1e-13 * size
+    would_vanish = not is_zero and abs(value) < (5e-5 if size < 1000 else 0.01)
+    if size == 0 or (0.01 <= size < 1e7 and not would_vanish):
+        decimals = 4 if size < 1000 or (abs(value) < 10 and not is_zero) else 2
+        return f"{value:z.{decimals}f}".replace("-", "−")
+    if is_zero:
         return "0"
     return ("−" if value < 0 else "") + from_logarithm(float(np.log10(abs(value))))
 

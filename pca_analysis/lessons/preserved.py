@@ -14,6 +14,8 @@ from .sheet import Check, Matrix, Sheet
 
 _SHOWN = 3
 _MOST_VARIABLES, _MOST_ROWS_DECOMPOSED = 200, 5000
+_MOST_CELLS = 5_000_000
+_QUICK_SVD = 2e9  # the long side times the square of the short one
 
 
 def checks(scene: Scene) -> Sheet:
@@ -123,12 +125,14 @@ def _two_routes(analysis: Analysis) -> Check:
         )
     table = basis.fitted_table(analysis)
     n, p = table.shape
-    rows = thinned(np.arange(n), _MOST_ROWS_DECOMPOSED)
-    columns = thinned(np.arange(p), _MOST_VARIABLES)
+    rows, columns = np.arange(n), np.arange(p)
+    if n * p * min(n, p) > _QUICK_SVD or n * p > _MOST_CELLS:
+        rows, columns = thinned(rows, _MOST_ROWS_DECOMPOSED), thinned(columns, _MOST_VARIABLES)
     routes = geometry.by_both_routes(table, analysis.model, rows, columns)
     values = np.column_stack(routes)[: min(analysis.model.rank, _SHOWN)]
-    text = "δ is a singular value of Z."
+    text, names = "δ is a singular value of Z.", principal_names(len(values))
     if (len(rows), len(columns)) != (n, p):
-        text = f"On {len(rows):,} rows of {len(columns):,} variables, to be quick."
-    numbers = matrix("", principal_names(len(values)), ["From the SVD", "From S"], values)
+        text = f"On a part, to be quick: {len(rows):,} rows of {len(columns):,} variables."
+        names = [f"The part's λ{a + 1}" for a in range(len(values))]
+    numbers = matrix("", names, ["From the SVD", "From S"], values)
     return Check(title, formula, text, numbers)

@@ -36,7 +36,8 @@ def change_a_unit(scene: Scene) -> Sheet:
     bars = np.sort(np.argsort(-strength, kind="stable")[:_MOST_BARS])
     names = [fit.variables[j] for j in columns[bars]]
     colours = [theme.ALARM if bar == place else theme.ACCENT for bar in bars]
-    readouts = ("Covariance: PC1 holds", "Correlation: PC1 holds")
+    of = f" of {len(columns)} variables" if len(columns) < len(fit.variables) else ""
+    readouts = (f"Covariance{of}: PC1 holds", f"Correlation{of}: PC1 holds")
     frames = [_frame(power, models, bars) for power, models in fits.items()]
 
     note = "Whatever the sidebar says, both are classical fits, without column weights."

@@ -12,7 +12,7 @@ from ..views import theme
 from ..views.sampling import scored_rows
 from ..views.scene import Scene
 from . import basis, slides
-from .corners import by_component, choose_component, first_rows
+from .corners import by_component, choose_component, first_rows, summed_rows
 from .numerals import MOST_COLUMNS, MOST_ROWS, matrix, numeral
 from .sheet import Matrix, Plot, Sheet
 
@@ -106,7 +106,7 @@ def _factor_table(analysis: Analysis) -> Matrix:
         measured = score_covariance(basis.fitted_table(analysis), model.leading(count)).diagonal()
         labels.append("Variance")
         values = np.vstack([values, measured / model.eigenvalues[:count]])
-    whole = (len(scored_rows(fit)), model.rank)
+    whole = (len(summed_rows(fit)), model.rank)
     names = principal_names(count)
     return matrix("Factor scores, F", labels, names, values, whole, len(labels) - len(rows))
 

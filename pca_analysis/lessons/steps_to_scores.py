@@ -10,11 +10,10 @@ from ..analysis import Analysis, principal_names
 from ..conventions import data_stretch
 from ..labels import row_ids
 from ..notices import counted
-from ..views.sampling import scored_rows
 from ..views.scene import Scene
 from . import basis
 from .choosing import choose_row
-from .corners import by_component, choose_component, first_rows, first_variables
+from .corners import by_component, choose_component, first_rows, first_variables, summed_rows
 from .numerals import MOST_COLUMNS, MOST_ROWS, as_typed, corner_note, matrix, numeral
 from .sheet import Matrix, Sheet
 
@@ -34,17 +33,20 @@ _ANY_SPREAD = ("divisor", "u_j")
 def data(scene: Scene) -> Sheet:
     fit = scene.fit
     rows, (columns, names) = first_rows(fit), first_variables(fit)
-    n, p = len(scored_rows(fit)), len(fit.variables)
+    n, p = len(summed_rows(fit)), len(fit.variables)
+    cells, note = fit.values[np.ix_(rows, columns)], corner_note((len(rows), len(names)), (n, p))
+    if fit.row_weights is not None:
+        weights = fit.row_weights[: len(rows)] / fit.row_weights.mean()
+        cells, names = np.column_stack([cells, weights]), [*names, "Weight, w"]
     lines = [
-        [label, *map(as_typed, line)]
-        for label, line in zip(row_ids(fit, rows), fit.values[np.ix_(rows, columns)], strict=True)
+        [label, *map(as_typed, line)] for label, line in zip(row_ids(fit, rows), cells, strict=True)
     ]
     return Sheet(
         "Start with a table of numbers",
         f"X has {counted(n, 'row')} and {counted(p, 'variable')}. Think of each row as a point, "
         "with one axis for each variable. PCA looks for better axes for the same points.",
         rf"X = (x_{{ij}}), \quad {n} \times {p}",
-        [Matrix("Data, X", names, lines, corner_note((len(rows), len(names)), (n, p)))],
+        [Matrix("Data, X", names, lines, note)],
     )
 
 
@@ -57,7 +59,7 @@ def means(scene: Scene) -> Sheet:
     formulas = [
         {
             "mean": rf"c_j = \frac{{\sum_i {weight} x_{{ij}}}}{{n}}",
-            "median": r"c_j = \operatorname{median}_i x_{ij}",
+            "median": rf"c_j = \operatorname{{{'weighted~' * bool(weight)}median}}_i x_{{ij}}",
             "origin": "c_j = 0",
         }.get(centre, "c_j")
     ]
@@ -111,7 +113,7 @@ def scaled(scene: Scene) -> Sheet:
         formula = rf"\sqrt{{g_j}} \left({formula}\right)"
         text += ". Then multiply by the root of the variable's weight, g"
     values = scaled_cells(fit.values, model, rows, columns)
-    whole = (len(scored_rows(fit)), len(fit.variables))
+    whole = (len(summed_rows(fit)), len(fit.variables))
     return Sheet(
         "Scale the table",
         f"{text}. Everything that follows is computed from Z.",

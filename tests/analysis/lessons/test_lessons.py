@@ -88,7 +88,8 @@ def test_every_claim_holds_under_every_setting(inputs, changes):
     assert cells(routes) == pytest.approx(np.tile(eigenvalues[:3, None], 2), abs=1e-4)
 
     first_score = cells(sheets["scaled"].blocks[0])[2] @ vectors[:, 0]
-    written = teach(inputs, "steps", changes, step="score", row=3).blocks[0]
+    third_fitted = 3 + len(changes.get("exclude", []))
+    written = teach(inputs, "steps", changes, step="score", row=third_fitted).blocks[0]
     assert number(written.rows[-1][-1]) == pytest.approx(first_score, abs=3e-3)
     factors = cells(sheets["factor-scores"].blocks[0])
     assert factors[2, 0] == pytest.approx(first_score / eigenvalues[0] ** 0.5, abs=3e-3)
@@ -199,3 +200,35 @@ def test_a_saved_model_teaches_all_that_needs_no_fitted_rows(inputs, tmp_path):
             assert "needs the fitted rows" in str(error)
             refused.add(step or lesson)
     assert refused == {"idea", "matrix", "preserved", "scaling"}
+
+
+@pytest.mark.parametrize(
+    ("value", "largest", "shown"),
+    [
+        (0.00304, 54000, "3.040×10⁻³"),
+        (0.5123, 54000, "0.5123"),
+        (2e-6, 40, "2.000×10⁻⁶"),
+        (1e-17, 1, "0.0000"),
+    ],
+)
+def test_only_rounding_error_is_printed_as_zero(value, largest, shown):
+    assert numeral(value, largest) == shown
+
+
+def test_the_data_step_holds_all_that_a_hand_calculation_needs(tmp_path):
+    frame = pd.DataFrame({"a": [9, 1, 2, 4, 7], "b": [3, 5, 1, 8, 2], "w": [1, 1, 2, 2, 3]})
+    changes = {"roles": [["w", "weight"]], "exclude": [1]}
+    (data,) = teach(saved(frame, tmp_path), "steps", changes, step="data").blocks
+    assert [[float(cell) for cell in line[1:]] for line in data.rows] == [
+        [1, 5, 0.5],
+        [2, 1, 1],
+        [4, 8, 1],
+        [7, 2, 1.5],
+    ]
+
+
+def test_both_routes_give_a_wide_table_s_own_eigenvalues(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 450))).add_prefix("v")
+    *_, routes = teach(saved(frame, tmp_path), "preserved").blocks
+    first = np.linalg.eigvalsh(frame.corr())[-1]
+    assert routes.numbers.rows[0] == ["PC1", f"{first:.4f}", f"{first:.4f}"]
