@@ -28,7 +28,9 @@
   // Hidden groups are an option of the card, so that they stay hidden and a lasso passes them by.
   pca.legendClicked = (event, { card }) => {
     if (!event || !("visible" in event[0])) return dash_clientside.no_update;
-    const off = graphOf(card)._fullData.filter(({ visible }) => visible === "legendonly");
+    const traces = graphOf(card)._fullData;
+    if (!event[1].some((index) => traces[index].legendgroup)) return null;
+    const off = traces.filter(({ visible }) => visible === "legendonly");
     pca.send({ kind: "option", card, changes: { hidden: [...new Set(off.map((trace) => trace.legendgroup))].join(" ") } });
     return null;
   };

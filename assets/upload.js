@@ -4,7 +4,7 @@
     const limit = Number(document.body.dataset.maxUpload);
     if (file.size > limit) {
       const megabytes = (limit / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 2 });
-      return Promise.reject(`${file.name} is larger than the limit of ${megabytes} MB. Send fewer rows or columns, or gzip it.`);
+      return Promise.reject(`${file.name} is larger than the limit of ${megabytes} MB. Send fewer rows or columns.`);
     }
     return new Promise((resolve, reject) => {
       const request = (pca.upload = new XMLHttpRequest());

@@ -32,7 +32,12 @@ class Restore(_Edit, frozen=True, kw_only=True):
     state: State
 
     def apply(self, state: State) -> State:
-        return self.state
+        interrupted = self.state.refused
+        return (
+            interrupted
+            if interrupted and interrupted.mounted and not self.state.files.has_data
+            else self.state
+        )
 
 
 class Link(_Edit, frozen=True, kw_only=True):
@@ -55,14 +60,20 @@ class File(_Edit, frozen=True, kw_only=True):
     slot: Slot
     token: str | None
     second: str | None = None  # a smaller file that was dropped along with it
+    alone: bool = False  # whether to open it even if it could be a sample sheet
 
     def apply(self, state: State) -> State:
         if self.slot == "data" and self.token and self.second:
             return opened_together(self.token, self.second)
-        if self.slot == "data" and self.token and is_sample_sheet(self.token, state):
+        if (
+            self.slot == "data"
+            and self.token
+            and not self.alone
+            and is_sample_sheet(self.token, state)
+        ):
             return File(slot="metadata", token=self.token).apply(state)
         if self.slot == "data" and self.token:
-            return opened(self.token, state.files)
+            return opened(self.token, state)
         if self.slot == "model":
             return State(Files(data=state.files.data))
         if self.slot == "new_rows" and state.files.model:

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.settings import PART_OF, Settings, entry
 
-from .state import Files, State
+from .state import Files, State, unpacked_rows
+
+_MOST_EXAMPLE_ROWS = 10_000
 
 
 def link_to(state: State) -> str:
@@ -24,6 +26,8 @@ def link_to(state: State) -> str:
         f: state.settings.value(f) for f in PART_OF if state.settings.value(f) != start.value(f)
     }
     pairs |= {f"{c}.{key}": v for c, own in state.options.items() for key, v in own.items()}
+    if state.tab == "learn" and len(rows := unpacked_rows(state.selection, _MOST_EXAMPLE_ROWS)):
+        pairs.setdefault("learn.row", int(rows[0]) + 1)  # a lesson starts at the selected row
     return "?" + urlencode({key: _encoded(value) for key, value in pairs.items()})
 
 
@@ -38,7 +42,7 @@ def follow_link(query: str) -> State:
     options: dict[str, dict[str, Any]] = {}
     for name, text in pairs.items():
         card, dot, key = name.partition(".")
-        if dot and not isinstance(value := _decoded(text), list | dict):
+        if dot and not isinstance(value := _decoded(text), list | dict | bool):
             options.setdefault(card, {})[key] = value
     return replace(state, tab=pairs.get("tab", state.tab), options=options)
 

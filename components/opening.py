@@ -14,14 +14,14 @@ from pca_analysis.roles import first_having, having
 from pca_analysis.settings import ReadSettings, Settings
 from pca_core.errors import InputError
 
-from .server.uploads import open_upload, save_upload
+from .server.uploads import open_upload, save_upload, sent_name
 from .state import Files, State, inputs_of, study_of
 
 _FAR_MORE = 10  # times the variables of its sample sheet, that a table has
 _LARGEST_SHEET_BYTES = 10_000_000
 
 
-def opened(token: str, before: Files) -> State:
+def opened(token: str, state: State) -> State:
     source = open_upload(token)
     if is_project(source):
         files, settings = _stored_project(source)
@@ -29,6 +29,9 @@ def opened(token: str, before: Files) -> State:
     if is_model(source):
         read_model(source)  # so that a damaged one is refused now, not when the rows come
         return State(Files(model=token))
+    if state.refused and _was_showing(state.refused, source):  # sent again after it expired
+        return replace(state.refused, files=Files(data=token), selection="")
+    before = state.files
     scored = Files(data=token, model=before.model)
     if before.model and (not before.has_data or _can_be_scored(scored)):
         return State(scored, tab="outliers")
@@ -43,7 +46,7 @@ def opened_together(larger: str, smaller: str) -> State:
     with suppress(InputError):  # the pipeline will say which file is at fault
         if open_upload(larger).path.stat().st_size < _LARGEST_SHEET_BYTES:
             counts = [len(having(_read(token).roles, "variable")) for token in (larger, smaller)]
-            if not counts[0] or (counts[0] < counts[1] and _has_groups(_read(larger))):
+            if not counts[0] or (3 * counts[0] <= counts[1] and _has_groups(_read(larger))):
                 larger, smaller = smaller, larger
     return State(Files(data=larger, metadata=smaller))
 
@@ -65,6 +68,12 @@ def is_sample_sheet(token: str, state: State) -> bool:
     except InputError:
         return False
     return True
+
+
+def _was_showing(state: State, source: Source) -> bool:
+    token = state.files.data or ""
+    alone = state.files == Files(data=token)
+    return bool(state.mounted) and alone and sent_name(token) == source.name
 
 
 def _read(token: str) -> Dataset:

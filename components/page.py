@@ -6,7 +6,7 @@ from typing import Any
 import dash
 from dash import ALL, ClientsideFunction, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from pca_analysis.limits import limits
 from pca_analysis.settings import entry
@@ -15,11 +15,11 @@ from pca_core.errors import InputError
 
 from .cards import digest, stamp, stamp_id
 from .controls import as_attributes, button
-from .edits import File, Retry, parse_edit
+from .edits import File, Restore, Retry, parse_edit
 from .header import alert, header, selection_bar
 from .links import link_to
 from .server.jobs import job
-from .server.uploads import open_upload
+from .server.uploads import discard_upload, open_upload
 from .sidebar import sidebar
 from .start import start_screen
 from .state import State, parse_state, presentable_failures, scene_of, state_json, study_of
@@ -91,7 +91,9 @@ def _advance(
                 state, regions = _drawn(state, before, bool(message))
         except InputError as error:  # the earlier result is gone too, say because it expired
             message = message or str(error)
-            state, regions = _drawn(State(refused=state.refused), before, True)
+            lost = state.refused or replace(state, refused=None)
+            state, regions = _drawn(State(refused=lost), before, True)
+    _discard_refused(before, state)
     applied = int(request["edits"][-1]["number"])
     state = replace(state, window=before.window, applied=applied, link=link_to(state))
     fresh = [stamp(state, own["card"]) for own in stamp_ids]
@@ -118,12 +120,23 @@ def _edited(state: State, document: object) -> tuple[State, str]:
             wanted = edit.apply(state)
             if isinstance(edit, Retry) or (isinstance(edit, File) and edit.slot == "data"):
                 refused = None if wanted.files.model else wanted
+            if isinstance(edit, Restore) and not state.files.has_data:
+                refused = wanted
             entry(TABS, wanted.tab, "tab")
             if wanted.files.has_data:
                 study_of(wanted).notices  # noqa: B018 - computed now, so that a failure refuses the edit
     except InputError as error:
         return replace(state, refused=refused), str(error)
-    return replace(wanted, refused=None), ""
+    return replace(wanted, refused=None) if wanted.files.has_data else wanted, ""
+
+
+def _discard_refused(before: State, after: State) -> None:
+    """A file that never gave a result stops using the quota once it cannot be retried."""
+    if not (refused := before.refused) or refused.mounted or not refused.files.data:
+        return
+    states = filter(None, (before, after, after.refused))
+    if not any(refused.files.data in astuple(state.files) for state in states):
+        discard_upload(refused.files.data)
 
 
 def _drawn(state: State, before: State, refused: bool) -> tuple[State, dict[str, Any]]:

@@ -24,6 +24,7 @@ def sidebar(study: Study, files: Files) -> list[Component]:
             [
                 html.Strong(dataset.name, id="file-name", title=dataset.name),
                 html.Span(shape, className="help"),
+                *_joined_sheet(study, files),
                 html.Div(
                     [
                         action("Open a file", "choose", "data", "link"),
@@ -56,6 +57,14 @@ def sidebar(study: Study, files: Files) -> list[Component]:
         parts.append(_folded("More files", _more_files(study, files)))
     convention = choice_of(settings, "convention", "Show the numbers as")
     return [*parts, _folded("Why do my numbers differ?", [convention])]
+
+
+def _joined_sheet(study: Study, files: Files) -> list[Component]:
+    if not study.inputs.metadata:
+        return []
+    edit = {"kind": "file", "slot": "data", "token": files.metadata, "alone": True}
+    words = f"Joined with {study.inputs.metadata.name}. "
+    return [html.P([words, button("Open that alone", edit, "link")], className="help")]
 
 
 def _folded(heading: str, content: list[Component]) -> Component:

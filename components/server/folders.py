@@ -1,10 +1,12 @@
 """The data folder, which several processes may share, and files that end with their process."""
 
 import os
+import secrets
+import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -67,6 +69,28 @@ def remove_abandoned(name: Folder, pattern: str) -> None:
                     with path.open("rb") as file:
                         fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
                 path.unlink()
+
+
+class Scratch:
+    """This process's folder for temporary files, which any process removes once it has died."""
+
+    def __init__(self) -> None:
+        self.path = folder("spool") / secrets.token_hex(8)
+        self._lock = ExitStack()
+
+    def keep(self) -> None:
+        """Make it, or make it again if someone has emptied the data folder."""
+        if not (lock := self.path.with_suffix(".lock")).exists():
+            self._lock.close()
+            self._lock.enter_context(held(lock))
+        make_folder(self.path)
+
+
+def sweep_scratch() -> None:
+    remove_abandoned("spool", "*.lock")
+    for path, _ in files_in("spool"):
+        if path.is_dir() and not path.with_suffix(".lock").exists():
+            shutil.rmtree(path, ignore_errors=True)
 
 
 def remove_older(name: Folder, pattern: str, seconds: float) -> None:

@@ -17,7 +17,7 @@ from pca_analysis.limits import MEGABYTE, limits
 from pca_core.errors import InputError
 
 from .failures import log_failure
-from .folders import folder, make_folder, remove_older
+from .folders import Scratch, sweep_scratch
 from .guards import MAX_CALLBACK_BYTES
 from .jobs import MAX_SLOW_JOBS, sweep_jobs
 from .memory import return_free_memory, share_one_heap
@@ -30,7 +30,7 @@ _THREADS_FOR_LIGHT_WORK = 32
 
 def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = lambda: None) -> None:
     """Answer requests until interrupted. `ready` is called once the port is ours."""
-    _prepare_data_folder()
+    scratch = _prepare_data_folder()
     share_one_heap()
     # A quick request retakes Python's lock often, and waits this long each time for a slow one.
     sys.setswitchinterval(0.0005)
@@ -49,7 +49,7 @@ def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = la
     server.channel_class = SpoolingChannel  # type: ignore[union-attr]
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    threading.Thread(target=_keep_tidy, name="sweeper", daemon=True).start()
+    threading.Thread(target=_keep_tidy, args=[scratch], name="sweeper", daemon=True).start()
     # A container's first process ignores this signal unless it has a handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     ready()
@@ -68,26 +68,26 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _prepare_data_folder() -> None:
+def _prepare_data_folder() -> Scratch:
+    scratch = Scratch()
     try:
-        make_folder(folder("spool"))
-        if not os.access(folder("spool"), os.W_OK):
-            raise PermissionError
+        scratch.keep()
     except OSError:
         raise InputError(
             f"Cannot write to {limits().data_path}: set PCA_DATA_DIR to a folder that can be."
         ) from None
-    tempfile.tempdir = str(folder("spool"))
+    tempfile.tempdir = str(scratch.path)
+    return scratch
 
 
-def _keep_tidy() -> None:
+def _keep_tidy(scratch: Scratch) -> None:
     while True:
         try:
-            make_folder(folder("spool"))  # in case someone has emptied the data folder
+            scratch.keep()
             sweep_uploads()
             sweep_jobs()
             return_free_memory()
-            remove_older("spool", "*", 3600)  # named files of libraries that were killed
+            sweep_scratch()
         except OSError as error:
             log_failure(error)
         time.sleep(_SWEEP_SECONDS)

@@ -81,7 +81,7 @@ def open_upload(token: str) -> Source:
         if idle <= lifetime:
             if idle > min(lifetime / 100, 60):
                 os.utime(path)
-            return Source(path, base64.urlsafe_b64decode(token.partition(".")[2]).decode())
+            return Source(path, sent_name(token))
     except FileNotFoundError:
         pass
     discard_upload(token)
@@ -89,6 +89,10 @@ def open_upload(token: str) -> Source:
         "This file is no longer on the server, or was sent from another browser (files are "
         f"deleted after {limits().expiry_hours:g} hours without use): load it again."
     )
+
+
+def sent_name(token: str) -> str:
+    return base64.urlsafe_b64decode(token.partition(".")[2]).decode()
 
 
 def discard_upload(token: str) -> None:

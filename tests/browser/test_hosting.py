@@ -1,5 +1,7 @@
 """What a hosted page promises: privacy, limits and recovery."""
 
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
@@ -113,3 +115,36 @@ def test_long_work_shows_progress_and_can_be_cancelled(workbench, slow_table):
     page.get_by_role("button", name="Cancel").first.click()
     expect(workbench.card("bootstrap")).to_contain_text("cancelled")
     expect(page.locator("#progress")).to_be_hidden()
+
+
+def test_cancelling_a_reload_loses_no_setting(page, slow_table, tmp_path):
+    # This server looks for a cancellation at once, so the test does not depend on its speed.
+    watchful = (
+        "from components.server import jobs; jobs._MOMENT = jobs._POLL = 0; import app; app.main()"
+    )
+    with running_server(tmp_path) as server:
+        workbench = Workbench(page, server.url).open().upload(slow_table)
+        finding = workbench.choose("set:method", "Singular values (SVD)").finding
+    with running_server(tmp_path, port=server.port, command=(sys.executable, "-c", watchful)):
+        page.reload()
+        page.evaluate("window.pressing = setInterval(pca.actions.cancel, 30)")
+        expect(page.locator("#alert")).to_contain_text("cancelled")
+        page.evaluate("clearInterval(pressing)")
+        workbench.settle()
+        expect(page.get_by_role("button", name="Try again")).to_be_visible()
+        page.reload()
+        assert workbench.settle().finding == finding
+        expect(workbench.control("set:method")).to_contain_text("Singular values")
+
+
+def test_an_expired_file_gets_its_settings_back_and_a_refused_one_goes(page):
+    with running_server() as server:
+        workbench = Workbench(page, server.url).open().upload(file("b.csv", TABLE_B))
+        finding = workbench.choose("set:scaling", "Centre only").finding
+        stored(server)[0].unlink()  # as expiry does
+        assert workbench.tab("Samples").upload(file("b.csv", TABLE_B)).finding == finding
+        for _ in range(3):
+            assert (
+                "no column of numbers" in workbench.upload(file("w.csv", "a,b\nx,y\nz,w\n")).alert
+            )
+        assert len(stored(server)) == 2

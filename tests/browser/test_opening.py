@@ -14,6 +14,7 @@ def test_a_sheet_with_numbers_joins_the_table_on_the_page(workbench):
     workbench.upload(file("wide.csv", WIDE.to_csv())).upload(file("sheet.csv", SHEET.to_csv()))
     assert workbench.finding.startswith("24 rows, 40 variables")
     assert {"fat", "lean"} <= {trace["name"] for trace in workbench.traces("biplot")}
+    assert workbench.click("Open that alone").finding.startswith("24 rows, 1 variable")
 
 
 def test_of_two_files_the_sheet_may_be_the_larger(workbench):

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from components.links import follow_link, link_to
-from components.state import Files
+from components.state import Files, packed_rows
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,8 @@ def test_nothing_uploaded_has_a_link():
     assert link_to(state) == "?example=iris"
     for files in (Files(data="token"), Files(example="iris", metadata="token")):
         assert link_to(replace(state, files=files)) == ""
+
+
+def test_a_link_to_a_lesson_names_the_selected_row():
+    state = replace(follow_link("?example=wafers&tab=learn"), selection=packed_rows([4], 10))
+    assert follow_link(link_to(state)).options == {"learn": {"row": 5}}

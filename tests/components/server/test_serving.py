@@ -67,13 +67,13 @@ def test_a_body_is_spooled_namelessly_in_the_data_folder_until_it_is_broken_off(
     def is_spooling():
         for descriptor in Path(f"/proc/{server.process.pid}/fd").iterdir():
             with suppress(FileNotFoundError):
-                if descriptor.readlink().parent == server.data_dir / "spool":
+                if descriptor.readlink().parent.parent == server.data_dir / "spool":
                     return True
         return False
 
     with unfinished_upload(server.url, 9 * MEGABYTE, 3 * MEGABYTE):
         wait_until(is_spooling)
-        assert list((server.data_dir / "spool").iterdir()) == []
+        assert list(server.data_dir.glob("spool/*/*")) == []
     wait_until(lambda: not is_spooling())
 
 
