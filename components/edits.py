@@ -27,17 +27,12 @@ class _Edit(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
 
 
 class Restore(_Edit, frozen=True, kw_only=True):
-    """A reload, Back, Undo, or the server coming back."""
+    """A reload, Back, Undo, Try again, or the server coming back."""
 
     state: State
 
     def apply(self, state: State) -> State:
-        interrupted = self.state.refused
-        return (
-            interrupted
-            if interrupted and interrupted.mounted and not self.state.files.has_data
-            else self.state
-        )
+        return self.state.lost or self.state
 
 
 class Link(_Edit, frozen=True, kw_only=True):

@@ -56,9 +56,9 @@ def alert(message: str, state: State) -> list[Component]:
     parts: list[Component] = [html.P(message, id="alert-message")]
     if state.files.has_data:
         parts.append(html.P("The result below is the earlier one.", className="help"))
-    if (refused := state.refused) and refused.mounted and not state.files.has_data:
-        parts.append(button("Try again", {"kind": "retry", "changes": {}}))
-    elif refused and refused.files.data:
+    if state.lost:
+        parts.append(button("Try again", {"kind": "restore", "state": state.lost}))
+    if (refused := state.refused) and refused.files.data:
         fields = html.Div(
             reading_fields("retry", refused.settings.read, True, ()), className="toolbar"
         )

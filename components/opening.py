@@ -29,8 +29,8 @@ def opened(token: str, state: State) -> State:
     if is_model(source):
         read_model(source)  # so that a damaged one is refused now, not when the rows come
         return State(Files(model=token))
-    if state.refused and _was_showing(state.refused, source):  # sent again after it expired
-        return replace(state.refused, files=Files(data=token), selection="")
+    if state.lost and _was_showing(state.lost, source):  # sent again after it expired
+        return replace(state.lost, files=Files(data=token), selection="")
     before = state.files
     scored = Files(data=token, model=before.model)
     if before.model and (not before.has_data or _can_be_scored(scored)):
@@ -72,8 +72,7 @@ def is_sample_sheet(token: str, state: State) -> bool:
 
 def _was_showing(state: State, source: Source) -> bool:
     token = state.files.data or ""
-    alone = state.files == Files(data=token)
-    return bool(state.mounted) and alone and sent_name(token) == source.name
+    return state.files == Files(data=token) and sent_name(token) == source.name
 
 
 def _read(token: str) -> Dataset:

@@ -91,8 +91,8 @@ def _advance(
                 state, regions = _drawn(state, before, bool(message))
         except InputError as error:  # the earlier result is gone too, say because it expired
             message = message or str(error)
-            lost = state.refused or replace(state, refused=None)
-            state, regions = _drawn(State(refused=lost), before, True)
+            lost = replace(state, refused=None) if state.files.has_data else state.lost
+            state, regions = _drawn(State(refused=state.refused, lost=lost), before, True)
     _discard_refused(before, state)
     applied = int(request["edits"][-1]["number"])
     state = replace(state, window=before.window, applied=applied, link=link_to(state))
@@ -113,28 +113,28 @@ def _advance(
 
 def _edited(state: State, document: object) -> tuple[State, str]:
     """The state after one edit, or the same state and the reason why the edit was refused."""
-    refused = None
+    refused, lost = None, state.lost
     try:
         with presentable_failures():
             edit = parse_edit(document)
             wanted = edit.apply(state)
             if isinstance(edit, Retry) or (isinstance(edit, File) and edit.slot == "data"):
-                refused = None if wanted.files.model else wanted
+                refused, lost = None if wanted.files.model else wanted, None
             if isinstance(edit, Restore) and not state.files.has_data:
-                refused = wanted
+                lost = wanted
             entry(TABS, wanted.tab, "tab")
             if wanted.files.has_data:
                 study_of(wanted).notices  # noqa: B018 - computed now, so that a failure refuses the edit
     except InputError as error:
-        return replace(state, refused=refused), str(error)
-    return replace(wanted, refused=None) if wanted.files.has_data else wanted, ""
+        return replace(state, refused=refused, lost=lost), str(error)
+    return replace(wanted, refused=None), ""
 
 
 def _discard_refused(before: State, after: State) -> None:
     """A file that never gave a result stops using the quota once it cannot be retried."""
-    if not (refused := before.refused) or refused.mounted or not refused.files.data:
+    if not (refused := before.refused) or not refused.files.data:
         return
-    states = filter(None, (before, after, after.refused))
+    states = filter(None, (before, before.lost, after, after.refused, after.lost))
     if not any(refused.files.data in astuple(state.files) for state in states):
         discard_upload(refused.files.data)
 

@@ -11,6 +11,12 @@ from tests.studies import TABLE_B, factors, with_column
 
 TABS = ("Data", "Components", "Variables", "Samples", "Outliers", "Learn", "Overview")
 MARKUP = "<img src=//example.invalid/x onerror=alert(1)>"
+# A server that looks for a cancellation at once, so that no test depends on its speed.
+WATCHFUL = (
+    sys.executable,
+    "-c",
+    "from components.server import jobs; jobs._MOMENT = jobs._POLL = 0; import app; app.main()",
+)
 
 
 def stored(server):
@@ -118,14 +124,10 @@ def test_long_work_shows_progress_and_can_be_cancelled(workbench, slow_table):
 
 
 def test_cancelling_a_reload_loses_no_setting(page, slow_table, tmp_path):
-    # This server looks for a cancellation at once, so the test does not depend on its speed.
-    watchful = (
-        "from components.server import jobs; jobs._MOMENT = jobs._POLL = 0; import app; app.main()"
-    )
     with running_server(tmp_path) as server:
         workbench = Workbench(page, server.url).open().upload(slow_table)
         finding = workbench.choose("set:method", "Singular values (SVD)").finding
-    with running_server(tmp_path, port=server.port, command=(sys.executable, "-c", watchful)):
+    with running_server(tmp_path, port=server.port, command=WATCHFUL):
         page.reload()
         page.evaluate("window.pressing = setInterval(pca.actions.cancel, 30)")
         expect(page.locator("#alert")).to_contain_text("cancelled")
@@ -135,6 +137,18 @@ def test_cancelling_a_reload_loses_no_setting(page, slow_table, tmp_path):
         page.reload()
         assert workbench.settle().finding == finding
         expect(workbench.control("set:method")).to_contain_text("Singular values")
+
+
+def test_cancelling_after_a_reconnection_keeps_the_upload(page, slow_table, tmp_path):
+    with running_server(tmp_path) as server:
+        workbench = Workbench(page, server.url).open().upload(slow_table)
+        finding = workbench.finding
+    with running_server(tmp_path, port=server.port, command=WATCHFUL):
+        page.evaluate("pca.redraw(); window.pressing = setInterval(pca.actions.cancel, 30)")
+        expect(page.locator("#alert")).to_contain_text("cancelled")
+        page.evaluate("clearInterval(pressing)")
+        assert workbench.settle().click("Try again").finding == finding
+        assert len(stored(server)) == 1
 
 
 def test_an_expired_file_gets_its_settings_back_and_a_refused_one_goes(page):
