@@ -17,9 +17,14 @@ window.dash_clientside = { ...window.dash_clientside, pca };
 
   pca.send = (edit) => {
     pending = [...pending, { ...edit, number: ++lastNumber }];
+    sendPending();
+  };
+
+  function sendPending() {
+    if (!pending.length) return;
     const state = { ...pca.state, window: windowId };
     dash_clientside.set_props("edits", { data: { state, edits: pending } });
-  };
+  }
 
   // Draws every card afresh, after a lost connection or a cancelled computation.
   pca.redraw = () => {
@@ -41,6 +46,7 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     pending = pending.filter((edit) => edit.number > state.applied);
     const before = pca.state;
     pca.state = state;
+    if (pending.length) setTimeout(sendPending); // an edit made as this answer came can be missed
     const isFirst = !before.files;
     if (!isFirst && (differ(before, state, "files") || done.some((edit) => edit.fromHistory))) {
       undos.length = 0;
