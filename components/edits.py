@@ -58,16 +58,11 @@ class File(_Edit, frozen=True, kw_only=True):
     alone: bool = False  # whether to open it even if it could be a sample sheet
 
     def apply(self, state: State) -> State:
-        if self.slot == "data" and self.token and self.second:
-            return opened_together(self.token, self.second)
-        if (
-            self.slot == "data"
-            and self.token
-            and not self.alone
-            and is_sample_sheet(self.token, state)
-        ):
-            return File(slot="metadata", token=self.token).apply(state)
         if self.slot == "data" and self.token:
+            if self.second:
+                return opened_together(self.token, self.second)
+            if not self.alone and is_sample_sheet(self.token, state):
+                return File(slot="metadata", token=self.token).apply(state)
             return opened(self.token, state)
         if self.slot == "model":
             return State(Files(data=state.files.data))

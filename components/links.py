@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.settings import PART_OF, Settings, entry
 
+from .cards import LEARN
 from .state import Files, State, unpacked_rows
 
 _MOST_EXAMPLE_ROWS = 10_000
@@ -26,8 +27,8 @@ def link_to(state: State) -> str:
         f: state.settings.value(f) for f in PART_OF if state.settings.value(f) != start.value(f)
     }
     pairs |= {f"{c}.{key}": v for c, own in state.options.items() for key, v in own.items()}
-    if state.tab == "learn" and len(rows := unpacked_rows(state.selection, _MOST_EXAMPLE_ROWS)):
-        pairs.setdefault("learn.row", int(rows[0]) + 1)  # a lesson starts at the selected row
+    if state.tab == LEARN and len(rows := unpacked_rows(state.selection, _MOST_EXAMPLE_ROWS)):
+        pairs.setdefault(f"{LEARN}.row", int(rows[0]) + 1)  # a lesson starts at the selected row
     return "?" + urlencode({key: _encoded(value) for key, value in pairs.items()})
 
 

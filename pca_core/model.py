@@ -67,8 +67,7 @@ class Model:
     @property
     def correlations(self) -> Floats:
         """p x k: loadings over the scaled variable's deviation; 0 for a constant variable."""
-        correlations = self.eigenvectors * np.sqrt(self.eigenvalues)
-        correlations *= _inverse_root(self.variances)[:, None]
+        correlations = self.loadings * _inverse_root(self.variances)[:, None]
         return _read_only(np.clip(correlations, -1, 1, out=correlations))
 
     @property

@@ -1,7 +1,5 @@
 """The samples that were read, with their names, their text and what to say of them."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import msgspec
 import numpy as np
 import pandas as pd
@@ -12,7 +10,7 @@ from pca_core.arrays import Mask
 
 from ..dataset import Dataset
 from ..notices import Notice, listed
-from .blocks import PANDAS_MISSING, THREADS, Piece, Plan
+from .blocks import PANDAS_MISSING, Piece, Plan
 from .cells import Grid
 from .layout import Layout
 from .table import (
@@ -78,13 +76,11 @@ def assembled(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) 
 
 def _text_columns(body: Piece, plan: Plan) -> dict[int, pd.Categorical]:
     others = np.flatnonzero(~plan.numeric).tolist()
-
-    def column(index: int) -> pd.Categorical:
+    columns = {}
+    for index, place in enumerate(others):
         cells = body.text.take(np.arange(index, len(body.text), len(others)))
-        return _without_dittos(categorical(cells, plan.missing_codes))
-
-    with ThreadPoolExecutor(THREADS) as pool:
-        return dict(zip(others, pool.map(column, range(len(others))), strict=True))
+        columns[place] = _without_dittos(categorical(cells, plan.missing_codes))
+    return columns
 
 
 def _without_dittos(column: pd.Categorical) -> pd.Categorical:

@@ -43,7 +43,7 @@ def set_aside(dataset: Dataset, named: bool) -> dict[str, Verdict]:
 
 
 def _is_label(name: str, verdict: Verdict) -> bool:
-    return verdict[0] != "id" or bool(vocabulary.ID.fullmatch(vocabulary.words(name)))
+    return verdict[0] != "id" or vocabulary.names_ids(name)
 
 
 def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> Verdict | None:

@@ -31,7 +31,7 @@ def labels_of(dataset: Dataset, name: str) -> list[str]:
 def possible_ids(dataset: Dataset) -> Candidates:
     """The id column first. A group will do only in a table without ids, such as of replicates."""
     ids = [name for name, role in dataset.roles.items() if role == "id"]
-    further = [name for name in dataset.reasons if _is_id(name)]
+    further = [name for name in dataset.reasons if vocabulary.names_ids(name)]
     text = [name for name in dataset.text if not ids or dataset.roles[name] != "group"]
     first = [] if dataset.roles else [dataset.columns[0]]
     names = list(dict.fromkeys([*ids, *further, *first, *text]))
@@ -80,12 +80,9 @@ def chosen_key(matches: list[Match], sheet: Dataset) -> tuple[Match, list[Notice
 def _merit(match: Match) -> tuple[bool, bool, bool, bool]:
     ours, theirs = vocabulary.words(match.ours), vocabulary.words(match.key)
     counts = bool(vocabulary.COUNTER.fullmatch(ours) or vocabulary.COUNTER.fullmatch(theirs))
-    same, named = ours == theirs, _is_id(match.key) and not vocabulary.COUNTER.fullmatch(theirs)
+    same = ours == theirs
+    named = vocabulary.names_ids(match.key) and not vocabulary.COUNTER.fullmatch(theirs)
     return same and not counts, named and not counts, same, named
-
-
-def _is_id(name: str) -> bool:
-    return bool(vocabulary.ID.fullmatch(vocabulary.words(name)))
 
 
 def _plain(label: str) -> str:

@@ -12,7 +12,6 @@ from ..dataset import Dataset, Source
 from ..notices import Notice, listed
 from ..settings import ReadSettings, Role
 from .keys import (
-    Candidates,
     chosen_key,
     labels_of,
     matched_rows,
@@ -33,11 +32,8 @@ def read_with_metadata(source: Source, metadata: Source | None, settings: ReadSe
     if metadata is None:
         return read_dataset(source, settings)
     table = open_table(source, settings)
-    sheet = _read_sheet(metadata)
-    if metadata.name == source.name and table.dataset.sheets:  # one workbook holds both
-        others = [it for it in table.dataset.sheets if it != table.dataset.understood.sheet]
-        ids = {**possible_ids(table.dataset), "": table.dataset.numeric}
-        sheet = _best_sheet(metadata, others, ids) or sheet
+    own = _other_sheet(table.dataset, metadata) if metadata.name == source.name else None
+    sheet = own or _read_sheet(metadata)
     if settings.samples_in is None and not table.dataset.image_size:
         in_columns = most_matches({"": table.dataset.numeric}, sheet)
         in_rows = most_matches(possible_ids(table.dataset), sheet)
@@ -56,8 +52,10 @@ def join_metadata(dataset: Dataset, source: Source) -> Dataset:
     return _joined(dataset, _read_sheet(source), source)
 
 
-def _best_sheet(source: Source, names: list[str], ids: Candidates) -> Dataset | None:
-    for name in names:
+def _other_sheet(data: Dataset, source: Source) -> Dataset | None:
+    """The first other sheet of the data's own workbook that holds its ids."""
+    ids = {**possible_ids(data), "": data.numeric}
+    for name in (it for it in data.sheets if it != data.understood.sheet):
         with suppress(InputError):
             if most_matches(ids, sheet := _read_sheet(source, sheet=name)):
                 return sheet

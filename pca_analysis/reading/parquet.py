@@ -37,7 +37,7 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
     check_bytes(sum(about.row_group(it).total_byte_size for it in range(about.num_row_groups)))
     if not about.num_rows:
         raise InputError("The file has column names but no rows under them; add the samples.")
-    nested = [it.name for it in schema if pa.types.is_nested(it.type)]
+    left_out = [it.name for it in schema if pa.types.is_nested(it.type)]
     flat = [it.name for it in schema if not pa.types.is_nested(it.type)]
     # pandas stores its index last; in a CSV it comes first, where ids are looked for.
     index = (schema.pandas_metadata or {}).get("index_columns", [])
@@ -60,7 +60,7 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
                 try:
                     text[name] = categorical(_text(chunks), settings.missing_codes)
                 except pa.ArrowInvalid:  # bytes that are not text
-                    nested.append(name)
+                    left_out.append(name)
             else:
                 stored[len(numeric)] = values
                 numeric.append(name)
@@ -68,10 +68,12 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
     rows, columns = np.nonzero(np.isinf(numbers))
     infinite = Unreadable(rows, columns, pa.array(numbers[rows, columns]).cast(pa.string()))
     numbers[rows, columns] = np.nan
-    notices = (Notice(f"Left out columns of lists or bytes: {listed(nested)}."),) if nested else ()
+    notices = (
+        (Notice(f"Left out columns of lists or bytes: {listed(left_out)}."),) if left_out else ()
+    )
     dataset = Dataset(
         "",
-        tuple(it for it in names if it not in nested),
+        tuple(it for it in names if it not in left_out),
         tuple(numeric),
         numbers,
         text,

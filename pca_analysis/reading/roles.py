@@ -79,7 +79,7 @@ def _lost_numbers(dataset: Dataset, roles: dict[str, Role]) -> list[Notice]:
         measured = (
             roles[name] != "group"
             and 3 * sum(bool(MEASUREMENT.fullmatch(level)) for level in levels) > len(levels) > 2
-            and not vocabulary.ID.fullmatch(vocabulary.words(name))
+            and not vocabulary.names_ids(name)
         )
         if _is_compound(name, column):
             lost.append(f"{name} (as in {quoted(levels[0])})")
@@ -120,7 +120,7 @@ def role_notices(dataset: Dataset, overridden: Collection[str] = ()) -> tuple[No
     """Which numbers were kept out of the fit and why, but for those that the user has settled."""
     by_reason: dict[str, list[str]] = {}
     for name, reason in dataset.reasons.items():
-        obvious = dataset.roles[name] == "id" and vocabulary.ID.fullmatch(vocabulary.words(name))
+        obvious = dataset.roles[name] == "id" and vocabulary.names_ids(name)
         guessed = name.startswith(UNNAMED) and reason == "ids"
         if name not in overridden and (guessed or not obvious):
             by_reason.setdefault(reason, []).append(name)

@@ -71,11 +71,16 @@ def without_totals(table: Table) -> Table:
     return table
 
 
+def _last_rows(table: Table) -> range:
+    end = table.dataset.n_rows
+    return range(max(end - MOST_FOOT_ROWS, 2), end)
+
+
 def _foot(table: Table) -> dict[int, str]:
     """SE, Max and Range also name samples, so the foot starts where its figures agree best."""
     numbers = table.dataset.numbers
     end = len(numbers)
-    rows = {row: _summary_label(table, row) for row in range(max(end - MOST_FOOT_ROWS, 2), end)}
+    rows = {row: _summary_label(table, row) for row in _last_rows(table)}
     known = {row: summary for row, (_, summary) in rows.items() if summary}
     merits = {}
     for start in known:
@@ -102,11 +107,11 @@ def _stem(label: str) -> str:
 def _after_each_group(table: Table) -> dict[int, str]:
     """Rows such as 'North total', or a Mean and its SD under each group; then the foot."""
     numbers, end = table.dataset.numbers, table.dataset.n_rows
-    foot: dict[int, str] = {}
-    while len(foot) < min(MOST_FOOT_ROWS, end - 2) and (
-        label := _any_label(table, end - 1 - len(foot))
-    ):
-        foot[end - 1 - len(foot)] = label
+    foot = {}
+    for row in reversed(_last_rows(table)):
+        if not (label := _any_label(table, row)):
+            break
+        foot[row] = label
     if not foot:
         return {}
     found, start = {}, 0
@@ -116,7 +121,7 @@ def _after_each_group(table: Table) -> dict[int, str]:
             found[row] = totals[row]
         start = row + 1
     found = found or _group_means(table, end - len(foot))
-    return found and found | dict(sorted(foot.items()))
+    return found | dict(sorted(foot.items())) if found else {}
 
 
 def _group_means(table: Table, end: int) -> dict[int, str]:
@@ -170,8 +175,8 @@ def _ends_in(numbers: Floats, summaries: list[Summary], labelled: bool = False) 
 
 
 def _only_the_last_has_no_label(dataset: Dataset) -> bool:
-    blanks = [column.codes < 0 for column in dataset.text.values()]
-    return all(blank[-1] for blank in blanks) and any(blank.sum() == 1 for blank in blanks)
+    codes = [column.codes for column in dataset.text.values()]
+    return all(own[-1] < 0 for own in codes) and any((own < 0).sum() == 1 for own in codes)
 
 
 def _without(table: Table, labels: dict[int, str]) -> Table:
@@ -222,8 +227,9 @@ def _any_label(table: Table, row: int) -> str:
 def _summary_label(table: Table, row: int) -> tuple[str, Summary | None]:
     """The row's label and the summary that it names. But for Total, one that recurs is a group."""
     labels = _labels(table, row)
+    summaries = {label: _summary_of(label) for label in {label for label, _ in labels}}
     for label, column in labels:
-        summary = _summary_of(label)
+        summary = summaries[label]
         if summary and (
             summary is np.sum or column is None or (column.codes == column.codes[row]).sum() == 1
         ):

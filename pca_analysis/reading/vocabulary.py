@@ -73,6 +73,11 @@ SAMPLE = re.compile(
     r" ?\d+( ?\w{1,2})?"
 )
 
+
+def names_ids(name: str) -> bool:
+    return bool(ID.fullmatch(words(name)))
+
+
 # This is matched against a cell as typed.
 UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?:?|.*[%°µμ²³].*|\w{1,5}/\w{1,5}|[kcmndu]?(g|m|l|s|mol|pa|v|hz|w|j)[23]?|"

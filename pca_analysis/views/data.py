@@ -67,8 +67,9 @@ def missing_cells(scene: Scene) -> Drawing:
 
 def spectrum_breaks(fit: Fit, names: Sequence[str]) -> Ints:
     """Which of `names` follow wavelengths that were left out, so that no line may lead to them."""
-    every = fit.recipe.preparation.inputs if fit.saved else fit.dataset.numeric
-    place = {name: index for index, name in enumerate(every)}
+    place = fit.dataset.position
+    if fit.saved:
+        place = {name: index for index, name in enumerate(fit.recipe.preparation.inputs)}
     return np.flatnonzero(np.abs(np.diff([place[name] for name in names])) > 1) + 1
 
 
