@@ -35,7 +35,7 @@ def kaiser_meyer_olkin(correlation: Floats) -> SamplingAdequacy:
     return SamplingAdequacy(float(plain.sum() / both.sum()), by_variable)
 
 
-def bartlett_statistic(correlation: Floats, n_rows: int | None) -> Sphericity:
+def bartlett_statistic(correlation: Floats, n_rows: float | None) -> Sphericity:
     """-(n - 1 - (2p + 5) / 6) log det R: chi-square if no variables correlate (Bartlett 1951)."""
     p = len(correlation)
     if n_rows is None:

@@ -8,12 +8,16 @@ from .arrays import Floats
 from .contributions import matched_components
 from .errors import InputError
 from .fitting import fit_model
+from .incomplete import refit_incomplete
 from .model import Model
-from .progress import report
-from .resampling import quietly, refit, weights_or_ones
+from .progress import within
+from .resampling import refit
+from .scaling import missing_counts
+from .table import checked_table, weights_or_ones
 
 CELLS_OF_ALL_DRAWS = 2_000_000_000
 FEWEST_DRAWS = 40
+_WORK_OF_REFILLING = 30  # in fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,23 +40,23 @@ def bootstrap(
     """Percentile intervals from refits of rows of X (n x p) drawn with replacement.
 
     A draw's components are matched to `kept` in order and sign. Resampling inflates the leading
-    eigenvalues, so theirs are centred on the estimate.
+    eigenvalues, so theirs are centred on the estimate. Each draw fills its missing cells afresh.
     """
     if draws < 2 or not 0 < confidence < 1:
         raise InputError("The bootstrap needs at least 2 draws and a confidence between 0 and 1.")
     weights = weights_or_ones(row_weights, len(X))
     rows = np.flatnonzero(weights > 0)
     p, k = kept.eigenvectors.shape
-    draws = min(draws, max(CELLS_OF_ALL_DRAWS // (len(rows) * p), FEWEST_DRAWS))
+    work = len(rows) * p * (_WORK_OF_REFILLING if missing_counts(X).any() else 1)
+    draws = min(draws, max(CELLS_OF_ALL_DRAWS // work, FEWEST_DRAWS))
 
     rng = np.random.default_rng(seed)
     # A component that a draw lacks has no variance in it, so these zeros stand.
     eigenvalues, loadings = np.zeros((draws, k)), np.zeros((draws, p, k), dtype=np.float32)
     unit = np.sqrt(kept.eigenvalues[0])
     for draw in range(draws):
-        report("Bootstrapping", draw / draws)
         drawn = np.sort(rng.choice(rows, len(rows)))
-        with quietly():
+        with within("Bootstrapping", draw / draws):
             again = _fit_of_draw(X[drawn], weights[drawn], kept)
         if again:
             congruence = kept.eigenvectors.T @ again.eigenvectors
@@ -77,6 +81,8 @@ def _fit_of_draw(X: Floats, weights: Floats, kept: Model) -> Model | None:
     if kept.inliers is None:
         return refit(X, weights, kept, kept.n_components + 1)
     try:
+        if missing_counts(X).any():
+            return refit_incomplete(checked_table(X), kept, k, robust=True)
         return fit_model(X, "robust", kept.scaling, k, column_weights=kept.column_weights)
     except InputError:
         raise InputError(

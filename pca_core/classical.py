@@ -1,15 +1,17 @@
 """Classical PCA of a checked table: scale it, run a solver, and settle the rank and the signs."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .arrays import Floats
 from .errors import InputError
 from .krylov import affordable_steps, by_iteration, by_iteration_if_quick
 from .model import Model
-from .moments import column_moments, cross_moments
+from .moments import Moments, column_moments, cross_moments
 from .scaled import Scaled
 from .scaling import SCALINGS, constant_columns
-from .solvers import RANK_TOLERANCE, Spectrum, by_eig, by_svd
+from .solvers import RANK_TOLERANCE, Spectrum, by_eig, by_svd, descending_eigh
 from .table import EPSILON, Table
 
 SOLVERS = {"svd": by_svd, "eig": by_eig, "truncated": by_iteration}
@@ -27,15 +29,25 @@ def classical_model(
     k: int,
     solver: str = "auto",
     spare_scale: Floats | None = None,
+    moments: Moments | None = None,
+    observed: Table | None = None,
 ) -> Model:
-    """k components. A constant column is refused unless it can take its `spare_scale`."""
+    """k components. A constant column is refused unless it can take its `spare_scale`.
+
+    For a filled table, `moments` are the estimated ones and `observed` still has the gaps.
+    """
     n, p = table.shape
     if solver == "auto" and not affordable_steps(table.shape, k):
         solver = "eig"
+    cross = solver == "eig" and n >= p
     data, scale = scaled_table(
-        table, scaling, column_weights, solver == "eig" and n >= p, spare_scale
+        observed or table, scaling, column_weights, cross, spare_scale, moments
     )
-    spectrum = None
+    data, spectrum = replace(data, table=table), None
+    if moments and data.covariance is not None:
+        values, vectors = descending_eigh(data.covariance)
+        values[values < 1e-12 * values[0]] = 0
+        spectrum, solver = Spectrum(values[:k], vectors[:, :k]), "eig"
     if solver == "auto":
         spectrum = by_iteration_if_quick(data, k)
         solver = "truncated" if spectrum else "eig"
@@ -52,6 +64,8 @@ def classical_model(
         scaling=scaling,
         method=solver,
         converged=spectrum.converged,
+        inflation=table.inflation,
+        effective_rows=table.effective_rows,
     )
 
 
@@ -69,10 +83,11 @@ def scaled_table(
     column_weights: Floats,
     cross: bool = False,
     spare_scale: Floats | None = None,
+    moments: Moments | None = None,
 ) -> tuple[Scaled, Floats]:
     """The table under the named scaling, and its scale. `cross` takes covariances in the pass."""
     scaling = SCALINGS[name]
-    moments = cross_moments(table) if cross else column_moments(table)
+    moments = moments or (cross_moments(table) if cross else column_moments(table))
     centre, scale = scaling.centre_and_scale(table, moments)
     constant = moments.variances <= (1e-10 * moments.mean) ** 2
     if constant.any():  # only then is it worth looking at the values themselves

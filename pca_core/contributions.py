@@ -34,10 +34,15 @@ def row_cos2(X: Floats, model: Model) -> Floats:
     return cos2
 
 
-def congruence_flips(previous_vectors: Floats, vectors: Floats) -> Mask:
-    """Which of `vectors` (p x k) point away from the previous one (p x j) they resemble most."""
-    congruence = vectors.T @ previous_vectors
-    return np.asarray(congruence[np.arange(len(congruence)), abs(congruence).argmax(axis=1)] < 0)
+def congruence_flips(previous_vectors: Floats, vectors: Floats, likeness: float = 0) -> Mask:
+    """Which of `vectors` (p x k) point away from the previous one (p x j) they resemble most.
+
+    Only a resemblance beyond `likeness` counts, measured as Tucker's congruence.
+    """
+    lengths = np.outer(*(np.linalg.norm(part, axis=0) for part in (vectors, previous_vectors)))
+    congruence = vectors.T @ previous_vectors / lengths.clip(1e-300)
+    closest = congruence[np.arange(len(congruence)), abs(congruence).argmax(axis=1)]
+    return np.asarray(closest < -likeness)
 
 
 def matched_components(congruence: Floats) -> tuple[Ints, Ints]:

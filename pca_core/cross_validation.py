@@ -6,9 +6,12 @@ import numpy as np
 
 from .arrays import Floats
 from .errors import InputError
+from .incomplete_rows import observed_products
 from .model import Model
-from .resampling import folds, quietly, refit, trusted_rows, weights_or_ones, without
-from .table import CACHE_CELLS, spans
+from .progress import within
+from .resampling import folds, refit, rows_worth_refilling, without
+from .scaling import missing_counts
+from .table import CACHE_CELLS, spans, weights_or_ones
 
 N_FOLDS = 7
 MOST_COMPONENTS = 20
@@ -27,11 +30,13 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
 
     This is the eigenvector method of Bro, Kjeldahl, Smilde and Kiers (2008). The error of cell j
     is its ordinary residual over 1 - Σ v_j², so no cell needs a fit of its own. `best` is the
-    fewest components whose error is within a (paired) standard error of the least.
+    fewest components whose error is within a (paired) standard error of the least. Missing cells
+    (NaN) are neither predicted nor used to predict.
     """
-    weights = weights_or_ones(row_weights, len(X))
-    p = X.shape[1]
-    rows = trusted_rows(model, weights)
+    weights = model.counted_weights(weights_or_ones(row_weights, len(X)))
+    p, rows, has_gaps = X.shape[1], np.flatnonzero(weights), bool(missing_counts(X).any())
+    if has_gaps:
+        rows = rows_worth_refilling(rows, p)
     if len(rows) < 4 or p < 2:
         raise InputError("Cross-validation needs at least 4 rows and 2 variables.")
     shares = np.zeros(len(X))
@@ -39,9 +44,10 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
     most = min(MOST_COMPONENTS, model.rank, p - 1)
     # Sums over the rows stand in for their errors, which would rival the table in size.
     means, sums, products = np.zeros(most + 1), np.zeros(most + 1), np.zeros((most + 1, most + 1))
-    for fold in folds(len(rows), N_FOLDS, "Cross-validating"):
+    cell_errors = _observed_cell_errors if has_gaps else _cell_errors
+    for done, fold in enumerate(folds(len(rows), N_FOLDS)):
         held = rows[fold]
-        with quietly():
+        with within("Cross-validating", done / N_FOLDS):
             trained = refit(X, without(shares, held), model, most)
         if trained is None:
             raise InputError("Cross-validation needs more rows that differ from one another.")
@@ -50,7 +56,7 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
         means, sums, products = means[tried], sums[tried], products[tried, tried]
         for part in spans(len(held), max(CACHE_CELLS // p, 4)):
             share = shares[held[part]]
-            errors = share[:, None] * _cell_errors(X[held[part]], trained, model.scale, most)
+            errors = share[:, None] * cell_errors(X[held[part]], trained, model.scale, most)
             means += errors.sum(axis=0)
             sums += share @ errors
             products += errors.T @ errors
@@ -74,4 +80,29 @@ def _cell_errors(X: Floats, trained: Model, scale: Floats, most: int) -> Floats:
         residuals -= np.outer(residuals @ vector, vector)
         unexplained -= vector**2
         errors.append(residuals**2 @ (units / unexplained.clip(1e-12) ** 2))
+    return np.column_stack(errors)
+
+
+def _observed_cell_errors(X: Floats, trained: Model, scale: Floats, most: int) -> Floats:
+    """As `_cell_errors`, with the components made orthogonal within each row's observed cells.
+
+    A few cells would be fitted exactly, so each score has a ridge: that which its component's
+    size against the later ones implies, times the share of the component that the row lacks.
+    """
+    observed, vectors = ~np.isnan(X), trained.eigenvectors[:, :most]
+    eigenvalues, p = trained.eigenvalues[:most], len(scale)
+    noise = (trained.total_variance - np.cumsum(eigenvalues)) / (p - np.arange(1, most + 1))
+    ridge = np.maximum(noise, 1e-9 * eigenvalues) / np.maximum(eigenvalues - noise, 1e-9 * noise)
+    products = observed_products(observed, vectors)
+    unseen = (1 - np.einsum("ijj->ij", products)).clip(1e-9)
+    roots = np.linalg.cholesky(products + (ridge * unseen)[:, None, :] * np.eye(most))
+    bases = np.linalg.inv(roots) @ vectors.T * observed[:, None, :]
+    Z = np.where(observed, trained.scaled(X), 0)
+    residuals, unexplained = Z.copy(), np.ones(X.shape)
+    units = (trained.scale / scale) ** 2 / observed.sum(axis=1, keepdims=True).clip(1)
+    errors = [np.sum(residuals**2 * units, axis=1)]
+    for basis in bases.transpose(1, 0, 2):
+        residuals -= basis * np.einsum("ij,ij->i", basis, Z)[:, None]
+        unexplained -= basis**2
+        errors.append(np.sum((residuals / unexplained.clip(1e-12)) ** 2 * units, axis=1))
     return np.column_stack(errors)

@@ -11,6 +11,7 @@ from .arrays import Floats
 from .classical import classical_model, existing_components, oriented
 from .correlation import checked_covariance
 from .errors import InputError
+from .incomplete import IncompleteFit, fit_incomplete
 from .model import FittedModel, Model
 from .robust import robust_model
 from .scaling import SCALINGS, named_scaling
@@ -107,11 +108,8 @@ def fit_model(
     economy: bool = True,
 ) -> Model:
     """As `fit`, without computing any scores."""
-    table = checked_table(X, row_weights)
+    table, weights = _checked_request(X, method, scaling, row_weights, column_weights)
     n, p = table.shape
-    if reason := refusal(method, scaling, table.weights is not None, column_weights is not None):
-        raise InputError(reason)
-    weights = _column_weights(column_weights, p)
     existing = existing_components(table.shape, scaling)
     if n_components is None:
         wanted = min(METHODS[method].usual_components(table.shape), existing) if economy else p
@@ -124,6 +122,26 @@ def fit_model(
         )
     model = METHODS[method].run(table, scaling, weights, min(wanted, existing))
     return model if economy and n_components is None else _padded(model, wanted)
+
+
+def fit_with_missing(
+    X: ArrayLike,
+    method: str = "auto",
+    scaling: str = "standardize",
+    n_components: int | None = None,
+    row_weights: ArrayLike | None = None,
+    column_weights: ArrayLike | None = None,
+    imputing_components: int | None = None,
+    plain_means: bool = False,
+) -> IncompleteFit:
+    """As `fit_model` for a table with missing cells (NaN), estimating the complete table's model.
+
+    The cells are filled from `imputing_components`, by default those that stand out from noise.
+    With `plain_means` they take their column's mean and count as measured, as in textbooks.
+    """
+    table, weights = _checked_request(X, method, scaling, row_weights, column_weights)
+    k = n_components or METHODS[method].usual_components(table.shape)
+    return fit_incomplete(table, method, scaling, weights, k, imputing_components, plain_means)
 
 
 def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
@@ -156,6 +174,19 @@ def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
         scaling=scaling,
         method="eig",
     )
+
+
+def _checked_request(
+    X: ArrayLike,
+    method: str,
+    scaling: str,
+    row_weights: ArrayLike | None,
+    column_weights: ArrayLike | None,
+) -> tuple[Table, Floats]:
+    table = checked_table(X, row_weights)
+    if reason := refusal(method, scaling, table.weights is not None, column_weights is not None):
+        raise InputError(reason)
+    return table, _column_weights(column_weights, table.shape[1])
 
 
 def _column_weights(given: ArrayLike | None, p: int) -> Floats:

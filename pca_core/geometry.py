@@ -20,11 +20,8 @@ def fitted_table(X: Floats, model: Model, row_weights: Floats | None, divide_by_
     if model.inliers is None:
         table = checked_table(X, row_weights)
         return replace(table, inflation=1 - divide_by_n / table.shape[0])
-    # A robust model does not record its allowance for trimmed tails, but any variance reveals it.
     table = Table(X, np.flatnonzero(model.inliers), None)
-    widest = np.argmax(model.variances, keepdims=True)
-    inflation = model.variances[widest[0]] / covariance(table, model, widest)[0, 0]
-    return replace(table, inflation=float(inflation))
+    return replace(table, inflation=model.inflation * (1 - divide_by_n / table.shape[0]))
 
 
 def scaled_cells(X: Floats, model: Model, rows: Ints, columns: Ints) -> Floats:

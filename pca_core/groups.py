@@ -5,21 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints, Mask
-from .resampling import weights_or_ones
+from .correlation import cross_correlations
+from .scaling import constant_columns
+from .table import weights_or_ones
 
 
 @dataclass(frozen=True, eq=False)
 class GroupMoments:
-    counts: Ints  # g
+    counts: Floats  # g; under weights, Kish's effective number of rows
     means: Floats  # g x 2; NaN for an empty group
-    covariances: Floats  # g x 2 x 2, divisor n - 1; NaN for a group of fewer than 2
+    covariances: Floats  # g x 2 x 2, unbiased; NaN for a group of fewer than 2
 
 
 @dataclass(frozen=True, eq=False)
-class EtaSquared:
-    values: Floats  # k; NaN when there is nothing to compare
+class Association:
+    """Of one column with each of k scores."""
+
+    strength: Floats  # k: η² or r; NaN when there is nothing to compare
+    tested_share: Floats  # k: what chance makes Beta-distributed; η² or r² under equal weights
     n_rows: int
-    n_groups: int  # those that have rows
+    degrees_of_freedom: int  # that the column uses up
 
 
 def group_moments(
@@ -30,8 +35,8 @@ def group_moments(
     Weights are relative within each group, as they are in a fit.
     """
     points, codes, weights = _grouped(points, codes, weights)
-    counts = np.bincount(codes, minlength=n_groups)
-    totals = np.where(counts > 0, np.bincount(codes, weights, n_groups), np.nan)[:, None]
+    totals, counts = _group_sizes(codes, n_groups, weights)
+    totals = np.where(counts > 0, totals, np.nan)[:, None]
     means = _group_sums(points, codes, n_groups, weights) / totals
     x, y = (points[:, axis] - means[:, axis][codes] for axis in range(2))
     products = _group_sums(np.array([x * x, x * y, y * y]).T, codes, n_groups, weights) / totals
@@ -39,19 +44,71 @@ def group_moments(
     return GroupMoments(counts, means, products[:, [[0, 1], [1, 2]]] * unbiased[:, None, None])
 
 
-def eta_squared(scores: Floats, codes: Ints, weights: Floats | None = None) -> EtaSquared:
-    """The share of each column's (n x k) weighted sum of squares that lies between the groups."""
+def eta_squared(scores: Floats, codes: Ints, weights: Floats | None = None) -> Association:
+    """The share of each column's (n x k) weighted sum of squares that lies between the groups.
+
+    The test weighs each group's mean by its effective number of rows, not by its total weight.
+    """
     scores, codes, weights = _grouped(scores, codes, weights)
-    totals = np.bincount(codes, weights)
+    size = int(codes.max(initial=0)) + 1
+    totals, counts = _group_sizes(codes, size, weights)
     n_groups = int(np.count_nonzero(totals))
-    values = np.full(scores.shape[1], np.nan)
-    if 1 < n_groups < len(codes):
-        centred = scores - np.average(scores, axis=0, weights=weights)
-        sums = _group_sums(centred, codes, len(totals), weights)
-        between = (1 / np.where(totals > 0, totals, 1)) @ sums**2
-        total = np.einsum("ij,ij,i->j", centred, centred, weights_or_ones(weights, len(codes)))
-        np.divide(between, total, out=values, where=total > 0)
-    return EtaSquared(values.clip(0, 1), len(codes), n_groups)
+    if not 1 < n_groups < len(codes):
+        return _untestable(scores)
+    centred, total, tested_total = _variation(scores, weights)
+    means = _group_sums(centred, codes, size, weights) / np.where(totals > 0, totals, 1)[:, None]
+    tested = counts @ (means - np.average(means, axis=0, weights=counts)) ** 2
+    eta, share = np.clip([totals @ means**2 / total, tested / tested_total], 0, 1)
+    return Association(eta, share, len(codes), n_groups - 1)
+
+
+def correlation(scores: Floats, values: Floats, weights: Floats | None = None) -> Association:
+    """Pearson's weighted r of `values` (n, NaN allowed) with each column of scores (n x k)."""
+    both, _, weights = _grouped(
+        np.column_stack([scores, values]), np.zeros(len(values), np.intp), weights
+    )
+    n = len(both)
+    if n < 2:
+        return _untestable(scores)
+    r = cross_correlations(both[:, -1:], both[:, :-1], weights)[0]
+    centred, _, tested_total = _variation(both, weights)
+    weighted = weights_or_ones(weights, n) * centred[:, -1]
+    tested = (weighted @ centred[:, :-1]) ** 2 / (
+        (weighted @ weighted or np.nan) * tested_total[:-1]
+    )
+    return Association(r, np.where(np.isnan(r), np.nan, tested.clip(0, 1)), n, 1)
+
+
+def _untestable(scores: Floats) -> Association:
+    nothing = np.full(scores.shape[1], np.nan)
+    return Association(nothing, nothing, len(scores), 0)
+
+
+def _variation(values: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats]:
+    """The centred columns, their weighted sums of squares, and n - 1 times a row's variance.
+
+    A weighted mean's error comes from the rows in proportion to their squared weights, so that
+    variance counts them so too. Both are NaN for a constant column.
+    """
+    n = len(values)
+    weights = weights_or_ones(weights, n)
+    shares = weights / weights.sum()
+    centred = values - shares @ values
+    squares = centred**2
+    expected = shares**2 @ (1 - 2 * shares + shares @ shares)
+    constant = np.where(constant_columns(values), np.nan, 1)
+    return (
+        centred,
+        weights @ squares * constant,
+        (n - 1) * shares**2 @ squares / expected * constant,
+    )
+
+
+def _group_sizes(codes: Ints, n_groups: int, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Each group's total weight, and its effective number of rows."""
+    totals = np.bincount(codes, weights, n_groups).astype(float)
+    squares = totals if weights is None else np.bincount(codes, weights**2, n_groups)
+    return totals, totals * (totals / np.where(totals > 0, squares, 1))
 
 
 def _grouped(

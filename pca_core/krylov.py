@@ -20,9 +20,11 @@ def affordable_steps(shape: tuple[int, int], k: int) -> int:
     return min(steps, MOST_STEPS) if steps >= 10 and _has_room(shape, k) else 0
 
 
-def by_iteration(data: Scaled, k: int) -> Spectrum:
+def by_iteration(data: Scaled, k: int, tolerance: float = TOLERANCE) -> Spectrum:
     """Iterate to the tolerance. A table too small to hold the basis is solved directly."""
-    return _iterate(data, k, MOST_STEPS) if _has_room(data.table.shape, k) else by_eig(data, k)
+    if not _has_room(data.table.shape, k):
+        return by_eig(data, k)
+    return _iterate(data, k, MOST_STEPS, tolerance)
 
 
 def by_iteration_if_quick(data: Scaled, k: int) -> Spectrum | None:
@@ -39,7 +41,9 @@ def _has_room(shape: tuple[int, int], k: int) -> bool:
     return (BLOCKS_HELD + 1) * _block_size(k) < min(shape)
 
 
-def _iterate(data: Scaled, k: int, steps: int, impatient: bool = False) -> Spectrum:
+def _iterate(
+    data: Scaled, k: int, steps: int, tolerance: float = TOLERANCE, impatient: bool = False
+) -> Spectrum:
     """Grow orthonormal bases with Z right = left core, until the SVD of the core is Z's own."""
     n, p = data.table.shape
     size = _block_size(k)
@@ -60,7 +64,7 @@ def _iterate(data: Scaled, k: int, steps: int, impatient: bool = False) -> Spect
 
         turn_left, singular, turn_right = np.linalg.svd(core[:held, :held])
         residuals = np.linalg.norm(block.T @ image @ turn_left[new, :k], axis=0)
-        excess = float(np.max(residuals / (TOLERANCE * singular[:k] + 1e-14 * singular[0])))
+        excess = float(np.max(residuals / (tolerance * singular[:k] + 1e-14 * singular[0])))
         if excess <= 1 or step == steps:
             break
         # Convergence quickens as it goes, so the present rate is given three times the steps left.
@@ -68,7 +72,7 @@ def _iterate(data: Scaled, k: int, steps: int, impatient: bool = False) -> Spect
         if impatient and step == 3 and hopeless and steps < 50:
             break
         previous = excess
-        report(TASK, max(1 - np.log(excess) / -np.log(TOLERANCE), 0))
+        report(TASK, max(1 - np.log(excess) / -np.log(tolerance), 0))
         if held == most:
             held = BLOCKS_AFTER_RESTART * size
             left[:, :held] = left @ turn_left[:, :held]

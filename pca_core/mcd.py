@@ -36,10 +36,11 @@ class _Ellipsoid:
         return squares
 
 
-def mcd_inliers(Z: Floats, h: int, random: np.random.Generator) -> tuple[Mask, float]:
+def mcd_inliers(Z: Floats, h: int, random: np.random.Generator) -> tuple[Mask, float, float]:
     """The h or more rows of Z (n x p, scaled) that belong with the tightest h.
 
-    Also gives the factor by which their variance falls short, for normal data.
+    Also gives, for normal data, the factor by which their variance falls short, and their
+    efficiency in estimating correlations (Croux and Haesbroeck 1999).
     """
     n = len(Z)
     searched = Z[_sample(n, random)]
@@ -65,7 +66,9 @@ def mcd_inliers(Z: Floats, h: int, random: np.random.Generator) -> tuple[Mask, f
         inliers |= admitted
         if admitted.sum() <= n // 1000:
             break
-    return inliers, 1.0 if inliers.all() else shortfall
+    if inliers.all():
+        return inliers, 1.0, 1.0
+    return inliers, shortfall, _chi_squared_cdf(limit, k + 4) / CONFIDENCE
 
 
 def outlyingness(Z: Floats, random: np.random.Generator) -> Floats:

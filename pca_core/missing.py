@@ -34,7 +34,11 @@ def fill_with_means(X: ArrayLike, row_weights: ArrayLike | None = None) -> Float
 
 
 def impute(
-    X: ArrayLike, n_components: int, scaled: bool = True, row_weights: ArrayLike | None = None
+    X: ArrayLike,
+    n_components: int,
+    scaled: bool = True,
+    row_weights: ArrayLike | None = None,
+    tolerance: float | None = None,
 ) -> Imputation:
     """Regularised iterative PCA (Josse and Husson 2012), as missMDA's imputePCA.
 
@@ -55,7 +59,7 @@ def impute(
 
     cells, gap_columns = table.values.reshape(-1), gaps % p
     rounds = int(np.clip(CELLS_OF_ALL_ROUNDS / (n * p), 60, 1000))
-    tolerance = float(np.clip(TOLERANCE_PER_CELL * n * p, *TOLERANCES))
+    tolerance = tolerance or float(np.clip(TOLERANCE_PER_CELL * n * p, *TOLERANCES))
     scaling = "standardize" if scaled else "center"
     basis = np.random.default_rng(0).standard_normal((p, n_components + 8))
     current, earlier, longest = cells[gaps], None, 2.0

@@ -12,6 +12,10 @@ from .errors import InputError
 from .scaled import Scaled
 from .table import CACHE_CELLS, Table, as_matrix, spans
 
+# A row's missing cells are judged by this many components, and a model file keeps at least as many,
+# so that a row gets the same result from a fit and from its saved model.
+COMPLETING_COMPONENTS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -29,6 +33,10 @@ class Model:
     method: str  # the solver that ran, never "auto"
     converged: bool = True
     inliers: Mask | None = None  # the rows that the robust method trusted
+    inflation: float = 1.0  # what it multiplied their variances by, for the tails that they lack
+    effective_rows: float | None = None  # fewer than `n_rows` under unequal row weights
+    imputing_components: int | None = None  # set when the model allows for missing cells
+    lacking_variance: float = 0.0  # added to each eigenvalue of a filled table that is wide
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -58,6 +66,13 @@ class Model:
         """Total variance / min(p, n - 1)."""
         p = len(self.mean)
         return self.total_variance / (p if self.n_rows is None else min(p, self.n_rows - 1))
+
+    @property
+    def noise_variance(self) -> float:
+        """The mean variance of the directions outside the components, kept just above 0."""
+        p, k = len(self.mean), self.rank
+        outside = (self.total_variance - self.eigenvalues.sum()) / (p - k) if k < p else 0
+        return float(max(outside, 1e-9 * self.eigenvalues[k - 1], 1e-14 * self.eigenvalues[0]))
 
     @property
     def loadings(self) -> Floats:
@@ -128,9 +143,7 @@ class Model:
         gaps are W_m (W_o'W_o + s I)^-1 W_o' z_o (Tipping and Bishop 1999). An empty row stays so.
         """
         filled = np.array(self._rows(X))
-        p, k = len(self.mean), self.rank
-        outside = (self.total_variance - self.eigenvalues.sum()) / (p - k) if k < p else 0
-        noise = max(outside, 1e-9 * self.eigenvalues[k - 1], 1e-14 * self.eigenvalues[0])
+        p, k, noise = len(self.mean), self.rank, self.noise_variance
         W = self.eigenvectors[:, :k] * np.sqrt(np.maximum(self.eigenvalues[:k] - noise, 0))
         counts = np.isnan(filled).sum(axis=1)
         incomplete = np.flatnonzero((counts > 0) & (counts < p))
@@ -150,6 +163,14 @@ class Model:
         return replace(
             self._bare(), eigenvalues=self.eigenvalues[:k], eigenvectors=self.eigenvectors[:, :k]
         )
+
+    def counted_weights(self, weights: Floats) -> Floats:
+        """How much each row given to the fit counts in every statistic: an outlier not at all."""
+        return weights if self.inliers is None else weights * self.inliers
+
+    def completing(self, k: int = 1) -> "Model":
+        """The leading components, k or more, that describe a row with missing cells."""
+        return self.leading(min(self.rank, max(k, COMPLETING_COMPONENTS)))
 
     def flipped(self, indices: Iterable[int]) -> "Model":
         """The model with the signs of these components, counted from 0, reversed."""

@@ -1,18 +1,28 @@
 """Horn's parallel analysis: the eigenvalues that unrelated variables would reach by chance."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Floats, Mask
+from .classical import classical_model, existing_components
 from .errors import InputError
+from .missing import fill_with_means
 from .model import Model
 from .noise_spectrum import asymptotic_thresholds, simulated_thresholds
-from .resampling import trusted_rows, weights_or_ones
-from .scaling import SCALINGS
+from .scaling import SCALINGS, missing_counts
+from .shuffling import affordable_draws, shuffled_thresholds
+from .table import Table, checked_table, weights_or_ones
 
+FEWEST_ROWS_TO_JUDGE = 20  # with fewer, even real components fail
 # Up to this many cells in min(rows, variables) x variables, a draw takes under a millisecond.
 SIMULATED_CELLS = 10_000
+# Long tails lift the eigenvalues of noise, but not to this multiple of normal noise's.
+BEYOND_DOUBT = 2.5
+
+# The variables' variances, and the eigenvalues to be judged -> their thresholds, and the draws.
+_Noise = Callable[[Floats, Floats], tuple[Floats, int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,39 +42,74 @@ def parallel_analysis(
 ) -> ParallelAnalysis:
     """Keep the leading eigenvalues that beat the 95th percentile of noise (Horn 1965).
 
-    The noise has the weights of the rows of X (n x p) and exactly the model's scaled variances,
-    as shuffling each column would give, so one method serves every scaling.
+    The noise has the weights of the rows of X (n x p) and exactly the model's scaled variances, so
+    one method serves every scaling. What beats normal noise must also beat X's own columns,
+    shuffled, which have its tails and its missing cells (NaN).
     """
     if draws < 1:
         raise InputError(f"Parallel analysis needs at least 1 draw, not {draws}.")
-    weights = weights_or_ones(row_weights, len(X))
-    rows = trusted_rows(model, weights)
-    weights = weights[rows] / weights[rows].sum()
-    means = np.zeros(X.shape[1])
-    if model.inliers is None and not SCALINGS[model.scaling].on_mean:
-        shares = np.zeros(len(X))
-        shares[rows] = weights
-        means = model.scaled((shares @ X)[None])[0] * np.sqrt(len(rows) / (len(rows) - 1))
+    table = checked_table(X, model.counted_weights(weights_or_ones(row_weights, len(X))))
+
+    (n, p), gaps = table.shape, int(missing_counts(X).max())
+
+    def normal(variances: Floats, eigenvalues: Floats) -> tuple[Floats, int]:
+        count = len(eigenvalues)
+        rows = n if model.inliers is None else max(round(model.effective_rows or n), count + 1)
+        shares = weights_or_ones(table.weights, rows) / rows
+        if min(n, p) * p <= SIMULATED_CELLS:
+            return simulated_thresholds(variances, shares, draws, seed)[:count], draws
+        return asymptotic_thresholds(variances, shares, count), 0
+
+    def like_the_table(variances: Floats, eigenvalues: Floats) -> tuple[Floats, int]:
+        thresholds, made = normal(variances, eigenvalues)
+        # Tails matter to the first component, and gaps to all: by the share of a column at most.
+        passed = slice(leading_run((eigenvalues > thresholds)[: None if gaps else 1]))
+        beyond_doubt = BEYOND_DOUBT * len(X) / max(len(X) - gaps, 1) * thresholds[passed]
+        if (eigenvalues[passed] > beyond_doubt).all():
+            return thresholds, made
+        made = affordable_draws(table.shape, draws)
+        shuffled = shuffled_thresholds(table, variances, len(eigenvalues), made, seed)
+        return np.maximum(thresholds, shuffled), made
+
+    if not gaps:
+        return _against(like_the_table, table, model)
+    # Filling from components would feed them, so table and noise are both filled with means.
+    filled = replace(table, values=fill_with_means(X, table.row_weights))
+    count = min(model.n_components, existing_components(table.shape, model.scaling))
+    plain = classical_model(
+        filled, model.scaling, model.column_weights, count, spare_scale=model.scale
+    )
+    gappy, whole = _against(like_the_table, filled, plain), _against(normal, filled, model)
+    # Means in a block of gaps can split one real component in two, which the model does not.
+    thresholds = whole.thresholds.copy()
+    thresholds[0] = 0
+    rank = min(plain.rank, model.rank)
+    in_model_units = gappy.thresholds[:rank] * model.eigenvalues[:rank] / plain.eigenvalues[:rank]
+    thresholds[:rank] = np.maximum(thresholds[:rank], in_model_units)
+    return ParallelAnalysis(thresholds, min(gappy.keep, max(whole.keep, 1)), gappy.draws)
+
+
+def _against(noise: _Noise, table: Table, model: Model) -> ParallelAnalysis:
+    n, p = table.shape
+    means = np.zeros(p)
+    if not SCALINGS[model.scaling].on_mean:
+        shares = weights_or_ones(table.row_weights, len(table.values)) / n
+        means = model.scaled((shares @ table.values)[None])[0] * np.sqrt(n / table.divisor)
     variances = np.maximum(model.variances - means**2, 0)
-    simulate = min(len(rows), len(variances)) * len(variances) <= SIMULATED_CELLS
 
-    def noise(variances: Floats, count: int) -> Floats:
-        if simulate:
-            return simulated_thresholds(variances, weights, draws, seed)[:count]
-        return asymptotic_thresholds(variances, weights, count)
-
-    count = min(model.n_components, len(rows) - 1, len(variances))
-    thresholds = np.pad(noise(variances, count), (0, model.n_components - count))
+    count = min(model.n_components, n - 1, p)
+    thresholds, draws = noise(variances, model.eigenvalues[:count] - means @ means)
+    thresholds = np.pad(thresholds, (0, model.n_components - count))
     # Means left in the data lift an eigenvalue by their own size at most, and by one place (Weyl).
     thresholds = np.minimum(thresholds + means @ means, np.r_[np.inf, thresholds[:-1]])
     passes = model.eigenvalues > thresholds + 1e-12 * model.eigenvalues[0]
     if not passes[0] and (means.any() or np.ptp(variances) > 1e-9 * variances.max()):
         # One large variance, or the means, can make the first component with or without structure.
-        chance = noise(np.ones(len(variances)), 1)[0] * (1 + 1e-9)
-        shared = _standardised_variance_held(model, means, variances) > chance
+        held = _standardised_variance_held(model, means, variances)
+        shared = held > noise(np.ones(p), held.max(keepdims=True))[0][0] * (1 + 1e-9)
         if shared.any():
             passes[: shared.argmax() + 1] = True
-    return ParallelAnalysis(thresholds, leading_run(passes), draws if simulate else 0)
+    return ParallelAnalysis(thresholds, leading_run(passes), draws)
 
 
 def _standardised_variance_held(model: Model, means: Floats, variances: Floats) -> Floats:

@@ -23,3 +23,12 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+@contextmanager
+def within(task: str, fraction: float) -> Iterator[None]:
+    """One step of a long loop. Reports from inside it count as the loop's, and can still cancel."""
+    report(task, fraction)
+    outer = _watcher.get() or (lambda *_: None)
+    with watching(lambda *_: outer(task, fraction)):
+        yield

@@ -1,33 +1,26 @@
 """What cross-validation and the bootstrap share: choosing rows and fitting them again."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
-
-import numpy as np
+from itertools import pairwise
 
 from .arrays import Floats, Ints
 from .classical import classical_model, existing_components
+from .incomplete import refit_incomplete
 from .model import Model
-from .progress import report, watching
-from .scaling import constant_columns
+from .scaling import constant_columns, missing_counts
 from .table import checked_table
 
-
-def weights_or_ones(row_weights: Floats | None, n_rows: int) -> Floats:
-    return np.ones(n_rows) if row_weights is None else np.asarray(row_weights, dtype=float)
+_MOST_ROWS_REFILLED = 10_000
 
 
-def trusted_rows(model: Model, weights: Floats) -> Ints:
-    """The rows that shaped the model: those of positive weight, less a robust fit's outliers."""
-    return np.flatnonzero(weights > 0 if model.inliers is None else model.inliers & (weights > 0))
-
-
-def folds(n_rows: int, n_folds: int, task: str) -> Iterator[slice]:
+def folds(n_rows: int, n_folds: int) -> list[slice]:
     """Runs of rows to hold out in turn. Neighbours are often replicates, or close in time."""
-    n_folds = min(n_folds, n_rows)
-    for fold in range(n_folds):
-        report(task, fold / n_folds)
-        yield slice(fold * n_rows // n_folds, (fold + 1) * n_rows // n_folds)
+    ends = [fold * n_rows // min(n_folds, n_rows) for fold in range(min(n_folds, n_rows) + 1)]
+    return [slice(start, stop) for start, stop in pairwise(ends)]
+
+
+def rows_worth_refilling(rows: Ints, p: int) -> Ints:
+    """Evenly spaced ones: refilling is slow, and beyond so many rows a refit hardly changes."""
+    return rows[:: -(-len(rows) // max(_MOST_ROWS_REFILLED, 20 * p))]
 
 
 def without(weights: Floats, held: Ints) -> Floats:
@@ -37,19 +30,20 @@ def without(weights: Floats, held: Ints) -> Floats:
     return remaining
 
 
-def quietly() -> AbstractContextManager[None]:
-    """Keeps each refit's progress from overwriting that of the loop around it."""
-    return watching(lambda task, fraction: None)
-
-
 def refit(X: Floats, weights: Floats, model: Model, k: int) -> Model | None:
     """Up to k classical components of X (n x p), centred and scaled afresh in the model's way.
 
     A variable that does not vary in these rows keeps its old scale. None when no variable varies.
+    Missing cells (NaN) are treated afresh too.
     """
     table = checked_table(X, weights)
     if constant_columns(table).all():
         return None
     k = min(k, existing_components(table.shape, model.scaling))
-    again = classical_model(table, model.scaling, model.column_weights, k, spare_scale=model.scale)
+    if missing_counts(X).any():
+        again = refit_incomplete(table, model, k)
+    else:
+        again = classical_model(
+            table, model.scaling, model.column_weights, k, spare_scale=model.scale
+        )
     return again.leading(again.rank)

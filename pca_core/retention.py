@@ -2,20 +2,8 @@
 
 import numpy as np
 
-from .cross_validation import CrossValidation, cross_validate
 from .model import Model
-from .parallel import ParallelAnalysis, leading_run, parallel_analysis
-
-__all__ = [
-    "CrossValidation",
-    "ParallelAnalysis",
-    "broken_stick_rule",
-    "cross_validate",
-    "cumulative_rule",
-    "elbow_rule",
-    "mean_eigenvalue_rule",
-    "parallel_analysis",
-]
+from .parallel import leading_run
 
 ROUNDING = 1e-12
 SCREE_LENGTH = 20
@@ -47,3 +35,15 @@ def broken_stick_rule(model: Model) -> int:
     pieces = np.cumsum(1 / np.arange(n_pieces, 0, -1))[::-1] * model.mean_eigenvalue
     count = min(n_pieces, model.n_components)
     return leading_run(model.eigenvalues[:count] > pieces[:count] * (1 + ROUNDING))
+
+
+def above_residual_noise(model: Model) -> int:
+    """Up to the last component that stands clear of the noise that is left after it.
+
+    Noise ends at the Marchenko-Pastur edge, which is doubled since it differs between variables.
+    """
+    p, values = len(model.mean), model.eigenvalues
+    remaining = np.maximum(p - np.arange(1, len(values) + 1), 1)
+    noise = (model.total_variance - np.cumsum(values)) / remaining
+    edge = noise * (1 + np.sqrt(p / (model.effective_rows or np.inf))) ** 2
+    return min(model.rank, int(np.flatnonzero(values > 2 * edge).max(initial=-1)) + 1)

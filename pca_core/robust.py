@@ -14,6 +14,7 @@ from .classical import classical_model, existing_components, scaled_table
 from .errors import InputError
 from .mcd import CONFIDENCE, TASK, mcd_inliers, outlyingness, smallest
 from .model import Model
+from .retention import above_residual_noise
 from .scaling import MAD_TO_DEVIATION, SCALINGS, constant_columns, median_and_mad
 from .table import Table, product_spans
 
@@ -26,6 +27,14 @@ SEARCHED_COMPONENTS = 10
 
 def robust_model(table: Table, scaling: str, column_weights: Floats, k: int) -> Model:
     """Up to k components of the inliers, whose centre and scale are their own as well."""
+    bulk, spare_scale = robust_rows(table, scaling, column_weights)
+    k = min(k, existing_components(bulk.shape, scaling))
+    model = classical_model(bulk, scaling, column_weights, k, spare_scale=spare_scale)
+    return replace(model, method="robust", inliers=bulk.mask)
+
+
+def robust_rows(table: Table, scaling: str, column_weights: Floats) -> tuple[Table, Floats]:
+    """The inliers, and the scale of all rows, for any column that varies only among outliers."""
     n, p = table.shape
     if n < FEWEST_ROWS:
         raise InputError(
@@ -41,22 +50,17 @@ def robust_model(table: Table, scaling: str, column_weights: Floats, k: int) -> 
         from_variances = SCALINGS[scaling].from_variances or np.sqrt
         Z *= np.sqrt(column_weights) * spread / from_variances(spread**2)
         rows, points = _near_subspace(Z, ceil(COVERAGE * n), random)
-    trusted, shortfall = mcd_inliers(points, ceil(COVERAGE * len(points)), random)
+    trusted, shortfall, efficiency = mcd_inliers(points, ceil(COVERAGE * len(points)), random)
     del Z, points
 
     kept = rows[trusted] if table.kept is None else table.kept[rows[trusted]]
-    bulk = Table(table.values, kept, None, shortfall)
+    bulk = Table(table.values, kept, None, shortfall, efficiency)
     if constant_columns(bulk).all():
         raise InputError(
             "Most rows are identical, which leaves the robust method nothing to analyse; "
             "choose another method."
         )
-    k = min(k, existing_components(bulk.shape, scaling))
-    # A column that varies only among the outliers keeps the scale that it has over all rows.
-    model = classical_model(bulk, scaling, column_weights, k, spare_scale=spare_scale)
-    inliers = np.zeros(len(table.values), dtype=bool)
-    inliers[kept] = True
-    return replace(model, method="robust", inliers=inliers)
+    return bulk, spare_scale
 
 
 def _standardised(table: Table, random: np.random.Generator) -> tuple[Floats, Floats]:
@@ -99,12 +103,8 @@ def _near_subspace(Z: Floats, h: int, random: np.random.Generator) -> tuple[Ints
 
 def _subspace(Z: Floats, rows: Ints, k: int) -> Model:
     model = classical_model(Table(Z, rows, None), "center", np.ones(Z.shape[1]), k)
-    # Components of noise would fit these rows alone. They end at the Marchenko-Pastur edge, which
-    # is doubled here since the noise differs between variables.
-    p, values = Z.shape[1], model.eigenvalues
-    noise = (model.total_variance - np.cumsum(values)) / np.maximum(p - np.arange(1, k + 1), 1)
-    stands_out = np.flatnonzero(values > 2 * noise * (1 + np.sqrt(p / len(rows))) ** 2)
-    return model.leading(min(model.rank, int(stands_out.max(initial=0)) + 1))
+    # Components of noise would fit these rows alone.
+    return model.leading(max(above_residual_noise(model), 1))
 
 
 def _squared_residuals(Z: Floats, scores: Floats, model: Model, fitted: Ints) -> Floats:

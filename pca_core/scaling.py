@@ -49,7 +49,7 @@ def median_and_mad(table: Table) -> tuple[Floats, Floats]:
     """Each column's median, and 1.4826 times its median absolute deviation (MAD).
 
     Where over half of a column is one value the MAD is 0, and 1.2533 times the mean absolute
-    deviation from the median stands in for it.
+    deviation from the median stands in for it. Missing cells are passed over.
     """
     n, p = table.shape
     centre, scale = np.empty(p), np.empty(p)
@@ -58,23 +58,33 @@ def median_and_mad(table: Table) -> tuple[Floats, Floats]:
         centre[columns] = _medians(lines, table.weights)
         lines = np.abs(lines - centre[columns, None])
         mad = _medians(lines, table.weights)
-        scale[columns] = np.where(
-            _negligible(mad, centre[columns]),
-            MEAN_ABSOLUTE_TO_DEVIATION * np.average(lines, axis=1, weights=table.weights),
-            MAD_TO_DEVIATION * mad,
-        )
+        spread = MAD_TO_DEVIATION * mad
+        if (flat := _negligible(mad, centre[columns])).any():
+            weights = _cell_weights(lines[flat], table.weights)
+            departures = np.average(np.nan_to_num(lines[flat]), axis=1, weights=weights)
+            spread[flat] = MEAN_ABSOLUTE_TO_DEVIATION * departures
+        scale[columns] = spread
     return centre, scale
 
 
 def _medians(lines: Floats, weights: Floats | None) -> Floats:
     """The value of each line that has half the weight on either side."""
-    n = lines.shape[1]
     if weights is None:
-        return np.asarray(np.sort(lines)[:, [(n - 1) // 2, n // 2]].mean(axis=1))
+        ordered = np.sort(lines)  # NaN goes last
+        n = np.full(len(lines), lines.shape[1])
+        if np.isnan(ordered[:, -1]).any():
+            n -= np.isnan(ordered).sum(axis=1)
+        places = np.column_stack([(n - 1) // 2, n // 2])
+        return np.asarray(np.take_along_axis(ordered, places, 1).mean(axis=1))
     order = np.argsort(lines)
-    share = np.cumsum(weights[order], axis=1) / n
+    share = np.cumsum(np.take_along_axis(_cell_weights(lines, weights), order, 1), axis=1)
+    share /= share[:, -1:]
     middle = np.stack([(share < 0.5 - 1e-12).sum(axis=1), (share <= 0.5 + 1e-12).sum(axis=1)], 1)
     return np.asarray(np.take_along_axis(lines, np.take_along_axis(order, middle, 1), 1).mean(1))
+
+
+def _cell_weights(lines: Floats, weights: Floats | None) -> Floats:
+    return np.where(np.isnan(lines), 0.0, 1.0 if weights is None else weights)
 
 
 SCALINGS: dict[str, Scaling] = {

@@ -8,8 +8,8 @@ import numpy as np
 from .arrays import Floats, Ints, Mask
 from .contributions import row_contributions
 from .model import Model
-from .resampling import weights_or_ones
 from .scaling import extremes
+from .table import effective_count, weights_or_ones
 
 # Nines of either sign (99, -999.9), long runs of 7 or 8, negative round numbers (-1, -200), and
 # the fill values of well logs and 16-bit integers.
@@ -84,11 +84,9 @@ def dominant_row(
 
     Among n normal rows, the chance that one holds a share s is below n (1 - s)^(n/2 - 1).
     """
-    weights = weights_or_ones(row_weights, len(scores))
-    if model.inliers is not None:
-        weights = weights * model.inliers
-    n = np.count_nonzero(weights)
-    if n < 4:
+    weights = model.counted_weights(weights_or_ones(row_weights, len(scores)))
+    n = effective_count(weights)
+    if round(n) < 4:
         return None
     shares = row_contributions(scores[:, :PLOTTED_COMPONENTS], model, weights) / 100
     largest = np.nanmax(shares, axis=0)
@@ -108,20 +106,22 @@ def skewed_columns(X: Floats) -> Mask:
     """
     size = min(len(X), max(SAMPLED_CELLS // X.shape[1], 200))
     rows = np.sort(np.random.default_rng(0).choice(len(X), size, replace=False))
-    sample = np.sort(X[rows], axis=0)
-    low, middle, high = sample[np.round(np.array([0.1, 0.5, 0.9]) * (len(rows) - 1)).astype(int)]
-    spans = sample[-1] - sample[0]
-    centred = (sample - sample.mean(axis=0)) / np.where(spans > 0, spans, 1)
+    sample = np.sort(X[rows], axis=0)  # NaN goes last
+    counts = (~np.isnan(sample)).sum(axis=0).clip(1)
+    places = np.round(np.outer([0, 0.1, 0.5, 0.9, 1], counts - 1)).astype(int)
+    least, low, middle, high, most = np.take_along_axis(sample, places, axis=0)
+    centred = np.nan_to_num(sample - np.nansum(sample, axis=0) / counts)
+    centred /= np.where(most > least, most - least, 1)
     squares = centred**2
-    skewed = (squares * centred).mean(axis=0) > 1.5 * squares.mean(axis=0) ** 1.5
-    tailed = (high - middle > 2 * (middle - low)) & (high < sample[-1])
-    return np.asarray(skewed & tailed & (sample[0] >= 0))
+    skewed = (squares * centred).sum(axis=0) / counts > 1.5 * (squares.sum(axis=0) / counts) ** 1.5
+    tailed = (high - middle > 2 * (middle - low)) & (high < most)
+    return np.asarray(skewed & tailed & (least >= 0))
 
 
 def wants_log(X: Floats) -> bool:
     """Whether most columns (of 500 or so, evenly spaced) are skewed and no value is negative."""
     columns = X[:, :: max(X.shape[1] // 500, 1)]
-    return bool(len(X) >= 8 and skewed_columns(columns).mean() > 0.5 and X.min() >= 0)
+    return bool(len(X) >= 8 and skewed_columns(columns).mean() > 0.5 and np.nanmin(X) >= 0)
 
 
 def tied_components(model: Model, k: int) -> list[int]:
@@ -132,5 +132,5 @@ def tied_components(model: Model, k: int) -> list[int]:
     """
     values = model.eigenvalues[: min(k + 1, PLOTTED_COMPONENTS + 1, model.rank)]
     gaps = 2 * (values[:-1] - values[1:]) / (values[:-1] + values[1:])
-    chance = 0.01 if model.n_rows is None else np.sqrt(-8 * np.log(0.05) / model.n_rows)
+    chance = np.sqrt(-8 * np.log(0.05) / model.effective_rows) if model.effective_rows else 0.01
     return [int(j) for j in np.flatnonzero(gaps < min(chance, 0.1))]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, Mask
 from .errors import InputError
 from .progress import report
 
@@ -23,6 +23,7 @@ class Table:
     kept: Ints | None  # None for every row
     weights: Floats | None  # of the kept rows, averaging 1; None when they are equal
     inflation: float = 1.0  # multiplies every variance, to make up for trimmed tails
+    efficiency: float = 1.0  # of rows that were chosen by their values, against a random sample
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -31,6 +32,25 @@ class Table:
     @property
     def divisor(self) -> float:
         return (self.shape[0] - 1) / self.inflation
+
+    @property
+    def effective_rows(self) -> float:
+        rows = self.shape[0] if self.weights is None else effective_count(self.weights)
+        return rows * self.efficiency
+
+    @property
+    def row_weights(self) -> Floats | None:
+        """One for each row of `values`, 0 for those not kept; None when all count equally."""
+        if self.kept is None:
+            return self.weights
+        weights = np.zeros(len(self.values))
+        weights[self.kept] = 1 if self.weights is None else self.weights
+        return weights
+
+    @property
+    def mask(self) -> Mask:
+        weights = self.row_weights
+        return np.ones(len(self.values), bool) if weights is None else weights > 0
 
     def block(self, rows: slice = EVERYTHING, columns: slice = EVERYTHING) -> Floats:
         return self.values[rows if self.kept is None else self.kept[rows], columns]
@@ -69,6 +89,16 @@ class Table:
                     "fill it in or leave the row out."
                 )
         raise InputError("The values are too large to square; express them in larger units.")
+
+
+def weights_or_ones(row_weights: Floats | None, n_rows: int) -> Floats:
+    return np.ones(n_rows) if row_weights is None else np.asarray(row_weights, dtype=float)
+
+
+def effective_count(weights: Floats) -> float:
+    """(Σw)² / Σw²: how many rows of equal weight would be as precise (Kish 1965)."""
+    shares = weights / weights.sum()
+    return float(1 / (shares @ shares))
 
 
 def spans(length: int, step: int, task: str | None = None) -> Iterator[slice]:

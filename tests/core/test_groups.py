@@ -51,10 +51,10 @@ def test_concave_lasso():
 def test_eta_squared_agrees_with_r():
     scores = fit(CARS, n_components=3).scores
     found = groups.eta_squared(scores, 2 * np.array(REFERENCE["groups"]))
-    assert_allclose(found.values, REFERENCE["eta_squared"], atol=1e-6)
-    assert (found.n_rows, found.n_groups) == (32, 3)
+    assert_allclose(found.strength, REFERENCE["eta_squared"], atol=1e-6)
+    assert (found.n_rows, found.degrees_of_freedom) == (32, 2)
     for codes in np.zeros(32, dtype=int), np.arange(32), np.full(32, -1):
-        assert np.isnan(groups.eta_squared(scores, codes).values).all()
+        assert np.isnan(groups.eta_squared(scores, codes).strength).all()
 
 
 def test_cluster_order_keeps_each_of_scipys_clusters_together():

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from pca_core import retention
+from pca_core.cross_validation import cross_validate
 from pca_core.errors import InputError
 from pca_core.fitting import fit_covariance, fit_model
 from pca_core.noise_spectrum import asymptotic_thresholds, simulated_thresholds
+from pca_core.parallel import parallel_analysis
 from pca_core.scaling import SCALINGS
 from tests.core.simulated import corn, example, factor_table, questionnaire
 
@@ -15,7 +17,7 @@ def with_eigenvalues(*values):
 
 def keep(X, scaling="standardize", weights=None, **options):
     model = fit_model(X, scaling=scaling, row_weights=weights)
-    return retention.parallel_analysis(X, model, weights, **options).keep
+    return parallel_analysis(X, model, weights, **options).keep
 
 
 def test_simple_rules_by_hand():
@@ -39,7 +41,7 @@ def test_rules_agree_on_a_truncated_model():
     X = factor_table(np.random.default_rng(0), 100, 60, 3)
     for model in fit_model(X), fit_model(X, n_components=20):
         assert retention.elbow_rule(model) == retention.broken_stick_rule(model) == 3
-        assert retention.parallel_analysis(X, model).keep == 3
+        assert parallel_analysis(X, model).keep == 3
 
 
 def noise_spectra(variances, weights, draws):
@@ -86,7 +88,7 @@ def test_noise_misleads_the_mean_eigenvalue_but_not_the_tests():
     X = np.random.default_rng(0).normal(size=(100, 30))
     model = fit_model(X)
     assert retention.mean_eigenvalue_rule(model) >= 12
-    assert keep(X) == retention.cross_validate(X, model).best == 0
+    assert keep(X) == cross_validate(X, model).best == 0
 
 
 @pytest.mark.parametrize("shape", [(300, 20), (40, 2000), (400, 300)])
@@ -96,7 +98,7 @@ def test_planted_factors_are_found(shape, scaling):
     assert keep(X, scaling) == 3
     # Centred on the medians, the rows share one more direction: that of the means.
     expected = (3, 4) if scaling == "robust" else (3,)
-    assert retention.cross_validate(X, fit_model(X, scaling=scaling)).best in expected
+    assert cross_validate(X, fit_model(X, scaling=scaling)).best in expected
 
 
 def test_structure_is_seen_behind_a_dominant_variable_or_the_means():
@@ -112,12 +114,10 @@ def test_rows_of_weight_zero_take_no_part():
     weights = np.r_[np.full(40, 3.0), np.zeros(20)]
     weighted, plain = (X, fit_model(X, row_weights=weights), weights), (X[:40], fit_model(X[:40]))
     np.testing.assert_allclose(
-        retention.parallel_analysis(*weighted).thresholds,
-        retention.parallel_analysis(*plain).thresholds,
+        parallel_analysis(*weighted).thresholds,
+        parallel_analysis(*plain).thresholds,
     )
-    np.testing.assert_allclose(
-        retention.cross_validate(*weighted).errors, retention.cross_validate(*plain).errors
-    )
+    np.testing.assert_allclose(cross_validate(*weighted).errors, cross_validate(*plain).errors)
 
 
 def test_cross_validation_equals_predicting_cell_by_cell():
@@ -129,18 +129,18 @@ def test_cross_validation_equals_predicting_cell_by_cell():
         for cell in range(5):
             scores = np.linalg.lstsq(np.delete(vectors, cell, axis=0), np.delete(z, cell))[0]
             errors.append((z[cell] - vectors[cell] @ scores) ** 2)
-    found = retention.cross_validate(X, fit_model(X, scaling="center"))
+    found = cross_validate(X, fit_model(X, scaling="center"))
     assert found.errors[2] == pytest.approx(np.mean(errors))
 
 
 def test_cross_validation_needs_rows(table_b):
     with pytest.raises(InputError, match="at least 4 rows"):
-        retention.cross_validate(table_b[:3], fit_model(table_b[:3]))
+        cross_validate(table_b[:3], fit_model(table_b[:3]))
 
 
 def test_questionnaire_keeps_five(shared_files):
     X = questionnaire(shared_files)
-    validation = retention.cross_validate(X, fit_model(X))
+    validation = cross_validate(X, fit_model(X))
     assert keep(X) == validation.best == 5
     assert validation.errors[10] > validation.errors[5]
 
@@ -148,4 +148,4 @@ def test_questionnaire_keeps_five(shared_files):
 def test_spectra_get_a_modest_number(shared_files):
     X = corn(shared_files)
     assert keep(X, "center") >= 1
-    assert 3 <= retention.cross_validate(X, fit_model(X, scaling="center")).best <= 12
+    assert 3 <= cross_validate(X, fit_model(X, scaling="center")).best <= 12

@@ -4,7 +4,7 @@ import pytest
 
 from pca_core import symptoms
 from pca_core.fitting import fit
-from pca_core.retention import parallel_analysis
+from pca_core.parallel import parallel_analysis
 from tests.core.simulated import example, factor_table, questionnaire
 
 
