@@ -110,7 +110,9 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     return now;
   };
 
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, detail }) => {
+    // By a double click's second half, another notice may have moved under the pointer.
+    if (detail > 1 && target.closest(".fix")) return;
     for (const menu of document.querySelectorAll(".menu[open]")) {
       if (!menu.querySelector("summary").contains(target)) menu.open = false;
     }

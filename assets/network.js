@@ -28,6 +28,7 @@
   };
 
   async function lookAtProgress() {
+    dropOrphans();
     const answer = await plainFetch(pca.url(`progress?tab=${pca.windowId}`)).catch(() => null);
     const { task, fraction } = answer?.ok ? await answer.json() : {};
     if (running && !pca.upload) pca.showProgress(task ?? "Working", fraction);
@@ -59,16 +60,40 @@
     pca.redraw();
   }
 
+  // The server stops work whose connection has closed, so a card's request is dropped once a newer
+  // one replaces it or the card is gone.
+  const cardRequests = new Map();
+
+  async function fetchWhileWanted(resource, options) {
+    const card = JSON.parse(options.body).inputs?.find(({ id }) => id?.stamp)?.id.card;
+    if (!card) return plainFetch(resource, options);
+    const request = new AbortController();
+    cardRequests.get(card)?.abort();
+    cardRequests.set(card, request);
+    try {
+      return await plainFetch(resource, { ...options, signal: request.signal });
+    } finally {
+      if (cardRequests.get(card) === request) cardRequests.delete(card);
+    }
+  }
+
+  function dropOrphans() {
+    for (const [card, request] of cardRequests) {
+      if (!document.querySelector(`[data-view="${card}"]`)) request.abort();
+    }
+  }
+
   // Dash has no hook for a failed request, so its calls are watched here.
   window.fetch = async (resource, options) => {
     if (!/_dash-update-component|download\?/.test(resource)) return plainFetch(resource, options);
     count(1);
     try {
-      const answer = await plainFetch(resource, options);
+      const answer = await fetchWhileWanted(resource, options);
       if ([502, 503, 504].includes(answer.status)) connectionLost();
       else if (!answer.ok) pca.showProblem(await pca.refusal(await answer.clone().text()));
       return answer;
     } catch (error) {
+      if (error.name === "AbortError") return new Response(null, { status: 204 }); // to Dash, no update
       connectionLost();
       throw error;
     } finally {

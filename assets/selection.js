@@ -15,13 +15,37 @@
     return null;
   };
 
+  // A 3D plot reports a click as soon as the button goes down, so also when a turn begins.
+  const MOST_CLICK_PIXELS = 4;
+  let press = { isOver: true };
+  document.addEventListener("pointerdown", ({ x, y }) => (press = { x, y }), true);
+  document.addEventListener("pointermove", ({ x, y }) => (press.isDrag ||= !press.isOver && Math.hypot(x - press.x, y - press.y) > MOST_CLICK_PIXELS), true);
+  document.addEventListener("pointerup", () => {
+    press.isOver = true;
+    if (press.waiting) onceClicked(press.waiting);
+  }, true);
+
+  function onceClicked(act) {
+    press.waiting = press.isOver ? null : act;
+    if (press.isOver && !press.isDrag) act();
+  }
+
+  // After a resize, plotly's 3D scene records a turn in a layout that is no longer the plot's, and
+  // the next drawing takes the camera from the plot's.
+  for (const gesture of ["pointerdown", "wheel"]) {
+    document.addEventListener(gesture, ({ target }) => {
+      const layout = target.closest?.(".js-plotly-plot")?._fullLayout;
+      if (layout?.scene?._scene) layout.scene._scene.fullLayout = layout;
+    }, { capture: true, passive: true });
+  }
+
   pca.pointClicked = (event, { card }) => {
     const point = event?.points[0];
     if (!point) return dash_clientside.no_update;
     const trace = graphOf(card)._fullData[point.curveNumber];
     const value = trace.customdata?.[point.pointNumber];
     if (trace.meta === "components" && value > 0) pca.send({ kind: "set", changes: { components: value } });
-    if (trace.meta === "rows") pca.send({ kind: "select", rows: [value] });
+    if (trace.meta === "rows") onceClicked(() => pca.send({ kind: "select", rows: [value] }));
     return null;
   };
 

@@ -10,6 +10,7 @@ from pca_analysis.revision import revise
 from pca_analysis.settings import Role, entry
 from pca_analysis.tables import build_table
 from pca_analysis.tables.search import matching_lines
+from pca_analysis.view_state import OptionValue, packed_rows
 from pca_analysis.views import VIEWS
 from pca_analysis.views.lasso import rows_inside
 from pca_core.arrays import Ints
@@ -17,7 +18,7 @@ from pca_core.errors import InputError
 
 from .links import follow_link
 from .opening import is_sample_sheet, opened, opened_together
-from .state import Files, OptionValue, State, inputs_of, packed_rows, scene_of, study_of
+from .state import Files, State, inputs_of, scene_of, study_of
 
 Slot = Literal["data", "metadata", "new_rows", "model"]
 
@@ -55,13 +56,15 @@ class File(_Edit, frozen=True, kw_only=True):
     slot: Slot
     token: str | None
     second: str | None = None  # a smaller file that was dropped along with it
-    alone: bool = False  # whether to open it even if it could be a sample sheet
+    alone: bool = False  # whether to open it even if it could be a sample sheet, or rows to score
 
     def apply(self, state: State) -> State:
         if self.slot == "data" and self.token:
             if self.second:
                 return opened_together(self.token, self.second)
-            if not self.alone and is_sample_sheet(self.token, state):
+            if self.alone:
+                return opened(self.token, State())
+            if is_sample_sheet(self.token, state):
                 return File(slot="metadata", token=self.token).apply(state)
             return opened(self.token, state)
         if self.slot == "model":
@@ -166,4 +169,4 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
 
 def _selecting(state: State, rows: Ints) -> State:
     n_rows = len(study_of(state).analysis.fit.status)
-    return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)], n_rows))
+    return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)]))

@@ -59,6 +59,9 @@ def alert(message: str, state: State) -> list[Component]:
     if state.lost:
         parts.append(button("Try again", {"kind": "restore", "state": state.lost}))
     if (refused := state.refused) and refused.files.data:
+        if refused.files.model:
+            alone = {"kind": "file", "slot": "data", "token": refused.files.data, "alone": True}
+            parts.append(button("Leave the model, and fit this file", alone))
         fields = html.Div(
             reading_fields("retry", refused.settings.read, True, ()), className="toolbar"
         )
@@ -68,7 +71,7 @@ def alert(message: str, state: State) -> list[Component]:
 
 
 def _notice(notice: Notice) -> Component:
-    fixes = [button(fix.label, setting(fix.changes), "link") for fix in notice.fixes]
+    fixes = [button(fix.label, setting(fix.changes), "link fix") for fix in notice.fixes]
     return html.P([html.Span(notice.text), *fixes], className=f"notice {notice.level}")
 
 

@@ -1,18 +1,21 @@
 """An example with its settings and tab as a query string. Uploads never have one."""
 
+import re
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.settings import PART_OF, Settings, entry
+from pca_analysis.view_state import packed_rows, unpacked_rows
 
-from .cards import LEARN
-from .state import Files, State, unpacked_rows
+from .state import Files, State
 
 _MOST_EXAMPLE_ROWS = 10_000
+_MOST_ROWS_LISTED = 20
 
 
 def link_to(state: State) -> str:
@@ -27,8 +30,11 @@ def link_to(state: State) -> str:
         f: state.settings.value(f) for f in PART_OF if state.settings.value(f) != start.value(f)
     }
     pairs |= {f"{c}.{key}": v for c, own in state.options.items() for key, v in own.items()}
-    if state.tab == LEARN and len(rows := unpacked_rows(state.selection, _MOST_EXAMPLE_ROWS)):
-        pairs.setdefault(f"{LEARN}.row", int(rows[0]) + 1)  # a lesson starts at the selected row
+    rows = unpacked_rows(state.selection, _MOST_EXAMPLE_ROWS)
+    if len(rows) > _MOST_ROWS_LISTED:
+        pairs["selection"] = state.selection
+    elif len(rows):
+        pairs["rows"] = ".".join(map(str, rows + 1))
     return "?" + urlencode({key: _encoded(value) for key, value in pairs.items()})
 
 
@@ -45,7 +51,9 @@ def follow_link(query: str) -> State:
         card, dot, key = name.partition(".")
         if dot and not isinstance(value := _decoded(text), list | dict | bool):
             options.setdefault(card, {})[key] = value
-    return replace(state, tab=pairs.get("tab", state.tab), options=options)
+    numbers = np.array(re.findall(r"[1-9]\d{0,3}", pairs.get("rows", "")), np.intp)
+    selection = pairs.get("selection") or packed_rows(numbers - 1)
+    return replace(state, tab=pairs.get("tab", state.tab), options=options, selection=selection)
 
 
 def _encoded(value: Any) -> str:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from pca_analysis.dataset import Dataset, Source
 from pca_analysis.exports.model_file import is_model, read_model
 from pca_analysis.exports.project_file import is_project, unpack_project
-from pca_analysis.pipeline import Inputs, fit_inputs, read_inputs
+from pca_analysis.pipeline import Inputs, read_inputs
 from pca_analysis.roles import first_having, having
-from pca_analysis.settings import ReadSettings, Settings
+from pca_analysis.settings import ReadSettings
 from pca_core.errors import InputError
 
 from .server.uploads import open_upload, save_upload, sent_name
@@ -24,17 +24,14 @@ _LARGEST_SHEET_BYTES = 10_000_000
 def opened(token: str, state: State) -> State:
     source = open_upload(token)
     if is_project(source):
-        files, settings = _stored_project(source)
-        return State(files, settings)
+        return _stored_project(source)
     if is_model(source):
         read_model(source)  # so that a damaged one is refused now, not when the rows come
         return State(Files(model=token))
     if state.lost and _was_showing(state.lost, source):  # sent again after it expired
         return replace(state.lost, files=Files(data=token), selection="")
-    before = state.files
-    scored = Files(data=token, model=before.model)
-    if before.model and (not before.has_data or _can_be_scored(scored)):
-        return State(scored, tab="outliers")
+    if state.files.model:
+        return State(Files(data=token, model=state.files.model), tab="outliers")
     return State(Files(data=token))
 
 
@@ -83,20 +80,12 @@ def _has_groups(dataset: Dataset) -> bool:
     return "group" in dataset.roles.values()
 
 
-def _can_be_scored(files: Files) -> bool:
-    try:
-        fit_inputs(inputs_of(files), Settings())
-    except InputError:
-        return False
-    return True
-
-
-def _stored_project(source: Source) -> tuple[Files, Settings]:
+def _stored_project(source: Source) -> State:
     tokens = {}
     with TemporaryDirectory() as scratch:
-        inputs, settings = unpack_project(source, Path(scratch))
+        inputs, settings, views = unpack_project(source, Path(scratch))
         for slot, member in vars(inputs).items():
             if member:
                 with member.path.open("rb") as file:
                     tokens[slot] = save_upload(file, member.name)
-    return Files(**tokens), settings
+    return State(Files(**tokens), settings, options=views.options, selection=views.selection)

@@ -119,7 +119,7 @@ def _edited(state: State, document: object) -> tuple[State, str]:
             edit = parse_edit(document)
             wanted = edit.apply(state)
             if isinstance(edit, Retry) or (isinstance(edit, File) and edit.slot == "data"):
-                refused, lost = None if wanted.files.model else wanted, None
+                refused, lost = wanted, None
             if isinstance(edit, Restore) and not state.files.has_data:
                 lost = wanted
             entry(TABS, wanted.tab, "tab")

@@ -39,7 +39,7 @@ def plot_card(state: State, name: str) -> Component:
         "figure",
         name,
         heading(view.title, f"{view.hint} {view.gesture}", download),
-        [body],
+        [html.P(id=part("answer", name), className="answer"), body],
         view.wide,
     )
 
@@ -48,7 +48,10 @@ def register(app: dash.Dash) -> None:
     graph = part("graph", MATCH)
     app.callback(
         Output(graph, "figure"),
-        *(Output(part(name, MATCH), "children") for name in ("options", "note", "refusal")),
+        *(
+            Output(part(name, MATCH), "children")
+            for name in ("options", "answer", "note", "refusal")
+        ),
         Input(stamp_id("figure", MATCH), "data"),
         dash.State(graph, "id"),
         dash.State("state", "data"),
@@ -68,10 +71,7 @@ def _draw(_stamp: str, graph: dict[str, str], document: object) -> tuple[Any, ..
     try:
         with answering(document) as state:
             scene = scene_of(state, name)
-            drawing = entry(VIEWS, name, "view").draw(scene)
+            drawing = entry(VIEWS, name, "view").shown(scene)
     except InputError as error:
-        return _BLANK, option_controls(name, scene.asked if scene else []), "", str(error)
-    for trace in drawing.figure["data"]:
-        if trace.get("legendgroup") in scene.hidden:
-            trace["visible"] = "legendonly"
-    return drawing.figure, option_controls(name, scene.asked), drawing.note, ""
+        return _BLANK, option_controls(name, scene.asked if scene else []), "", "", str(error)
+    return drawing.figure, option_controls(name, scene.asked), drawing.answer, drawing.note, ""

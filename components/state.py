@@ -1,28 +1,21 @@
 """All that a browser tab holds. It comes back with every request, and is validated every time."""
 
-import base64
-import binascii
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.pipeline import Inputs, Study, run
 from pca_analysis.settings import Settings, entry
-from pca_analysis.views.sampling import as_mask
+from pca_analysis.view_state import Options, ViewState
 from pca_analysis.views.scene import Scene
-from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from .server.failures import log_failure
 from .server.jobs import Cancelled, job
 from .server.uploads import open_upload
-
-OptionValue = str | int | float | None
 
 
 class Files(msgspec.Struct, frozen=True):
@@ -43,7 +36,7 @@ class State(msgspec.Struct, frozen=True):
     files: Files = Files()
     settings: Settings = Settings()
     tab: str = "overview"
-    options: dict[str, dict[str, OptionValue]] = {}  # each card's own choices
+    options: Options = {}  # each card's own choices
     selection: str = ""  # see `packed_rows`
     refused: "State | None" = None  # a file that gave no result, which may be read another way
     lost: "State | None" = None  # what was on the page until it expired or was cancelled
@@ -79,28 +72,11 @@ def inputs_of(files: Files) -> Inputs:
 
 
 def study_of(state: State) -> Study:
-    return run(inputs_of(state.files), state.settings)
+    return run(inputs_of(state.files), state.settings, ViewState(state.options, state.selection))
 
 
 def scene_of(state: State, card: str = "") -> Scene:
-    study = study_of(state)
-    selection = unpacked_rows(state.selection, len(study.analysis.fit.status))
-    return Scene(study.analysis, study.settings.display, selection, state.options.get(card, {}))
-
-
-def packed_rows(rows: Ints, n_rows: int) -> str:
-    """One bit a row, compressed: a lasso may hold a million rows."""
-    if not len(rows):
-        return ""
-    return base64.b64encode(zlib.compress(np.packbits(as_mask(rows, n_rows)).tobytes(), 1)).decode()
-
-
-def unpacked_rows(text: str, n_rows: int) -> Ints:
-    try:
-        bits = zlib.decompressobj().decompress(base64.b64decode(text), n_rows // 8 + 1)
-    except (binascii.Error, zlib.error):
-        bits = b""
-    return np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8))[:n_rows])
+    return Scene.of(study_of(state), card)
 
 
 @contextmanager

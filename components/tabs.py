@@ -61,9 +61,7 @@ def _data_toolbar(study: Study) -> list[Component]:
 def _variables_toolbar(study: Study) -> list[Component]:
     analysis = study.analysis
     flips = set(study.settings.result.flip)
-    numbers = sorted(
-        flips | set(range(1, min(len(analysis.names), max(3, analysis.n_components)) + 1))
-    )
+    numbers = sorted(flips | set(range(1, len(analysis.names) + 1)))
     buttons = [
         button(
             analysis.names[number - 1] if number <= len(analysis.names) else f"PC{number}",

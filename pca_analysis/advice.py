@@ -3,15 +3,16 @@
 import numpy as np
 
 from pca_core import symptoms
+from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
 
 from .analysis import Analysis, fitted_scores
 from .cache import remembered
-from .fit import Fit
+from .fit import Fit, only_rows
 from .labels import row_name
 from .notices import Fix, Notice, counted, listed
 from .preparation import wavelengths
 from .reading.table import number_label
-from .retention import FEWEST_ROWS_TO_JUDGE, parallel_analysis, starting_components
+from .retention import parallel_analysis, starting_components
 from .roles import take_columns
 
 _COMPONENTS_WATCHED = 3
@@ -45,7 +46,10 @@ def _missing_codes(fit: Fit) -> list[Notice]:
             f"{value} looks like a code for a missing value: it stands far from all other values, "
             f"in {counted(code.cells, 'cell')} of {listed([names[j] for j in code.columns], 3)}."
         )
-        fix = Fix(f"Treat {value} as missing", {"+missing_codes": [value]})
+        codes = [value]
+        if np.count_nonzero(fit.dataset.numbers == code.value) > code.cells:  # it is real elsewhere
+            codes = [f"{names[j]}={value}" for j in code.columns]
+        fix = Fix(f"Treat {value} as missing", {"+missing_codes": codes})
         notices.append(Notice(text, "warning", (fix,)))
     return notices
 
@@ -87,10 +91,10 @@ def _dominant_row(fit: Fit) -> list[Notice]:
 def _skewed_counts(fit: Fit) -> list[Notice]:
     if fit.settings.transform or fit.dataset.image_size or wavelengths(fit.variables) is not None:
         return []
-    if not symptoms.wants_log(fit.fitted_values):
+    if not symptoms.wants_log(only_rows(fit.observed, fit.counted)):
         return []
     text = "Most variables are strongly skewed, so their few largest values steer the components."
-    return [Notice(text, "warning", (Fix("Take logs", {"+transform": ["log"]}),))]
+    return [Notice(text, "warning", (Fix("Take logs", {"transform": ["log"]}),))]
 
 
 def _only_noise(fit: Fit) -> list[Notice]:
@@ -103,7 +107,7 @@ def _only_noise(fit: Fit) -> list[Notice]:
         f"No component stands out from noise: {rows} of unrelated variables would give "
         "components as large by chance."
     )
-    return [Notice(text, "warning", (Fix("Keep just one", {"components": 1}),))]
+    return [Notice(text, "warning", (Fix("Keep just one", {"components": 1, "rotation": "none"}),))]
 
 
 def _ties(analysis: Analysis) -> list[Notice]:

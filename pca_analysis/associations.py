@@ -1,5 +1,6 @@
 """How the columns that were not fitted relate to the components."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from pca_core.arrays import Floats
 from pca_core.correlation import cross_correlations
 from pca_core.errors import InputError
-from pca_core.groups import eta_squared
+from pca_core.groups import correlation, eta_squared
 
 from .analysis import Analysis
 from .cache import remembered
-from .inference import adjusted_p, correlation_p, eta_squared_p
-from .labels import MOST_GROUPS, categories, group_columns
+from .fit import Fit, only_rows
+from .inference import adjusted_p, association_p
+from .labels import MOST_GROUPS, categories
 from .roles import having, take_columns
 
 
@@ -33,41 +35,58 @@ def supplementary_correlations(analysis: Analysis) -> tuple[list[str], Floats]:
     names = having(fit.roles, "supplementary") if fit.training is not None else []
     if not names:
         return [], np.empty((0, len(analysis.names)))
-    return names, cross_correlations(_columns(analysis, names), _scores(analysis), fit.row_weights)
+    dataset = fit.dataset
+    values = take_columns(dataset.numbers, [dataset.position[name] for name in names])
+    values = only_rows(values, fit.counted[: dataset.n_rows])
+    return names, cross_correlations(values, _scores(analysis), fit.counted_weights)
 
 
 @remembered
 def associate(analysis: Analysis) -> Associations:
     fit = analysis.fit
     fit.require_fitted_rows()
-    scores = _scores(analysis)
-    groups = [name for name in group_columns(fit) if fit.roles[name] == "group"]
-    numeric, correlations = supplementary_correlations(analysis)
-    if not groups and not numeric:
+    scores, weights = _scores(analysis), fit.counted_weights
+    tests, measures = {}, []
+    for name, role in fit.roles.items():
+        if role == "group" or (name in _dates(fit) and _has_repeats(fit, name)):
+            tests[name] = eta_squared(scores, categories(fit, name).codes[fit.counted], weights)
+            measures.append("η²")
+    for name, values in _quantities(fit):
+        if name not in tests:
+            tests[name] = correlation(scores, values[fit.counted[: len(values)]], weights)
+            measures.append("r")
+    if not tests:
         raise InputError(
-            f"There is no metadata to compare: it takes a group of 2 to {MOST_GROUPS} values, or a "
-            "supplementary number. Give a column one of those roles, or add a sample sheet."
+            "There is no metadata to compare: it takes a group, a date or a supplementary number. "
+            "Give a column one of those roles, or add a sample sheet."
         )
-    tests = [
-        eta_squared(scores, categories(fit, name).codes[fit.fitted], fit.row_weights)
-        for name in groups
-    ]
-    counts = (~np.isnan(_columns(analysis, numeric))).sum(axis=0)
-    p_values = [eta_squared_p(test) for test in tests]
-    p_values += [correlation_p(r, int(n)) for r, n in zip(correlations, counts, strict=True)]
     return Associations(
-        groups + numeric,
-        ["η²"] * len(groups) + ["r"] * len(numeric),
-        np.vstack([*(test.values for test in tests), correlations]),
-        adjusted_p(np.array(p_values)),
+        list(tests),
+        measures,
+        np.array([test.strength for test in tests.values()]),
+        adjusted_p(np.array([association_p(test) for test in tests.values()])),
     )
 
 
 def _scores(analysis: Analysis) -> Floats:
-    return analysis.scores(range(len(analysis.names)))[analysis.fit.fitted]
+    return only_rows(analysis.scores(range(len(analysis.names))), analysis.fit.counted)
 
 
-def _columns(analysis: Analysis, names: list[str]) -> Floats:
-    dataset = analysis.fit.dataset
-    values = take_columns(dataset.numbers, [dataset.position[name] for name in names])
-    return values[analysis.fit.fitted[: dataset.n_rows]]
+def _dates(fit: Fit) -> list[str]:
+    """Columns of dates, but for those that the user has set aside."""
+    chosen = dict(fit.settings.roles)
+    return [name for name in fit.dataset.times if chosen.get(name) != "ignored"]
+
+
+def _has_repeats(fit: Fit, name: str) -> bool:
+    """A few dates that many rows share are batches, which need not drift in one direction."""
+    return 1 < len(categories(fit, name).categories) <= min(MOST_GROUPS, fit.dataset.n_rows / 2)
+
+
+def _quantities(fit: Fit) -> Iterator[tuple[str, Floats]]:
+    dataset = fit.dataset
+    for name in having(fit.roles, "supplementary"):
+        yield name, dataset.numbers[:, dataset.position[name]]
+    for name in _dates(fit):
+        if fit.roles[name] != "id":  # rows in time order are dependent, so a test would mislead
+            yield name, (dataset.times[name] - np.datetime64(0, "s")) / np.timedelta64(1, "D")

@@ -38,6 +38,7 @@ CHOICES: Mapping[str, Mapping[str, str]] = {
         "iterative": "Fill by iterative PCA",
     },
     "below_limit": {
+        "estimate": "Estimate from the column",
         "missing": "Treat as missing",
         "half-limit": "Half the limit",
         "half-minimum": "Half the column's minimum",

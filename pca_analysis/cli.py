@@ -18,6 +18,7 @@ from .exports.model_file import is_model
 from .exports.project_file import is_project, unpack_project
 from .flags import Parser, add_role_flags, add_setting_flags, as_flags, setting_changes
 from .pipeline import Inputs, Study, run
+from .revision import with_flips_carried
 from .settings import PART_OF, Settings
 from .summary import alarm_count, finding, summary_record
 from .tables import TABLES, build_table
@@ -70,6 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     analyse.add_argument("--metadata", type=Path, metavar="FILE", help="A sample sheet to join.")
     analyse.add_argument("--new-rows", type=Path, metavar="FILE", help="Rows to project, not fit.")
     add_role_flags(analyse)
+    add_role_flags(apply)
     add_setting_flags(analyse, PART_OF)
     add_setting_flags(apply, [field for field, part in PART_OF.items() if part == "read"])
     return parser
@@ -82,13 +84,18 @@ def _study(given: argparse.Namespace, scratch: Path) -> Study:
         return run(inputs, settings.changed(setting_changes(given)))
     if is_model(inputs.data):
         raise InputError(f"{given.file} is a model: use pca-workbench apply {given.file} FILE.")
+    changes, stored = setting_changes(given), None
     if is_project(inputs.data):
         for path in given.out:
             refuse_input(path, [inputs.data])
-        inputs, settings = unpack_project(inputs.data, scratch)
+        stored = run(*unpack_project(inputs.data, scratch))
+        inputs, settings = stored.inputs, stored.settings
     extra = {name: getattr(given, name) for name in ("metadata", "new_rows")}
     inputs = replace(inputs, **{name: _source(path) for name, path in extra.items() if path})
-    return run(inputs, settings.changed(setting_changes(given)))
+    study = run(inputs, settings.changed(changes))
+    if stored is None:
+        return study
+    return replace(with_flips_carried(stored, study, changes), views=stored.views)
 
 
 def _source(path: Path) -> Source:

@@ -4,27 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Annotated, TypeVar
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from pca_core.arrays import Floats, Ints, Mask
-from pca_core.correlation import correlation_from_covariance, correlation_matrix
+from pca_core.correlation import correlation_from_covariance, covariance_matrix
 from pca_core.errors import InputError
 from pca_core.model import Model
+from pca_core.moments import Moments
+from pca_core.table import weights_or_ones
 
 from .cache import remembered
 from .dataset import Dataset
 from .inference import Limit
 from .notices import Notice
 from .preparation import Preparation
-from .roles import Roles
+from .roles import Roles, take_columns
 from .settings import ModelSettings, ResultSettings
 
-# A model file keeps at least this many components, and a row's gaps are estimated from as many, so
-# that a row gets the same score from a fit and from its saved model.
-COMPLETING_COMPONENTS = 20
+Cell = TypeVar("Cell", bound=np.generic)
 
 
 class Status(IntEnum):
@@ -40,6 +41,15 @@ class Status(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+class Tail(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The normal distribution, of a column or of its logarithm, that goes on below its limit."""
+
+    mean: float
+    deviation: Annotated[float, msgspec.Meta(gt=0)]
+    logarithmic: bool
+    smallest: float  # of the detected values; the limit of a cell that states none
+
+
 class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """All that it takes to turn another file's columns into the model's variables."""
 
@@ -48,6 +58,8 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     missing_codes: tuple[str, ...]
     below_limit: str
     half_minimums: dict[str, float]
+    tails: dict[str, Tail] = {}
+    id: str | None = None  # the column that names the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +71,7 @@ class SavedModel:
     result: ResultSettings
     t_squared_limit: Limit
     q_limit: Limit
+    persistence: float | None  # of the fitted rows in their order; see `pca_core.changes`
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +84,14 @@ class Fit:
     recipe: Recipe
     model: Model
     values: Floats  # rows x variables, prepared and filled; NaN in a row that cannot be scored
+    observed: Floats  # the same, with NaN in the cells that were filled
     status: NDArray[np.int8]
     gaps: Ints  # each row's cells that were missing
     training: Floats | None = None  # the fitted rows of `values`
     row_weights: Floats | None = None  # of the fitted rows
+    moments: Moments | None = None  # of the complete table, where the model rests on an estimate
     missing_cells: int = 0
     missing_treatment: str | None = None  # drop, mean or iterative; None if nothing was missing
-    imputing_components: int | None = None
     notices: tuple[Notice, ...] = ()
     new: Dataset | None = None
     saved: SavedModel | None = None
@@ -93,6 +107,22 @@ class Fit:
     @cached_property
     def fitted(self) -> Mask:
         return np.equal(self.status, Status.FITTED)
+
+    @cached_property
+    def counted(self) -> Mask:
+        """The rows that every statistic describes: those fitted, less a robust fit's outliers."""
+        counted = self.fitted.copy()
+        counted[self.fitted] = self.model.counted_weights(np.ones(self.fitted.sum())) > 0
+        return counted
+
+    @property
+    def counted_weights(self) -> Floats | None:
+        """Of the counted rows. The robust method takes no weights, so those are the fitted ones."""
+        return self.row_weights if self.model.inliers is None else None
+
+    @property
+    def imputing_components(self) -> int | None:
+        return self.model.imputing_components or None
 
     @cached_property
     def is_new(self) -> Mask:
@@ -124,6 +154,12 @@ class Fit:
         assert self.training is not None
         return self.training
 
+    @property
+    def fitted_observed(self) -> Floats:
+        """The fitted rows with their gaps, for any statistic that must allow for the filling."""
+        values = self.fitted_values
+        return only_rows(self.observed, self.fitted) if self.gaps[self.fitted].any() else values
+
     def require_fitted_rows(self) -> None:
         self.require_rows()
         if self.saved:
@@ -137,10 +173,27 @@ class Fit:
             )
 
 
+def only_rows(values: NDArray[Cell], rows: Mask) -> NDArray[Cell]:
+    """Without a copy when that is all of them."""
+    return values if rows.all() else values[rows]
+
+
 @remembered
-def variable_correlations(fit: Fit) -> Floats:
-    """Variables x variables, so only for a moderate number of them."""
-    if not fit.dataset.is_matrix:
-        return correlation_matrix(fit.fitted_values, fit.row_weights)
-    index = [fit.dataset.position[name] for name in fit.variables]
-    return correlation_from_covariance(fit.dataset.numbers[np.ix_(index, index)])
+def variable_covariances(fit: Fit, chosen: tuple[int, ...] | None = None) -> Floats:
+    """Of the chosen variables, by default all, in the data's units and as the model saw them."""
+    index = np.arange(len(fit.variables)) if chosen is None else np.array(chosen)
+    if fit.dataset.is_matrix:
+        places = [fit.dataset.position[fit.variables[j]] for j in index]
+        return fit.dataset.numbers[np.ix_(places, places)]
+    if fit.moments and fit.moments.covariance is not None:
+        return fit.moments.covariance[np.ix_(index, index)]
+    values = take_columns(fit.fitted_values, index.tolist())
+    weights = fit.model.counted_weights(weights_or_ones(fit.row_weights, len(values)))
+    covariance: Floats = covariance_matrix(values, weights) * fit.model.inflation
+    if fit.moments:
+        np.fill_diagonal(covariance, fit.moments.variances[index])
+    return covariance
+
+
+def variable_correlations(fit: Fit, chosen: tuple[int, ...] | None = None) -> Floats:
+    return correlation_from_covariance(variable_covariances(fit, chosen))

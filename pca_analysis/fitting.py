@@ -1,6 +1,8 @@
 """Dataset + ModelSettings -> Fit: choose the rows and columns, prepare them and fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,19 +10,20 @@ from numpy.typing import NDArray
 from pca_core import fit_covariance, fit_model, progress
 from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
-from pca_core.fitting import METHODS
+from pca_core.fitting import METHODS, fit_with_missing
 from pca_core.model import Model
 from pca_core.scaling import SCALINGS
 
-from . import gaps
+from . import censoring, gaps
 from .cache import remembered
 from .dataset import Dataset
-from .fit import COMPLETING_COMPONENTS, Fit, Recipe, Status
-from .inclusion import choose_rows, listed_rows, only_rows, usable_columns
+from .fit import Fit, Recipe, Status, Tail, only_rows
+from .inclusion import choose_rows, listed_rows, usable_columns
+from .labels import as_categories
 from .notices import Notice, counted, listed
 from .preparation import Preparation, fit_preparation
 from .reading import role_notices
-from .roles import Roles, assign_roles, chosen_roles, take_columns
+from .roles import Roles, assign_roles, chosen_roles, first_having, having, take_columns
 from .settings import ModelSettings, entry
 
 # Every component is computed while there are few enough, and their eigenvectors fit in 32 MB.
@@ -45,103 +48,130 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
     included = status == Status.FITTED
     _require_rows(int(included.sum()), dataset)
     notices = [*role_notices(dataset, roles if settings.variables else chosen), *row_notices]
-    notices += gaps.below_limit_notices(dataset, names, settings.below_limit)
+    notices += censoring.below_limit_notices(dataset, names, settings.below_limit)
 
     raw = take_columns(dataset.numbers, [dataset.position[name] for name in names])
-    halves = {}
-    if settings.below_limit != "missing":
-        halves = gaps.smallest_positive_halves(only_rows(raw, included), names)
-        raw = gaps.with_stand_ins(raw, dataset, names, settings.below_limit, halves)
-    raw, names, has_gaps, set_aside = usable_columns(raw, names, included, settings, chosen)
+    halves, tails = {}, {}
+    if settings.below_limit.startswith("half") or dataset.below_limit:
+        halves = censoring.smallest_positive_halves(only_rows(raw, included), names)
+        if settings.below_limit == "estimate":
+            tails = censoring.fit_tails(raw, dataset, names, included)
+        detected = ~np.isnan(only_rows(raw, included)).all(axis=0)
+        raw = censoring.with_stand_ins(raw, dataset, names, settings.below_limit, halves, tails)
+        if settings.below_limit == "estimate" and not detected.all():
+            raw = np.where(detected, raw, np.nan)  # halved limits alone are no variable
+    raw, names, has_gaps, set_aside = usable_columns(raw, names, included, chosen)
     preparation, values, prepared = fit_preparation(raw, tuple(names), included, settings)
     notices += [*set_aside, *prepared]
 
-    row_gaps = np.zeros(dataset.n_rows, np.intp)
+    row_gaps, groups = np.zeros(dataset.n_rows, np.intp), []
     if has_gaps or settings.transform:
         row_gaps = np.isnan(values).sum(axis=1)
-    plan = gaps.plan_gaps(row_gaps, values.shape[1], included, settings.missing)
+        groups = [as_categories(dataset, n).codes.astype(np.intp) for n in having(roles, "group")]
+    # Excluding a row must not tip the choice for all the others.
+    eligible = included | (status == Status.EXCLUDED)
+    plan = gaps.plan_gaps(row_gaps, values.shape[1], eligible, groups, settings.missing)
+    plan = replace(plan, dropped=plan.dropped & included)
     status[plan.dropped] = Status.INCOMPLETE
     fitted = status == Status.FITTED
     if plan.dropped.any():
         _require_complete_rows(int(fitted.sum()))
         dropped = listed_rows(dataset, roles, plan.dropped)
-        notices.append(gaps.dropped_notice(plan, dropped, int(included.sum())))
+        fillable = bool((row_gaps[plan.dropped] < values.shape[1]).any())
+        notices.append(gaps.dropped_notice(plan, dropped, int(included.sum()), fillable))
 
-    variables = list(preparation.outputs)
+    variables, missing_cells = list(preparation.outputs), int(row_gaps.sum())
     if plan.dropped.any() or settings.transform:
-        values, variables, _, set_aside = usable_columns(
-            values, variables, fitted, settings, insisted=set(variables)
-        )
+        values, variables, _, set_aside = usable_columns(values, variables, fitted, set(variables))
         notices += set_aside
+        if set_aside:
+            row_gaps = np.isnan(values).sum(axis=1)
     training = only_rows(values, fitted)
     row_weights = None if weights is None else weights[fitted]
-    treatment, imputing = plan.treatment, None
-    if plan.treatment in ("mean", "iterative") and row_gaps[fitted].any():
-        training, imputing, filled = gaps.fill_gaps(training, plan.treatment, settings, row_weights)
-        treatment = "iterative" if imputing else "mean"
-        notices.append(filled)
-
-    model = _fit_model(training, variables, settings, row_weights)
+    arguments = _fit_arguments(training.shape, variables, settings, row_weights)
+    treatment, moments = "drop" if plan.dropped.any() else None, None
+    progress.report("Fitting", 0)
+    if row_gaps[fitted].any():
+        result = fit_with_missing(
+            training,
+            **arguments,
+            imputing_components=settings.impute_components,
+            plain_means=plan.treatment == "mean",
+        )
+        model, training, moments = result.model, result.imputation.values, result.moments
+        treatment = "iterative" if model.imputing_components else "mean"
+        notices.append(gaps.filled_notice(result, row_gaps[fitted]))
+    else:
+        model = fit_model(training, **arguments)
     if not model.converged:
         notices.append(Notice("The solver stopped before it converged. Try Automatic.", "warning"))
     return Fit(
         dataset,
         settings,
         roles,
-        _recipe(dataset, settings, preparation, variables, halves),
+        _recipe(dataset, settings, roles, preparation, variables, halves, tails),
         model,
-        _scorable(values, training, status, row_gaps > 0, model),
+        *_scorable(values, training, status, row_gaps > 0, model),
         status,
         row_gaps,
         training,
         row_weights,
-        missing_cells=int(row_gaps.sum()),
+        moments,
+        missing_cells=missing_cells,
         missing_treatment=treatment,
-        imputing_components=imputing,
         notices=tuple(notices),
     )
 
 
-def completed(values: Floats, model: Model) -> Floats:
-    """Rows outside the fit, with their gaps estimated from the model."""
-    return model.leading(min(model.rank, COMPLETING_COMPONENTS)).completed(values)
+@remembered
+def as_if_measured(fit: Fit) -> Fit:
+    """The fit that its filled table would have if no cell had been missing."""
+    values = fit.fitted_values
+    arguments = _fit_arguments(values.shape, fit.variables, fit.settings, fit.row_weights)
+    return replace(fit, model=fit_model(values, **arguments), moments=None)
 
 
-def _fit_model(
-    training: Floats, variables: Sequence[str], settings: ModelSettings, row_weights: Floats | None
-) -> Model:
+def _fit_arguments(
+    shape: tuple[int, ...],
+    variables: Sequence[str],
+    settings: ModelSettings,
+    row_weights: Floats | None,
+) -> dict[str, Any]:
     column_weights = None
     if given := dict(settings.column_weights):
         if unknown := sorted(given.keys() - set(variables)):
             raise InputError(f"{unknown[0]!r} has a weight but is not one of the variables.")
         column_weights = np.array([given.get(name, 1.0) for name in variables])
     n_components = None
-    count = min(training.shape)
+    count = min(shape)
     large = count > MOST_FOR_ALL_COMPONENTS or count * len(variables) > MOST_EIGENVECTOR_CELLS
     if large or settings.method in ("truncated", "robust"):
-        n_components = min(settings.leading, len(training) - 1, len(variables))
-    progress.report("Fitting", 0)
-    return fit_model(
-        training, settings.method, settings.scaling, n_components, row_weights, column_weights
-    )
+        n_components = min(settings.leading, shape[0] - 1, len(variables))
+    return {
+        "method": settings.method,
+        "scaling": settings.scaling,
+        "n_components": n_components,
+        "row_weights": row_weights,
+        "column_weights": column_weights,
+    }
 
 
 def _scorable(
-    values: Floats, training: Floats, status: NDArray[np.int8], has_gaps: Mask, model: Model
-) -> Floats:
-    """`values` with each row either whole or all NaN."""
-    fitted = status == Status.FITTED
+    observed: Floats, training: Floats, status: NDArray[np.int8], has_gaps: Mask, model: Model
+) -> tuple[Floats, Floats]:
+    """The table with each row either whole or all NaN, and the same without the filling."""
+    fitted, dropped = status == Status.FITTED, status == Status.INCOMPLETE
     if fitted.all():
-        return training
-    if not has_gaps.any():
-        return values
-    values = values.copy()
+        return training, observed
+    if dropped.any():
+        observed = np.where(dropped[:, None], np.nan, observed)
+    if not (has_gaps & ~dropped).any():
+        return observed, observed
+    values = observed.copy()
     values[fitted] = training
-    values[status == Status.INCOMPLETE] = np.nan
-    projected = has_gaps & ~fitted & (status != Status.INCOMPLETE)
-    if projected.any():
-        values[projected] = completed(values[projected], model)
-    return values
+    if (projected := has_gaps & ~fitted & ~dropped).any():
+        values[projected] = model.completing().completed(values[projected])
+    return values, observed
 
 
 def _fit_matrix(dataset: Dataset, settings: ModelSettings, roles: Roles, names: list[str]) -> Fit:
@@ -155,17 +185,20 @@ def _fit_matrix(dataset: Dataset, settings: ModelSettings, roles: Roles, names: 
     matrix = dataset.numbers[np.ix_(index, index)]
     model = fit_covariance(matrix, settings.scaling)
     preparation, _, _ = fit_preparation(matrix, tuple(names), np.ones(len(names), bool), plain)
-    recipe = _recipe(dataset, settings, preparation, names, {})
-    no_rows = np.empty((0, len(names))), np.empty(0, np.int8), np.empty(0, np.intp)
+    recipe = _recipe(dataset, settings, roles, preparation, names, {}, {})
+    no_values = np.empty((0, len(names)))
+    no_rows = no_values, no_values, np.empty(0, np.int8), np.empty(0, np.intp)
     return Fit(dataset, settings, roles, recipe, model, *no_rows)
 
 
 def _recipe(
     dataset: Dataset,
     settings: ModelSettings,
+    roles: Roles,
     preparation: Preparation,
     variables: Sequence[str],
     half_minimums: dict[str, float],
+    tails: dict[str, Tail],
 ) -> Recipe:
     return Recipe(
         preparation,
@@ -173,6 +206,8 @@ def _recipe(
         (*dataset.understood.missing_codes, *dataset.guessed_codes),
         settings.below_limit,
         half_minimums,
+        tails,
+        first_having(roles, "id"),
     )
 
 

@@ -1,7 +1,6 @@
 """Which rows and columns take part in a fit, with a notice for those that do not."""
 
 from collections.abc import Collection
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +11,11 @@ from pca_core.scaling import constant_columns, missing_counts
 
 from . import gaps
 from .dataset import Dataset
-from .fit import Status
+from .fit import Status, only_rows
 from .labels import as_categories, ids_in
 from .notices import Fix, Notice, counted, listed
 from .roles import Roles, first_having, require_column, take_columns
 from .settings import ModelSettings
-
-Cell = TypeVar("Cell", bound=np.generic)
 
 
 def choose_rows(
@@ -58,16 +55,14 @@ def choose_rows(
 
 
 def usable_columns(
-    values: Floats, names: list[str], rows: Mask, settings: ModelSettings, insisted: Collection[str]
+    values: Floats, names: list[str], rows: Mask, insisted: Collection[str]
 ) -> tuple[Floats, list[str], bool, list[Notice]]:
     """Set aside empty and constant columns; also say whether those that remain have gaps."""
     chosen = only_rows(values, rows)
     missing = missing_counts(chosen)
     empty = missing == len(chosen)
     constant = constant_columns(chosen) & ~empty
-    sparse = ~empty & ~constant & (missing > gaps.MOSTLY_EMPTY * len(chosen))
-    if settings.missing != "auto" or not (~empty & ~constant & ~sparse).any():
-        sparse[:] = False
+    sparse = ~empty & ~constant & gaps.mostly_empty((len(chosen) - missing) * ~constant)
     for index in np.flatnonzero(sparse):
         sparse[index] = names[index] not in insisted
     usable = np.flatnonzero(~(empty | constant | sparse))
@@ -86,11 +81,6 @@ def usable_columns(
     if len(usable) < len(names):
         values, names = take_columns(values, usable.tolist()), [names[index] for index in usable]
     return values, names, has_gaps, notices
-
-
-def only_rows(values: NDArray[Cell], rows: Mask) -> NDArray[Cell]:
-    """Without a copy when that is all of them."""
-    return values if rows.all() else values[rows]
 
 
 def listed_rows(dataset: Dataset, roles: Roles, rows: Mask) -> str:

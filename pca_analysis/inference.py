@@ -9,13 +9,14 @@ from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pca_core.arrays import Floats, Mask
 from pca_core.diagnostics import cube_root_bulk
-from pca_core.groups import EtaSquared
+from pca_core.groups import Association
 from pca_core.model import Model
 from pca_core.scaling import SCALINGS
+
+SMALLEST_P = 1e-300  # stands for any smaller one, which would round to 0
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,13 @@ def t_squared_limit(kept: Model, confidence: float, new_rows: bool) -> Limit:
     if n is None:
         value = special.chdtri(k, 1 - confidence)
         return Limit(float(value), f"χ²({confidence:g}; {k}), as the number of rows is not known")
-    if kept.inliers is not None:
-        # An outlier takes no part in a robust fit, so every row is judged as a new one.
-        n, new_rows = int(kept.inliers.sum()), True
-    if n - k < (1 if new_rows else 2):
-        return Limit(nan, f"{n} rows are too few for a T² limit with {k} components.")
+    # An outlier takes no part in a robust fit, so every row is judged as a new one.
+    robust = kept.inliers is not None
+    new_rows, m = new_rows or robust, n if robust else kept.effective_rows or n
+    if m - k < (1 if new_rows else 2):
+        return Limit(nan, f"{m:.3g} rows are too few for a T² limit with {k} components.")
+    if m < n:
+        return _weighted_t_squared_limit(k, n, m, confidence, new_rows)
     if new_rows:
         return Limit(
             _prediction_radius(k, n, confidence),
@@ -54,14 +57,40 @@ def t_squared_limit(kept: Model, confidence: float, new_rows: bool) -> Limit:
     )
 
 
-def _prediction_radius(k: int, n: int, confidence: float) -> float:
+def _weighted_t_squared_limit(k: int, n: int, m: float, confidence: float, new_rows: bool) -> Limit:
+    """For n rows whose weights make them worth m. A fitted row is taken to have average weight."""
+    others = m if new_rows else m - 1
+    # The eigenvalues divide by n - 1, which leaves them a little small for m rows.
+    value = _prediction_radius(k, others, confidence) * (1 - 1 / n) / (1 - 1 / others)
+    formula = (
+        f"k(m + 1)(n − 1) / (n(m − k)) × F({confidence:g}; {k}, m − k), n = {n}, k = {k}, "
+        f"for m = {others:.4g} effective rows"
+    )
+    if new_rows:
+        return Limit(value, formula)
+    return Limit(
+        value / (n / (n - 1) + value * n / (n - 1) ** 2),
+        f"(n − 1)² L / (n(n − 1 + L)), where L = {formula}",
+    )
+
+
+def _prediction_radius(k: int, n: float, confidence: float) -> float:
     from scipy import special
 
     return float(k * (n - 1) * (n + 1) / (n * (n - k)) * special.fdtri(k, n - k, confidence))
 
 
-def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float) -> Limit:
-    """For the fitted rows, whose Q with k of the model's components is `fitted_q`."""
+def widened(limit: Limit, factor: float, reason: str) -> Limit:
+    if isnan(limit.value) or not factor > 1:
+        return limit
+    return Limit(limit.value * factor, f"{limit.formula}; × {factor:.3g} {reason}")
+
+
+def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float, plain: bool = True) -> Limit:
+    """For the fitted rows, whose Q with k of the model's components is `fitted_q`.
+
+    Only for `plain` rows, complete and of equal weight, do the eigenvalues left out describe Q.
+    """
     if model.inliers is not None:
         return _robust_q_limit(model, k, fitted_q, model.inliers, confidence)
     if model.total_variance - model.eigenvalues.sum() < 1e-9 * model.total_variance:
@@ -70,24 +99,24 @@ def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float) -> Limit:
             return NO_RESIDUAL
         # With few rows for the residual's dimensions, its eigenvalues spread far wider than Q does.
         dimensions = 1 / ((left_out / left_out.sum()) ** 2).sum()
-        if model.n_rows is None or model.n_rows >= 5 * dimensions:
+        if plain and (model.n_rows is None or model.n_rows >= 5 * dimensions):
             return _eigenvalue_q_limit(left_out, confidence)
     z = NormalDist().inv_cdf(confidence)
     return _cube_root_limit(fitted_q[~np.isnan(fitted_q)], z, f"z({confidence:g}) s", "fitted")
 
 
-def new_q_limit(held_out: Floats, confidence: float) -> Limit:
-    """From cross-validated Q: its own quantile if 5 values lie beyond, else a prediction limit."""
+def held_out_limit(held_out: Floats, confidence: float, name: str = "Q") -> Limit:
+    """From cross-validated values: their quantile if 5 lie beyond it, else a prediction limit."""
     from scipy import special
 
     n = len(held_out)
     if (n + 1) * (1 - confidence) < 5 or not held_out.any():
         t = float(special.stdtrit(n - 1, confidence)) * sqrt(1 + 1 / max(n, 1))
         term = f"t({confidence:g}; {n - 1}) s √(1 + 1/{n})"
-        return _cube_root_limit(held_out, t, term, "cross-validated")
+        return _cube_root_limit(held_out, t, term, "cross-validated", name)
     return Limit(
         float(np.quantile(held_out, confidence, method="weibull")),
-        f"the {confidence:g} quantile of the cross-validated Q of {n:,} rows",
+        f"the {confidence:g} quantile of the cross-validated {name} of {n:,} rows",
     )
 
 
@@ -117,13 +146,13 @@ def _eigenvalue_q_limit(left_out: Floats, confidence: float) -> Limit:
     )
 
 
-def _cube_root_limit(q: Floats, multiple: float, term: str, origin: str) -> Limit:
+def _cube_root_limit(q: Floats, multiple: float, term: str, origin: str, name: str = "Q") -> Limit:
     """The cube root of a gamma variable is nearly normal (Wilson and Hilferty 1931).
 
     Where Q is more skewed than a gamma, its third moment gives the floor c that it starts from.
     """
     if len(q) < 3:
-        return Limit(nan, "There are too few rows for a Q limit.")
+        return Limit(nan, f"There are too few rows for a {name} limit.")
     if not q.any():
         return NO_RESIDUAL
     relative = q / q.mean() - 1
@@ -137,7 +166,7 @@ def _cube_root_limit(q: Floats, multiple: float, term: str, origin: str) -> Limi
     return Limit(
         float((floor + (centre + multiple * spread) ** 3) * (1 + 1e-9)),
         f"c + (m + {term})³, where c = {floor:.4g}, and m = {centre:.4g} and s = {spread:.4g} "
-        f"are the mean and standard deviation of ∛(Q − c) over {len(q):,} {origin} rows",
+        f"are the mean and standard deviation of ∛({name} − c) over {len(q):,} {origin} rows",
     )
 
 
@@ -161,14 +190,6 @@ def _robust_q_limit(model: Model, k: int, q: Floats, inliers: Mask, confidence: 
     )
 
 
-def allowing_for_filled_cells(limit: Limit, freedom: int, gaps_a_row: float) -> Limit:
-    """A cell filled from the components has no residual, so a complete row's Q is larger."""
-    if isnan(limit.value):
-        return limit
-    factor = freedom / max(freedom - gaps_a_row, 1)
-    return Limit(limit.value * factor, f"{limit.formula}; × {factor:.3g} for the filled cells")
-
-
 def exact_q_limit(model: Model) -> Limit:
     """For new rows, when the fitted ones obey an exact relation among their variables."""
     return Limit(1e-12 * model.total_variance, "rounding error, as every fitted row has Q = 0")
@@ -180,7 +201,9 @@ def factor_score_limit(confidence: float) -> Limit:
     return Limit(NormalDist().inv_cdf(tail), f"± z({tail:g}) of the standard normal distribution")
 
 
-def ellipse_squared_radius(kind: Literal["data", "mean"], n_rows: int, confidence: float) -> float:
+def ellipse_squared_radius(
+    kind: Literal["data", "mean"], n_rows: float, confidence: float
+) -> float:
     """Of the ellipse that holds a new row of a group, or its true mean. NaN below 3 rows."""
     if n_rows < 3:
         return nan
@@ -191,25 +214,22 @@ def ellipse_squared_radius(kind: Literal["data", "mean"], n_rows: int, confidenc
 def bartlett_p(statistic: float, degrees_of_freedom: int) -> float:
     from scipy import special
 
-    return float(special.chdtrc(degrees_of_freedom, statistic))
+    return max(float(special.chdtrc(degrees_of_freedom, statistic)), SMALLEST_P)
 
 
-def eta_squared_p(eta: EtaSquared) -> Floats:
-    """The one-way analysis of variance's F test, for each component."""
-    return _explained_share_p(eta.values, eta.n_groups - 1, eta.n_rows - eta.n_groups)
+def association_p(association: Association) -> Floats:
+    """For each component: the one-way F test of η², or the two-sided t test of r.
 
-
-def correlation_p(r: ArrayLike, n: ArrayLike) -> Floats:
-    """Two-sided, for Pearson's r over n pairs; NaN below 3 pairs."""
-    return _explained_share_p(np.square(r), 1, np.subtract(n, 2))
-
-
-def _explained_share_p(share: ArrayLike, explaining: int, remaining: ArrayLike) -> Floats:
-    """By chance, the share of a sum of squares is Beta in half the two degrees of freedom."""
+    By chance, the share of a sum of squares is Beta in half the two degrees of freedom.
+    """
     from scipy import special
 
-    freedom = np.where(np.greater(remaining, 0), remaining, nan)
-    return np.asarray(special.betaincc(explaining / 2, freedom / 2, np.clip(share, 0, 1)))
+    explaining = association.degrees_of_freedom
+    remaining = association.n_rows - 1 - explaining
+    if min(explaining, remaining) < 1:
+        return np.full(len(association.strength), nan)
+    p = special.betaincc(explaining / 2, remaining / 2, association.tested_share)
+    return np.asarray(np.maximum(p, SMALLEST_P))
 
 
 def adjusted_p(p: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """A row's id and metadata, looked up across a fit's own file and its file of new rows."""
 
 from collections.abc import Sequence
-from math import isnan, nan
 
 import numpy as np
 import pandas as pd
@@ -118,17 +117,6 @@ def row_name(fit: Fit, row: int, in_sentence: bool = False) -> str:
         return label
     name = f"{'new row' if fit.is_new[row] else 'row'} {label.removeprefix(_NEW)}"
     return name if in_sentence else name.capitalize()
-
-
-def variable_names(fit: Fit, rows: Ints) -> list[str]:
-    """The variables' names, marking those whose value in a single row was filled in."""
-    if len(rows) != 1 or not fit.gaps[rows[0]]:
-        return list(fit.variables)
-    dataset, row = fit.dataset, int(rows[0])
-    if fit.new and row >= dataset.n_rows:
-        dataset, row = fit.new, row - dataset.n_rows
-    cells = dict(zip(dataset.numeric, dataset.numbers[row].tolist(), strict=True))
-    return [f"{name} (filled)" if isnan(cells.get(name, nan)) else name for name in fit.variables]
 
 
 @remembered

@@ -1,9 +1,12 @@
 """Reads a file of new rows in the way that shows a model's variables."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 from msgspec import structs
@@ -12,9 +15,9 @@ from pca_core.arrays import Floats
 from pca_core.errors import InputError
 from pca_core.model import Model
 
+from .censoring import with_stand_ins
 from .dataset import Dataset, Source
 from .fit import Recipe
-from .gaps import with_stand_ins
 from .notices import Notice, listed
 from .reading import read_dataset
 from .reading.table import noting
@@ -24,17 +27,28 @@ from .settings import ReadSettings
 MOST_ABSENT = 0.5  # of the variables; a file that lacks more is taken to be another table
 _ROWS_COMPARED = 200
 
+Value = TypeVar("Value")
+
 
 def read_for_model(
-    source: Source, settings: ReadSettings, recipe: Recipe, model: Model, decimal: str | None = None
+    source: Source,
+    settings: ReadSettings,
+    recipe: Recipe,
+    model: Model,
+    decimal: str | None = None,
+    labels: Sequence[str] = (),
 ) -> Dataset:
-    """The model settles what the file leaves open. `decimal` is the fitted file's mark."""
+    """The model settles what the file leaves open.
+
+    `decimal` is the fitted file's mark, and `labels` are its columns that describe the rows.
+    """
     needed = recipe.preparation.inputs
     codes = (*recipe.missing_codes, *settings.missing_codes)
     settings = structs.replace(settings, content="samples", missing_codes=codes)
 
     def read(**changes: Any) -> Dataset:
-        return _with_names(read_dataset(source, structs.replace(settings, **changes)), needed)
+        dataset = read_dataset(source, structs.replace(settings, **changes))
+        return _with_names(dataset, (*needed, *labels))
 
     dataset, chosen = read(), {}
     if _mismatch(dataset, needed) > MOST_ABSENT * len(needed):
@@ -58,7 +72,9 @@ def prepared(dataset: Dataset, recipe: Recipe) -> Floats:
     raw = take_columns(dataset.numbers, [dataset.position.get(name, 0) for name in needed])
     if not all(present := [name in dataset.position for name in needed]):
         raw = np.where(present, raw, np.nan)
-    raw = with_stand_ins(raw, dataset, needed, recipe.below_limit, recipe.half_minimums)
+    raw = with_stand_ins(
+        raw, dataset, needed, recipe.below_limit, recipe.half_minimums, recipe.tails
+    )
     place = {name: index for index, name in enumerate(recipe.preparation.outputs)}
     return take_columns(recipe.preparation.apply(raw), [place[name] for name in recipe.variables])
 
@@ -80,28 +96,41 @@ def _mismatch(dataset: Dataset, needed: tuple[str, ...]) -> int:
 
 
 def _with_names(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
-    """A wavelength is the same column whether it is written 1000, 1000.0 or 1000,0."""
-    absent = {_number(name): name for name in needed if name not in dataset.roles}
-    absent.pop(None, None)
+    """The dataset with each needed name for the one other column that differs only in spelling."""
+    absent = _by_spelling([name for name in needed if name not in dataset.roles])
     if not absent:
         return dataset
     wanted = set(needed)
-    renamed = {
-        name: absent.pop(key)
-        for name in dataset.numeric
-        if name not in wanted and (key := _number(name)) in absent
-    }
+    spare = _by_spelling([name for name in dataset.columns if name not in wanted])
+    renamed = {spare[key]: absent[key] for key in absent.keys() & spare.keys()}
+
+    def keyed(mapping: Mapping[str, Value]) -> dict[str, Value]:
+        return {renamed.get(name, name): value for name, value in mapping.items()}
+
     return replace(
         dataset,
         columns=tuple(renamed.get(name, name) for name in dataset.columns),
         numeric=tuple(renamed.get(name, name) for name in dataset.numeric),
-        roles={renamed.get(name, name): role for name, role in dataset.roles.items()},
-        reasons={renamed.get(name, name): why for name, why in dataset.reasons.items()},
+        text=keyed(dataset.text),
+        times=keyed(dataset.times),
+        roles=keyed(dataset.roles),
+        reasons=keyed(dataset.reasons),
     )
 
 
-def _number(name: str) -> float | None:
-    return float(name.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", name) else None
+def _by_spelling(names: Sequence[str]) -> dict[str | float, str]:
+    """Names by what is left without case and spacing; any two that are then alike are left out.
+
+    A wavelength is the same whether it is written 1000, 1000.0 or 1000,0.
+    """
+    keys = [
+        float(name.replace(",", "."))
+        if re.fullmatch(r"-?\d+([.,]\d+)?", name)
+        else re.sub(r"[\s_]+|(?<!\d)\.|\.(?!\d)", "", normalize("NFKC", name).casefold())
+        for name in names
+    ]
+    counts = Counter(keys)
+    return {key: name for key, name in zip(keys, names, strict=True) if counts[key] == 1}
 
 
 def _distance(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[int, float]:

@@ -9,30 +9,37 @@ from pca_core.errors import InputError
 from pca_core.model import Model
 
 from .cache import remembered
+from .censoring import below_limit_notices
 from .dataset import Dataset, Source
 from .fit import Fit, Recipe, SavedModel, Status
-from .fitting import completed
-from .gaps import below_limit_notices
 from .labels import ids_in
 from .matching import MOST_ABSENT, prepared, read_for_model
 from .notices import Notice, counted, listed
 from .preparation import STEPS
+from .roles import Roles, assign_roles
 from .settings import ModelSettings, ReadSettings, Role
 
 
 @remembered
 def with_new_rows(fit: Fit, source: Source) -> Fit:
     fit.require_rows()
-    dataset = read_for_model(
-        source, ReadSettings(), fit.recipe, fit.model, fit.dataset.understood.decimal
-    )
-    values, gaps, notices = _prepare(dataset, fit.recipe, fit.model)
+    labels = [name for name, role in fit.roles.items() if role != "variable"]
+    decimal = fit.dataset.understood.decimal
+    dataset = read_for_model(source, ReadSettings(), fit.recipe, fit.model, decimal, labels)
+    return with_dataset(fit, dataset)
+
+
+def with_dataset(fit: Fit, dataset: Dataset) -> Fit:
+    values, observed, gaps, notices = _prepare(dataset, fit.recipe, fit.model)
     # Without their fixes, which would change how the fitted file is read.
-    remarks = [Notice(f"{source.name}: {it.text}", it.level) for it in dataset.notices]
+    remarks = [Notice(f"{dataset.name}: {it.text}", it.level) for it in dataset.notices]
+    both = np.concatenate([fit.values, values])
+    is_whole = observed is values and not fit.gaps.any()
     return replace(
         fit,
         new=dataset,
-        values=np.concatenate([fit.values, values]),
+        values=both,
+        observed=both if is_whole else np.concatenate([fit.observed, observed]),
         status=np.concatenate([fit.status, np.full(len(values), Status.NEW, np.int8)]),
         gaps=np.concatenate([fit.gaps, gaps]),
         notices=(*fit.notices, *remarks, *notices),
@@ -40,20 +47,22 @@ def with_new_rows(fit: Fit, source: Source) -> Fit:
 
 
 @remembered
-def against_saved_model(saved: SavedModel, source: Source, settings: ReadSettings) -> Fit:
-    dataset = read_for_model(source, settings, saved.recipe, saved.model)
-    values, gaps, notices = _prepare(dataset, saved.recipe, saved.model)
-    roles: dict[str, Role] = {
-        n: "ignored" if role == "variable" else role for n, role in dataset.roles.items()
-    }
-    roles.update({name: "variable" for name in saved.recipe.preparation.inputs if name in roles})
+def against_saved_model(
+    saved: SavedModel, source: Source, settings: ReadSettings, chosen: tuple[tuple[str, Role], ...]
+) -> Fit:
+    """`chosen` are the user's roles for the columns that the model does not use."""
+    recipe = saved.recipe
+    dataset = read_for_model(source, settings, recipe, saved.model, labels=[recipe.id or ""])
+    roles = _roles_beside(dataset, recipe, chosen)
+    values, observed, gaps, notices = _prepare(replace(dataset, roles=roles), recipe, saved.model)
     return Fit(
         dataset,
         ModelSettings(scaling=saved.model.scaling),
         roles,
-        saved.recipe,
+        recipe,
         saved.model,
         values,
+        observed,
         np.full(len(values), Status.NEW, np.int8),
         gaps,
         missing_cells=int(gaps.sum()),
@@ -62,7 +71,27 @@ def against_saved_model(saved: SavedModel, source: Source, settings: ReadSetting
     )
 
 
-def _prepare(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Floats, Ints, list[Notice]]:
+def _roles_beside(dataset: Dataset, recipe: Recipe, chosen: tuple[tuple[str, Role], ...]) -> Roles:
+    variables = set(recipe.preparation.inputs)
+    for name, role in chosen:
+        if (name in variables) != (role == "variable") or role == "weight":
+            raise InputError(
+                f"A saved model fixes the variables and weights, so {name!r} cannot take the role "
+                f"of {role}. To change them, fit the original table again."
+            )
+    if recipe.id and recipe.id in dataset.roles:
+        chosen = ((recipe.id, "id"), *chosen)
+    roles = assign_roles(dataset, ModelSettings(roles=chosen))
+    return {
+        name: "variable" if name in variables else "ignored" if role == "variable" else role
+        for name, role in roles.items()
+    }
+
+
+def _prepare(
+    dataset: Dataset, recipe: Recipe, model: Model
+) -> tuple[Floats, Floats, Ints, list[Notice]]:
+    """The rows with their gaps filled, the same as observed, and each one's number of gaps."""
     needed = recipe.preparation.inputs
     absent = [name for name in needed if name not in dataset.position]
     if len(absent) > MOST_ABSENT * len(needed):
@@ -97,4 +126,4 @@ def _prepare(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Floats, In
     if (estimated := int((gaps > 0).sum() - lost.sum())) and not absent:
         text = f"Scored {counted(estimated, 'new row')} with gaps, from the cells present."
         notices.append(Notice(text))
-    return completed(values, model) if gaps.any() else values, gaps, notices
+    return model.completing().completed(values) if gaps.any() else values, values, gaps, notices

@@ -1,18 +1,22 @@
 """T² and Q for every row, with the limits that suit fitted and new rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from pca_core import diagnostics, model
+from pca_core import changes, diagnostics
 from pca_core.arrays import Floats, Ints, Mask
+from pca_core.changes import Change
+from pca_core.diagnostics import Distances
 
 from . import inference
-from .analysis import Analysis, fit_scores
+from .analysis import Analysis
 from .cache import remembered
 from .fit import Fit
 from .inference import Limit
+
+_SERIAL = 2  # the persistence beyond which rows count as serially dependent
 
 
 @dataclass(frozen=True)
@@ -54,15 +58,26 @@ def limits_for(analysis: Analysis, new_rows: bool) -> Limits:
     return _limits(analysis.fit, analysis.n_components, analysis.settings.confidence, new_rows)
 
 
-def longest_alarm(analysis: Analysis) -> tuple[int, int]:
-    """The first row and the length of the longest unbroken run of watched rows beyond a limit."""
-    watched = np.flatnonzero(analysis.fit.watched)
-    flags = diagnose(analysis).outlier[watched]
-    starts, ends = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).T
-    if not len(starts):
-        return 0, 0
-    longest = np.argmax(ends - starts)
-    return int(watched[starts[longest]]), int(ends[longest] - starts[longest])
+def find_change(analysis: Analysis) -> Change | None:
+    """Where the watched rows start to alarm more often, if chance would rarely give that.
+
+    Its `start` and `stop` are rows of the fit.
+    """
+    fit, found = analysis.fit, diagnose(analysis)
+    rows = np.flatnonzero(fit.watched & ~np.isnan(found.t_squared))
+    if (change := changes.likeliest_change(found.outlier[rows])) is None:
+        return None
+    usual = fitted_persistence(analysis) if fit.is_new.any() else None
+    usual = usual or changes.persistence_apart_from(change, found.t_squared[rows], found.q[rows])
+    if not changes.is_beyond_chance(change, len(rows), chance_rate(analysis), usual):
+        return None
+    return replace(change, start=int(rows[change.start]), stop=int(rows[change.stop - 1]) + 1)
+
+
+def fitted_persistence(analysis: Analysis) -> float | None:
+    """How many consecutive fitted rows are worth one; a model file of version 1 does not say."""
+    fit = analysis.fit
+    return fit.saved.persistence if fit.saved else _persistence(fit, analysis.n_components)
 
 
 def chance_rate(analysis: Analysis) -> float:
@@ -72,49 +87,62 @@ def chance_rate(analysis: Analysis) -> float:
 
 
 def contributions(analysis: Analysis, rows: Ints) -> tuple[Floats, Floats]:
-    """Each variable's part of T² and of Q, rows x variables."""
-    kept = analysis.fit.model.leading(analysis.n_components)
-    values = analysis.fit.values[rows]
-    return (
-        diagnostics.t_squared_contributions(values, kept),
-        diagnostics.q_contributions(values, kept),
-    )
+    """Each variable's part of T² and of Q, rows x variables; 0 for a cell that was filled."""
+    fit = analysis.fit
+    return diagnostics.contributions(fit.observed[rows], fit.model, analysis.n_components)
 
 
 @remembered
 def _diagnose(fit: Fit, count: int, confidence: float) -> Diagnostics:
     fit.require_rows()
-    t_squared = model.t_squared(fit_scores(fit, count), fit.model.eigenvalues[:count])
-    t_squared_limit, q_limit = np.full((2, len(t_squared)), np.nan)
-    scored = ~np.isnan(t_squared)
+    found = _distances(fit, count)
+    t_squared_limit, q_limit = np.full((2, len(found.q)), np.nan)
+    scored = ~np.isnan(found.t_squared)
     for new_rows, rows in ((False, fit.fitted), (True, ~fit.fitted & scored)):
         if rows.any():
             limits = _limits(fit, count, confidence, new_rows)
             t_squared_limit[rows], q_limit[rows] = limits.t_squared.value, limits.q.value
-    return Diagnostics(t_squared, t_squared_limit, _residuals(fit, count), q_limit)
+    return Diagnostics(found.t_squared, t_squared_limit, found.q, q_limit)
 
 
 @remembered
 def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> Limits:
     if fit.saved:
         return Limits(fit.saved.t_squared_limit, fit.saved.q_limit)
-    if new_rows:
-        q = inference.new_q_limit(_held_out(fit, count), confidence)
-    else:
-        q = inference.q_limit(fit.model, count, _residuals(fit, count)[fit.fitted], confidence)
-    if fit.imputing_components:
-        freedom = len(fit.variables) - count
-        q = inference.allowing_for_filled_cells(q, freedom, float(fit.gaps[fit.fitted].mean()))
-    if new_rows and np.isnan(q.value) and fit.model.rank == count < len(fit.variables):
-        q = inference.exact_q_limit(fit.model)
-    return Limits(inference.t_squared_limit(fit.model.leading(count), confidence, new_rows), q)
+    model, found, has_gaps = fit.model, _distances(fit, count), fit.gaps[fit.fitted].any()
+    t_squared = inference.t_squared_limit(model.leading(count), confidence, new_rows)
+    if has_gaps and fit.moments is None:
+        factor = np.average(found.t_squared[fit.counted], weights=fit.counted_weights) / count
+        t_squared = inference.widened(t_squared, factor, "as filling with means shrinks variances")
+    if not new_rows:
+        plain = not has_gaps and fit.row_weights is None
+        q = inference.q_limit(model, count, found.q[fit.fitted], confidence, plain)
+        return Limits(t_squared, q)
+    held_out = _held_out(fit, count)
+    if _persistence(fit, count) > _SERIAL:
+        # Such rows are worth fewer than the F distribution takes them for.
+        tried = inference.held_out_limit(held_out.t_squared, confidence, "T²")
+        t_squared = tried if tried.value > t_squared.value else t_squared
+    q = inference.held_out_limit(held_out.q, confidence)
+    if np.isnan(q.value) and model.rank == count < len(fit.variables):
+        q = inference.exact_q_limit(model)
+    return Limits(t_squared, q)
 
 
 @remembered
-def _residuals(fit: Fit, count: int) -> Floats:
-    return diagnostics.q_residuals(fit.values, fit.model.leading(count))
+def _distances(fit: Fit, count: int) -> Distances:
+    return diagnostics.distances(fit.observed, fit.model, count)
 
 
 @remembered
-def _held_out(fit: Fit, count: int) -> Floats:
-    return diagnostics.held_out_q(fit.fitted_values, fit.model.leading(count), fit.row_weights)
+def _persistence(fit: Fit, count: int) -> float:
+    found = _distances(fit, count)
+    return changes.persistence(found.t_squared[fit.counted], found.q[fit.counted])
+
+
+@remembered
+def _held_out(fit: Fit, count: int) -> Distances:
+    """The neighbours of held-out rows would give them away, so those are left out too."""
+    rows, persistence = fit.fitted_observed, _persistence(fit, count)
+    margin = min(round(3 * persistence), len(rows) // 8) if persistence > _SERIAL else 0
+    return diagnostics.held_out_distances(rows, fit.model.leading(count), fit.row_weights, margin)

@@ -1,6 +1,6 @@
 """Files + Settings -> Study: the one path that the page and the command line both take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from .reading import read_with_metadata
 from .retention import recommended_components
 from .roles import require_column
 from .settings import ModelSettings, ReadSettings, Settings
+from .view_state import ViewState
 
 _MOST_SOUGHT_UNASKED = 80
 
@@ -38,6 +39,7 @@ class Study:
     inputs: Inputs
     settings: Settings
     analysis: Analysis
+    views: ViewState = field(default_factory=ViewState)
 
     @property
     def notices(self) -> list[Notice]:
@@ -47,7 +49,7 @@ class Study:
         return sorted(notices, key=lambda notice: notice.level != "warning")
 
 
-def run(inputs: Inputs, settings: Settings | None = None) -> Study:
+def run(inputs: Inputs, settings: Settings | None = None, views: ViewState | None = None) -> Study:
     """Each stage is cached, so a change of settings repeats only the stages that it touches."""
     settings = settings or Settings()
     fit = fit_inputs(inputs, settings)
@@ -57,7 +59,7 @@ def run(inputs: Inputs, settings: Settings | None = None) -> Study:
         kept = replace(
             fixed, rotation=result.rotation, flip=result.flip, convention=result.convention
         )
-        if settings.model != ModelSettings() or result != kept:
+        if settings.model != ModelSettings(roles=settings.model.roles) or result != kept:
             raise InputError(
                 "A saved model fixes the variables, their preparation, the components and the "
                 "confidence. To change them, fit the original table again."
@@ -65,12 +67,13 @@ def run(inputs: Inputs, settings: Settings | None = None) -> Study:
         settings = replace(settings, result=result)
     if settings.display.colour_by:
         require_column(fit.dataset, settings.display.colour_by)
-    return Study(inputs, settings, analyse(fit, settings.result))
+    return Study(inputs, settings, analyse(fit, settings.result), views or ViewState())
 
 
 def fit_inputs(inputs: Inputs, settings: Settings) -> Fit:
     if inputs.model:
-        return against_saved_model(_saved_model(inputs.model), inputs.data, settings.read)
+        saved = _saved_model(inputs.model)
+        return against_saved_model(saved, inputs.data, settings.read, settings.model.roles)
     dataset = read_inputs(inputs, settings.read)
     fit = fit_dataset(dataset, settings.model)
     # Needing more components than a partial fit holds is the one way for a result to refit.

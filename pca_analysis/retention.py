@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pca_core import retention
-from pca_core.retention import CrossValidation, ParallelAnalysis
+from pca_core import parallel, retention
+from pca_core.cross_validation import CrossValidation, cross_validate
+from pca_core.parallel import ParallelAnalysis
 
 from .cache import remembered
 from .fit import Fit
@@ -12,17 +13,16 @@ from .notices import counted
 
 CUMULATIVE_PERCENT = 80
 FEWEST_TO_START = 2
-FEWEST_ROWS_TO_JUDGE = 20  # with fewer, even real components fail parallel analysis
 
 
 @remembered
 def parallel_analysis(fit: Fit) -> ParallelAnalysis:
-    return retention.parallel_analysis(fit.fitted_values, fit.model, fit.row_weights)
+    return parallel.parallel_analysis(fit.fitted_observed, fit.model, fit.row_weights)
 
 
 @remembered
 def cross_validation(fit: Fit) -> CrossValidation:
-    return retention.cross_validate(fit.fitted_values, fit.model, fit.row_weights)
+    return cross_validate(fit.fitted_observed, fit.model, fit.row_weights)
 
 
 @dataclass(frozen=True)

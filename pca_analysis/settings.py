@@ -59,7 +59,8 @@ class ReadSettings(_Part, frozen=True):
         Meta(description="Measured samples, or a covariance or correlation matrix."),
     ] = None
     missing_codes: Annotated[
-        tuple[str, ...], Meta(description="More values that mean missing, such as -999.")
+        tuple[str, ...],
+        Meta(description="More values that mean missing, such as -999 or COLUMN=-999."),
     ] = ()
     guess_missing_codes: Annotated[
         bool, Meta(description="Take a code such as -999 as missing when it plainly is one.")
@@ -98,9 +99,9 @@ class ModelSettings(_Part, frozen=True):
         Count | None, Meta(description="The number of components that iterative filling uses.")
     ] = None
     below_limit: Annotated[
-        Literal["missing", "half-limit", "half-minimum"],
+        Literal["estimate", "missing", "half-limit", "half-minimum"],
         Meta(description="What stands in for a value below a detection limit."),
-    ] = "missing"
+    ] = "estimate"
     transform: Annotated[
         tuple[str, ...],
         Meta(max_length=10, description="Steps applied before scaling, in the order given."),
@@ -169,7 +170,10 @@ class Settings(_Part, frozen=True):
         return getattr(getattr(self, PART_OF[field]), field)
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
-        """A validated copy with new values, by bare field name. "+name" adds to a list."""
+        """A validated copy with new values, by bare field name.
+
+        "+name" adds to a list, and adding the same items again changes nothing.
+        """
         document = self.as_json()
         if changes.get("components") and changes.get("variance"):
             raise InputError("Choose a number of components or a percentage of variance, not both.")
@@ -181,7 +185,9 @@ class Settings(_Part, frozen=True):
                 raise InputError(f"There is no setting named {field!r}.")
             part = document[PART_OF[field]]
             if key != field and isinstance(part[field], list) and isinstance(value, list | tuple):
-                value = [*part[field], *value]
+                added = {msgspec.json.encode(item) for item in value}
+                others = [item for item in part[field] if msgspec.json.encode(item) not in added]
+                value = [*others, *value]
             part[field] = value
         return parse_settings(document)
 

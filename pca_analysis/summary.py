@@ -7,12 +7,11 @@ from pca_core.scaling import SCALINGS
 from .analysis import Analysis
 from .labels import row_name
 from .notices import counted, listed
-from .outliers import chance_rate, diagnose, longest_alarm
+from .outliers import chance_rate, diagnose, find_change
 from .pipeline import Study
 from .preparation import STEPS
 from .roles import first_having
 
-_TELLING_RUN = 8
 _NUMBER_WORDS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 
 
@@ -36,9 +35,13 @@ def alarm_count(analysis: Analysis) -> str:
         f"{100 * analysis.settings.confidence:g}% limit; chance alone would flag about "
         f"{expected:,.{0 if expected >= 2 else 1}f}."
     )
-    start, length = longest_alarm(analysis)
-    if length >= _TELLING_RUN:
-        text += f" A run of {length:,} begins at {row_name(fit, start, in_sentence=True)}."
+    if change := find_change(analysis):
+        start, end = (row_name(fit, row, True) for row in (change.start, change.stop - 1))
+        until = "from there on" if not fit.watched[change.stop :].any() else f"up to {end}"
+        text += (
+            f" A change begins at {start}: {change.rate:.0%} of the rows {until} are beyond a "
+            f"limit, against {change.usual_rate:.0%} of the others."
+        )
     return text
 
 

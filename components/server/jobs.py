@@ -1,4 +1,7 @@
-"""Long work takes turns, shows its progress and can be cancelled, from any server process."""
+"""Long work takes turns, shows its progress and can be cancelled, from any server process.
+
+It also stops when its request's connection closes, as when the tab is closed or reloaded.
+"""
 
 import re
 import secrets
@@ -57,6 +60,7 @@ class _Job:
         self._next_look = self._started + _MOMENT
         self._file: BinaryIO | None = None
         self._is_heavy = False
+        self._is_abandoned = request.environ.get("waitress.client_disconnected", lambda: False)
 
     def hear(self, task: str, fraction: float) -> None:
         if task == WAITING:
@@ -92,7 +96,7 @@ class _Job:
                 _turns.notify_all()
 
     def _publish(self, task: str, fraction: float) -> None:
-        if self._is_cancelled():
+        if self._is_abandoned() or self._is_cancelled():
             raise Cancelled("The computation was cancelled.")
         if self not in _slow:
             self._become_slow()

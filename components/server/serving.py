@@ -41,6 +41,7 @@ def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = la
         threads=MAX_SLOW_JOBS + _THREADS_FOR_LIGHT_WORK,
         connection_limit=500,  # a browser keeps six open
         asyncore_use_poll=True,
+        channel_request_lookahead=1,  # keeps reading, so that a job learns that its client has left
         max_request_body_size=max(limits().max_upload_bytes, MAX_CALLBACK_BYTES) + 1,
         recv_bytes=256 * 1024,
         outbuf_overflow=1024 * MEGABYTE,  # answers stay in memory, so they survive a full disk

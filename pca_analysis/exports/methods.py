@@ -6,8 +6,8 @@ from pca_core.rotation import PROMAX_POWER
 from pca_core.scaling import SCALINGS
 
 from ..analysis import Analysis
+from ..censoring import censored_cells
 from ..fit import Fit, Recipe, Status
-from ..gaps import censored_cells
 from ..notices import counted, listed
 from ..preparation import STEPS
 from ..retention import recommended_components
@@ -22,6 +22,8 @@ _SCALED = {
     "uncentered": "neither centred nor scaled",
 }
 _STAND_INS = {
+    "estimate": "replaced by their expected value under a lognormal distribution fitted to each "
+    "variable by censored maximum likelihood (a normal one where values were not all positive)",
     "missing": "treated as missing",
     "half-limit": "replaced by half the limit (by half the variable's smallest positive value "
     "where no limit was stated)",
@@ -122,7 +124,15 @@ def _filling(fit: Fit) -> list[str]:
         how = f"imputed by regularised iterative PCA with {used}"
         how += " (Josse and Husson 2012)"
     share = 100 * cells / fit.fitted_values.size
-    return [f"In the fitted data, {_were(cells, 'missing value')} {how}, {share:.2g}% of all."]
+    sentences = [f"In the fitted data, {_were(cells, 'missing value')} {how}, {share:.2g}% of all."]
+    if fit.moments and fit.moments.covariance is not None:
+        sentences.append(
+            "The components were those of the covariances estimated from the observed values by a "
+            "regularised EM algorithm (Dempster, Laird and Rubin 1977)."
+        )
+    elif fit.moments:
+        sentences.append("Variances and eigenvalues include the variance that imputed values lack.")
+    return sentences
 
 
 def _fitting(fit: Fit) -> list[str]:
@@ -191,9 +201,10 @@ def _monitoring(analysis: Analysis) -> list[str]:
         )
     if fit.is_new.any():
         sentences.append(
-            "For projected observations, the limit of T² came from the F distribution and that "
-            "of Q from cross-validated residuals."
+            "For projected observations, the limit of T² came from the F distribution, or from "
+            "cross-validation if the fitted ones were serially dependent and that gave a wider "
+            "limit, and that of Q from cross-validated residuals."
         )
-    if (fit.gaps[fit.is_new] > 0).any():
-        sentences.append("Their missing values were estimated from the model.")
+    if fit.gaps[fit.watched].any():
+        sentences.append("An observation with missing values was judged by its observed ones.")
     return sentences

@@ -15,9 +15,9 @@ from pca_core.model import Model
 from pca_core.scaling import SCALINGS
 
 from ..dataset import Source
-from ..fit import COMPLETING_COMPONENTS, Recipe, SavedModel
+from ..fit import Recipe, SavedModel
 from ..inference import Limit
-from ..outliers import limits_for
+from ..outliers import fitted_persistence, limits_for
 from ..reading.size import check_bytes
 from ..settings import ResultSettings
 from .documents import Header, decode_document, format_name
@@ -25,7 +25,7 @@ from .documents import Header, decode_document, format_name
 if TYPE_CHECKING:
     from ..pipeline import Study
 
-VERSION = 1
+VERSION = 2
 
 _KIND = "model"
 _BYTES_LOOKED_AT = 1024
@@ -57,6 +57,7 @@ class _ModelFile(Header, frozen=True, forbid_unknown_fields=True):
     eigenvectors: list[list[float]]  # one list a component
     t_squared_limit: _Limit
     q_limit: _Limit
+    persistence: Annotated[float, Meta(ge=1)] | None = None
 
     def __post_init__(self) -> None:
         variables, kept = self.recipe.variables, self.result.components
@@ -80,10 +81,9 @@ class _ModelFile(Header, frozen=True, forbid_unknown_fields=True):
 def write(study: Study, file: BinaryIO) -> None:
     analysis, fit = study.analysis, study.analysis.fit
     fit.require_rows()
-    count = min(fit.model.rank, max(analysis.n_components, COMPLETING_COMPONENTS))
-    model, limits = fit.model.leading(count), limits_for(analysis, new_rows=True)
+    model, limits = fit.model.completing(analysis.n_components), limits_for(analysis, new_rows=True)
     assert model.n_rows is not None
-    flips = tuple(number for number in analysis.settings.flip if number <= count)
+    flips = tuple(number for number in analysis.settings.flip if number <= model.n_components)
     document = _ModelFile(
         format_name(_KIND),
         VERSION,
@@ -101,6 +101,7 @@ def write(study: Study, file: BinaryIO) -> None:
         model.eigenvectors.T.tolist(),
         _stored(limits.t_squared),
         _stored(limits.q),
+        fitted_persistence(analysis),
     )
     file.write(msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n")
 
@@ -131,7 +132,7 @@ def read_model(source: Source) -> SavedModel:
         method=stored.method,
     )
     limits = _restored(stored.t_squared_limit), _restored(stored.q_limit)
-    return SavedModel(stored.recipe, model, stored.result, *limits)
+    return SavedModel(stored.recipe, model, stored.result, *limits, stored.persistence)
 
 
 def _stored(limit: Limit) -> _Limit:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, BinaryIO, Literal, cast
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from pca_core.errors import InputError
@@ -18,10 +19,11 @@ from ..fit import Fit
 from ..pipeline import Inputs, Study, fit_inputs, read_inputs, run
 from ..reading.formats import DAMAGE
 from ..reading.size import check_bytes
-from ..settings import Count, ReadSettings, Role, Settings
+from ..settings import Count, ModelSettings, ReadSettings, Role, Settings
+from ..view_state import ViewState
 from .documents import Header, damaged, decode_document, foreign, format_name
 
-VERSION = 1
+VERSION = 2
 
 _KIND = "project"
 _MANIFEST = "pca-project.json"
@@ -46,6 +48,7 @@ class _Manifest(Header, frozen=True, forbid_unknown_fields=True):
     files: dict[Part, str]  # each member of the zip, with the name that its user knows it by
     settings: Settings
     decided: _Decided
+    views: ViewState = ViewState()
 
     def __post_init__(self) -> None:
         if "data" not in self.files:
@@ -69,6 +72,7 @@ def write(study: Study, file: BinaryIO) -> None:
         {part: source.name for part, source in sources.items()},
         study.settings,
         msgspec.convert(decided, _Decided),
+        study.views,
     )
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
@@ -85,7 +89,7 @@ def is_project(source: Source) -> bool:
     return by_content or source.name.lower().endswith(".pca")
 
 
-def unpack_project(source: Source, folder: Path) -> tuple[Inputs, Settings]:
+def unpack_project(source: Source, folder: Path) -> tuple[Inputs, Settings, ViewState]:
     """Write the project's files into `folder`. This runs the analysis, which stays cached."""
     with source.path.open("rb") as file:
         if file.read(2) != b"PK":
@@ -100,9 +104,12 @@ def unpack_project(source: Source, folder: Path) -> tuple[Inputs, Settings]:
         except DAMAGE:
             raise damaged(source.name, _KIND, "it is cut short or altered") from None
     inputs = Inputs(**{str(part): unpacked for part, unpacked in files.items()})
+    settings = manifest.settings
     if inputs.model:
-        return inputs, manifest.settings
-    return inputs, _as_decided(inputs, manifest.settings, manifest.decided)
+        # The model fixes the rest, so what is stored there is only its release's defaults.
+        model = ModelSettings(roles=settings.model.roles)
+        return inputs, replace(settings, model=model), manifest.views
+    return inputs, _as_decided(inputs, manifest), manifest.views
 
 
 def _read_manifest(archive: zipfile.ZipFile, name: str) -> _Manifest:
@@ -133,8 +140,9 @@ def _copy(source: IO[bytes], target: IO[bytes], size: int, task: str) -> None:
         report(task, source.tell() / size)
 
 
-def _as_decided(inputs: Inputs, settings: Settings, decided: _Decided) -> Settings:
+def _as_decided(inputs: Inputs, manifest: _Manifest) -> Settings:
     """The saved settings, made explicit only where this release would decide otherwise."""
+    settings, decided = manifest.settings, manifest.decided
     try:
         read_alike = read_inputs(inputs, settings.read).understood == decided.read
     except InputError:
@@ -149,6 +157,11 @@ def _as_decided(inputs: Inputs, settings: Settings, decided: _Decided) -> Settin
         settings = settings.changed({"+roles": moved})
     if decided.missing and fit_inputs(inputs, settings).missing_treatment != decided.missing:
         settings = settings.changed({"missing": decided.missing})
+    if manifest.version == 1 and manifest.settings.model.missing == "auto":
+        # Version 1 does not record it, but Automatic then left out every row over half empty.
+        fit = fit_inputs(inputs, settings)
+        rows = np.flatnonzero(fit.fitted & (2 * fit.gaps > len(fit.variables)))
+        settings = settings.changed({"+exclude": (rows + 1).tolist()})
     if fit_inputs(inputs, settings).imputing_components != decided.impute_components:
         settings = settings.changed({"impute_components": decided.impute_components})
     if run(inputs, settings).analysis.n_components != decided.components:

@@ -30,6 +30,10 @@ _SECTIONS = {
     "samples": ("Samples", {"scores": 20}),
     "outliers": ("Outliers", {"alarms": 20}),
 }
+_ROTATED_TABLES = {
+    "variables": {"sorted-loadings": 60, "rotated-correlations": 20, "supplementary": 20},
+    "samples": {"rotated-scores": 20},
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ def write(study: Study, file: BinaryIO) -> None:
     plots = _plots(study)
     for topic, (heading, tables) in _SECTIONS.items():
         own = [plot for plot in plots if plot.view.topic == topic]
+        if analysis.rotation:
+            tables = _ROTATED_TABLES.get(topic, tables)
         excerpts = [
             found for name, most in tables.items() if (found := excerpt(analysis, name, most))
         ]
@@ -78,7 +84,7 @@ def _plots(study: Study) -> list[_Plot]:
         report("Drawing the report", done / len(VIEWS))
         if view.relevant(study.analysis):
             try:
-                drawing = view.draw(Scene(study.analysis, study.settings.display))
+                drawing = view.shown(Scene.of(study, name))
             except InputError:
                 continue
             plots.append(_Plot(name, view, drawing))

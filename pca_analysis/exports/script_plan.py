@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from pca_core.arrays import Floats, Ints
+from pca_core.incomplete import scaled_estimate
+from pca_core.moments import Moments
 
 from ..analysis import Analysis
+from ..conventions import variance_stretch
 from ..dataset import Dataset
 from ..fit import Fit, Status
 from ..labels import row_index
@@ -41,6 +44,8 @@ class Plan:
     chosen: Ints | None = None  # of `columns`, where only some remain after the steps
     missing: str | None = None
     consistency: float = 1  # what a robust fit multiplies its inliers' variances by
+    lacking: float = 0  # what each eigenvalue of a filled table lacks
+    covariance: Floats | None = None  # of the scaled variables, where it was estimated
 
 
 def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[str]:
@@ -60,7 +65,7 @@ def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[s
         "normalising rows that have gaps": fit.missing_cells
         and any(step.needs_typical for step in steps),
         "passing over rows that cannot be transformed": steps and unscored.any(),
-        "filling gaps by iterative PCA": fit.missing_treatment == "iterative",
+        "filling gaps by iterative PCA and allowing for them": fit.moments,
         "the robust method's search for inliers": fit.model.inliers is not None,
         "scaling by weighted medians or by a MAD of zero": _has_unusual_mad(fit),
         "this scaling": fit.model.scaling not in _SCRIPTED_SCALINGS,
@@ -110,8 +115,10 @@ def from_prepared_table(analysis: Analysis) -> tuple[Plan, pd.DataFrame]:
     weights[fit.fitted] = 1 if fit.row_weights is None else fit.row_weights
     if fit.model.inliers is not None:
         weights[fit.fitted] = fit.model.inliers
-        plan = replace(plan, consistency=_consistency(fit, values[weights > 0]))
-    if fit.model.inliers is not None or _has_unusual_mad(fit) or not scripted:
+        plan = replace(plan, consistency=fit.model.inflation)
+    if fit.moments:
+        plan = _allowing_for_gaps(plan, analysis, fit.moments)
+    if fit.model.inliers is not None or fit.moments or _has_unusual_mad(fit) or not scripted:
         values = (values - analysis.model.mean) / analysis.model.scale
         plan = replace(plan, scaling="uncentered")
     table = pd.DataFrame(values, row_index(fit), variables, copy=False)
@@ -147,6 +154,9 @@ def _has_unusual_mad(fit: Fit) -> bool:
     return fit.row_weights is not None or not np.median(deviations, axis=0).all()
 
 
-def _consistency(fit: Fit, inliers: Floats) -> float:
-    squares = np.square(fit.model.scaled(inliers)).sum()
-    return float(fit.model.total_variance * (len(inliers) - 1) / squares)
+def _allowing_for_gaps(plan: Plan, analysis: Analysis, moments: Moments) -> Plan:
+    model = analysis.fit.model
+    stretch = variance_stretch(analysis.convention, model)
+    if moments.covariance is None:
+        return replace(plan, lacking=model.lacking_variance * stretch)
+    return replace(plan, covariance=scaled_estimate(model, moments) * stretch)

@@ -67,11 +67,21 @@ def script_writers(
         return {path.name: lambda file: file.write(script)}
     table_path = path.with_name(f"{path.stem}_prepared.csv")
     plan, table = from_prepared_table(study.analysis)
-    script = _script(study, language, plan, str(table_path), done or ["reading the original data"])
-    return {path.name: lambda file: file.write(script), table_path.name: partial(write_csv, table)}
+    matrix_path = path.with_name(f"{path.stem}_covariance.csv")
+    done = done or ["reading the original data"]
+    script = _script(study, language, plan, str(table_path), done, str(matrix_path))
+    writers: dict[str, Callable[[BinaryIO], object]] = {
+        path.name: lambda file: file.write(script),
+        table_path.name: partial(write_csv, table),
+    }
+    if (matrix := plan.covariance) is not None:
+        writers[matrix_path.name] = lambda file: np.savetxt(file, matrix, delimiter=",")
+    return writers
 
 
-def _script(study: Study, name: str, plan: Plan, file: str, done: list[str]) -> bytes:
+def _script(
+    study: Study, name: str, plan: Plan, file: str, done: list[str], matrix_file: str = ""
+) -> bytes:
     language, analysis, fit = LANGUAGES[name], study.analysis, study.analysis.fit
     count, scaled = analysis.n_components, plan.scaling != fit.model.scaling
     remarks = [f"{study.inputs.data.name}: {finding(analysis)}"]
@@ -90,6 +100,8 @@ def _script(study: Study, name: str, plan: Plan, file: str, done: list[str]) -> 
         f"{name}.jinja",
         plan=plan,
         file=file,
+        matrix_file=matrix_file,
+        rank=fit.model.rank,
         remarks=remarks,
         variables=listed(inputs, _VARIABLES_NAMED),
         is_matrix=fit.dataset.is_matrix,

@@ -140,7 +140,8 @@ def _write_table(sheet: Worksheet, styles: Styles, about: Table, table: pd.DataF
     writers = [_writer(sheet, column) for column in columns]
     for place, column in enumerate(columns):
         is_number = pd.api.types.is_numeric_dtype(column.dtype)
-        sheet.set_column(place, place, _width(column, is_number), styles.get(_notation(column)))
+        notation = "" if about.has_p_values and _has_tiny(column) else _notation(column)
+        sheet.set_column(place, place, _width(column, is_number), styles.get(notation))
         header = styles["number header" if is_number else "header"]
         sheet.write_string(0, place, _bounded(str(column.name)), header)
     sheet.freeze_panes(1, 1)
@@ -183,6 +184,11 @@ def _notation(column: pd.Series) -> str:
     if not pd.api.types.is_float_dtype(column.dtype) or not (column.abs() % 1 > 0).any():
         return ""
     return "decimals" if 0.01 <= column.abs().max() < 1e7 else "scientific"
+
+
+def _has_tiny(column: pd.Series) -> bool:
+    """A spreadsheet's general format shows such a number in full, where decimals would show 0."""
+    return pd.api.types.is_float_dtype(column.dtype) and bool(column.between(0, 1e-4).any())
 
 
 def _width(column: pd.Series, is_number: bool) -> int:

@@ -1,8 +1,12 @@
 """The six lessons of the Learn tab. Each turns a Scene into a Sheet, or says why it cannot."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from msgspec import structs
+
+from ..analysis import analyse
+from ..fitting import as_if_measured
 from ..views.scene import Scene
 from . import compression, eigenfaces, idea, preserved, scaling, steps
 from .sheet import Sheet
@@ -11,7 +15,16 @@ from .sheet import Sheet
 @dataclass(frozen=True)
 class Lesson:
     title: str
-    draw: Callable[[Scene], Sheet]
+    sheet: Callable[[Scene], Sheet]
+
+    def draw(self, scene: Scene) -> Sheet:
+        """A lesson works by hand from the table, so it cannot allow for cells that were filled."""
+        if scene.fit.moments:
+            fit, analysis = as_if_measured(scene.fit), scene.analysis
+            count = min(analysis.n_components, fit.model.rank)
+            settings = structs.replace(analysis.settings, components=count)
+            scene = replace(scene, analysis=analyse(fit, settings))
+        return self.sheet(scene)
 
 
 LESSONS = {

@@ -9,7 +9,7 @@ from pca_core.table import Table
 
 from ..analysis import Analysis
 from ..cache import remembered
-from ..fit import Fit
+from ..fit import variable_covariances
 from ..settings import ResultSettings
 
 
@@ -19,17 +19,11 @@ def fitted_table(analysis: Analysis) -> Table:
     return geometry.fitted_table(fit.fitted_values, analysis.model, fit.row_weights, with_n)
 
 
-def given_matrix(fit: Fit, columns: Ints) -> Floats:
-    """These variables' part of a file that holds a covariance or correlation matrix."""
-    index = [fit.dataset.position[fit.variables[j]] for j in columns]
-    return fit.dataset.numbers[np.ix_(index, index)]
-
-
 def covariance(analysis: Analysis, columns: Ints) -> Floats:
     """These variables' part of the matrix that was decomposed."""
     if analysis.fit.dataset.is_matrix:
         return geometry.scaled_covariance(
-            given_matrix(analysis.fit, columns), analysis.model, columns
+            variable_covariances(analysis.fit, tuple(columns.tolist())), analysis.model, columns
         )
     return geometry.covariance(fitted_table(analysis), analysis.model, columns)
 
@@ -72,7 +66,9 @@ def caveats(analysis: Analysis) -> str:
     if fit.recipe.preparation.steps:
         said.append("The values are those after the steps under Prepare the data.")
     if fit.missing_treatment in ("mean", "iterative"):
-        said.append("Missing cells have been filled.")
+        said.append("Missing cells have been filled, and count here as if they had been measured.")
+        if fit.settings.missing != "mean":
+            said.append("The other tabs allow for the filling, so their numbers differ a little.")
     if model.inliers is not None:
         said.append(
             f"Sums run over the {int(model.inliers.sum()):,} rows that the robust fit trusts. "

@@ -4,15 +4,14 @@ import numpy as np
 
 from pca_core import fit_covariance
 from pca_core.arrays import Floats, Ints
-from pca_core.correlation import covariance_matrix
 from pca_core.errors import InputError
 from pca_core.model import Model
 
 from ..cache import remembered
-from ..fit import Fit
+from ..fit import Fit, variable_covariances
 from ..views import theme
 from ..views.scene import Scene
-from . import basis, slides
+from . import slides
 from .choosing import choose_variable, given_number
 from .sheet import Frame, Plot, Sheet, Slider
 
@@ -62,11 +61,7 @@ def _widest_variables(fit: Fit) -> tuple[Ints, Floats]:
     model = fit.model
     variances = model.variances * model.scale**2 / model.column_weights
     columns = np.sort(np.argsort(-variances, kind="stable")[:_MOST_VARIABLES])
-    if fit.dataset.is_matrix:
-        return columns, basis.given_matrix(fit, columns)
-    values = fit.fitted_values
-    chosen = values if len(columns) == values.shape[1] else values[:, columns]
-    return columns, covariance_matrix(chosen, fit.row_weights)
+    return columns, variable_covariances(fit, tuple(columns.tolist()))
 
 
 def _both_fits(matrix: Floats, place: int, factor: float) -> dict[str, Model]:

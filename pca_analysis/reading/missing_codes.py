@@ -23,9 +23,12 @@ FEWEST_CELLS = 6
 def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
     """Blanks the codes in `dataset.numbers` itself, which may be too large to copy."""
     numbers = dataset.numbers
-    named = read_either_style(pa.array([it.strip() for it in settings.missing_codes], pa.string()))
-    for code in named.values[named.kinds == Kind.NUMBER]:
-        numbers[numbers == code] = np.nan
+    pairs = [it.rpartition("=")[::2] for it in settings.missing_codes]
+    named = read_either_style(pa.array([code.strip() for _, code in pairs], pa.string()))
+    for (column, _), code, kind in zip(pairs, named.values, named.kinds, strict=True):
+        if kind == Kind.NUMBER and (not column or column in dataset.position):
+            cells = numbers[:, dataset.position[column]] if column else numbers
+            cells[cells == code] = np.nan
     if not settings.guess_missing_codes or not numbers.size:
         return dataset
     for ends, codes in zip(extremes(numbers), (LOW_CODES, HIGH_CODES), strict=True):

@@ -24,6 +24,7 @@ class Table:
     build: Callable[[Analysis], pd.DataFrame]
     dim_below: float = 0  # smaller magnitudes are shown faintly
     on_demand: bool = False  # not included unasked: it is slow, bulky or a repeat
+    has_p_values: bool = False  # which must never be rounded to 0
     rows: Callable[[Analysis], Ints] | None = None  # the row behind each line, if lines are rows
 
 
@@ -53,9 +54,11 @@ TABLES = {
     "adequacy": Table(
         "KMO and Bartlett's test",
         "KMO compares correlations with partial correlations: above 0.8 is good, below 0.5 poor. "
-        "Bartlett's test asks whether the variables are correlated at all.",
+        "Bartlett's test asks whether the variables are correlated at all; a p of 1e-300 stands "
+        "for any smaller one.",
         "components",
         components.adequacy,
+        has_p_values=True,
     ),
     "bootstrap-eigenvalues": Table(
         "Intervals for eigenvalues",
@@ -83,6 +86,13 @@ TABLES = {
         "Loadings × the rotation matrix, with Kaiser normalisation; for promax, the pattern.",
         "variables",
         variables.rotated_loadings,
+        dim_below=0.3,
+    ),
+    "rotated-correlations": Table(
+        "Component correlations",
+        "Φ, between the rotated components. The structure matrix is the pattern × Φ.",
+        "variables",
+        components.rotated_correlations,
         dim_below=0.3,
     ),
     "sorted-loadings": Table(
@@ -139,7 +149,7 @@ TABLES = {
     ),
     "score-coefficients": Table(
         "Score coefficients",
-        "B = eigenvector ÷ √λ, so that factor scores = scaled data × B.",
+        "B = eigenvector ÷ √λ, rotated if a rotation is on: factor scores = scaled data × B.",
         "variables",
         variables.score_coefficients,
     ),
@@ -192,6 +202,7 @@ TABLES = {
         "η² for categories and r for numbers, with p-values adjusted by Benjamini and Hochberg.",
         "samples",
         rows.associations,
+        has_p_values=True,
     ),
     "alarms": Table(
         "Alarms",

@@ -43,13 +43,20 @@ def retention(analysis: Analysis) -> pd.DataFrame:
     return table.astype({"components": "Int64"}).rename_axis("rule")
 
 
+def rotated_correlations(analysis: Analysis) -> pd.DataFrame:
+    names = pd.Index(analysis.kept_names, name="component")
+    return pd.DataFrame(
+        analysis.require_rotation().correlations.round(12) + 0.0, names, list(names)
+    )
+
+
 def adequacy(analysis: Analysis) -> pd.DataFrame:
     return _adequacy(analysis.fit)
 
 
 @remembered
 def _adequacy(fit: Fit) -> pd.DataFrame:
-    n_rows, count = fit.model.n_rows, len(fit.variables)
+    n_rows, count = fit.model.effective_rows or fit.model.n_rows, len(fit.variables)
     if n_rows and count >= n_rows:
         raise InputError("KMO and Bartlett's test need more rows than variables.")
     if count > MOST_VARIABLES_FOR_KMO:
@@ -100,4 +107,4 @@ def _intervals(analysis: Analysis) -> tuple[Intervals, float]:
 
 @remembered
 def _resample(fit: Fit, count: int, confidence: float) -> Intervals:
-    return bootstrap(fit.fitted_values, fit.model.leading(count), fit.row_weights, confidence)
+    return bootstrap(fit.fitted_observed, fit.model.leading(count), fit.row_weights, confidence)

@@ -7,7 +7,7 @@ from pca_core.arrays import Floats, Ints
 from pca_core.contributions import row_contributions, row_cos2
 
 from .. import outliers
-from ..analysis import Analysis, fitted_scores, principal_names
+from ..analysis import Analysis, fit_scores, principal_names
 from ..associations import associate
 from ..labels import categories, metadata_columns, numbers, row_index, row_status
 
@@ -34,8 +34,8 @@ def contributions(analysis: Analysis) -> pd.DataFrame:
     fit, count = analysis.fit, analysis.n_components
     fit.require_fitted_rows()
     values = np.full((len(fit.status), count), np.nan)
-    values[fit.fitted] = row_contributions(
-        fitted_scores(fit, count), fit.model.leading(count), fit.row_weights
+    values[fit.counted] = row_contributions(
+        fit_scores(fit, count)[fit.counted], fit.model.leading(count), fit.counted_weights
     )
     return _by_row(analysis, values)
 

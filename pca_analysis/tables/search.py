@@ -34,4 +34,16 @@ def sorted_lines(analysis: Analysis, name: str, search: str, by: int, ascending:
     """`by` counts the labels as column 0."""
     table, lines = build_table(analysis, name), matching_lines(analysis, name, search)
     values = table.iloc[lines, by - 1].array if by else table.index[lines].array
-    return pd.Series(values, lines).sort_values(ascending=ascending, kind="stable").index.to_numpy()
+    ordered = pd.Series(values, lines).sort_values(ascending=ascending, kind="stable", key=_natural)
+    return ordered.index.to_numpy()
+
+
+def _natural(values: pd.Series) -> pd.Series:
+    """Text with its numbers padded to one width, so that s2 sorts before s10."""
+    if pd.api.types.is_numeric_dtype(values):
+        return values
+    text = values.astype("str")
+    if text.str.fullmatch(r"-?\d{1,15}(\.\d+)?", na=True).all():
+        return text.astype(float)
+    padded = text.str.lower().str.replace(r"(\d+)", "0" * 20 + r"\1", regex=True)
+    return padded.str.replace(r"0*(\d{20})", r"\1", regex=True)

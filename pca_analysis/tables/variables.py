@@ -47,7 +47,10 @@ def contributions(analysis: Analysis) -> pd.DataFrame:
 
 
 def score_coefficients(analysis: Analysis) -> pd.DataFrame:
-    return by_variable(analysis, analysis.kept.score_coefficients)
+    coefficients = analysis.kept.score_coefficients
+    if analysis.rotation:
+        coefficients = analysis.rotation.turn(coefficients)
+    return by_variable(analysis, coefficients, analysis.kept_names)
 
 
 def rotated_loadings(analysis: Analysis) -> pd.DataFrame:

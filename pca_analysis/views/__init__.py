@@ -25,6 +25,14 @@ class View:
     uses_selection: bool = False
     relevant: Callable[[Analysis], bool] = lambda analysis: True
 
+    def shown(self, scene: Scene) -> Drawing:
+        """The drawing, with the groups that were switched off in its legend still off."""
+        drawing = self.draw(scene)
+        for trace in drawing.figure["data"]:
+            if trace.get("legendgroup") in scene.hidden:
+                trace["visible"] = "legendonly"
+        return drawing
+
 
 def _has_rows(analysis: Analysis) -> bool:
     return not analysis.fit.dataset.is_matrix
@@ -161,7 +169,7 @@ VIEWS = {
     ),
     "control-charts": View(
         "Control charts",
-        "A run of rows beyond a limit is a change in the process.",
+        "Single rows pass a limit by chance. A lasting rise in their number is a change.",
         "outliers",
         monitoring.control_charts,
         gesture="Click a row to see why.",
@@ -169,8 +177,8 @@ VIEWS = {
         uses_selection=True,
     ),
     "row-causes": View(
-        "What makes it odd",
-        "The variables that add most to the row's T² or Q.",
+        "Is it odd?",
+        "The bars are the variables that add most to the row's T² or Q.",
         "outliers",
         causes.row_causes,
         uses_selection=True,

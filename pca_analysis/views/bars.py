@@ -9,6 +9,7 @@ from pca_core.arrays import Floats, Ints
 from pca_core.diagnostics import group_difference
 from pca_core.errors import InputError
 
+from ..fit import only_rows
 from ..notices import counted
 from ..preparation import wavelengths
 from . import marks, theme
@@ -60,11 +61,14 @@ def selection_profile(scene: Scene) -> Drawing:
     fit.require_rows()
     scored = ~np.isnan(fit.values[:, 0])
     selected = as_mask(scene.selection, len(scored)) & scored
-    compared = selected | fit.fitted if fit.training is not None else scored
+    compared = selected | fit.counted if fit.training is not None else scored
     if not selected.any() or selected.sum() == compared.sum():
         raise InputError("Draw a lasso around some rows in a plot to see what sets them apart.")
-    values = fit.values if compared.all() else fit.values[compared]
-    difference = group_difference(values, fit.model, selected[compared])
+    weights = np.ones(len(scored))
+    if fit.counted_weights is not None:
+        weights[fit.counted] = fit.counted_weights / fit.counted_weights.mean()
+    values = only_rows(fit.observed, compared)
+    difference = group_difference(values, fit.model, selected[compared], weights[compared])
     figure = ranked_bars(
         difference, fit.variables, "Selected minus the rest, in standard deviations"
     )

@@ -4,11 +4,13 @@ import numpy as np
 
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
+from pca_core.scaling import column_summary
 from pca_core.table import CACHE_CELLS, spans
 
-from ..labels import row_name, variable_names
+from ..analysis import Analysis
+from ..labels import row_name
 from ..notices import counted
-from ..outliers import contributions, diagnose
+from ..outliers import Diagnostics, contributions, diagnose
 from . import marks, theme
 from .bars import largest, ranked_axis, ranked_bars, ranked_note
 from .sampling import scored_rows, thinned
@@ -19,39 +21,46 @@ _MOST_ROWS_COMPARED = 150
 
 
 def row_causes(scene: Scene) -> Drawing:
+    fit, found = scene.fit, diagnose(scene.analysis)
     rows, who = _explained_rows(scene)
     name = scene.choose("statistic", "Statistic", {"worst": "The worse", "T²": "T²", "Q": "Q"})
     if name == "worst":
-        name = "Q" if diagnose(scene.analysis).worse_in_q[rows].mean() >= 0.5 else "T²"
-    parts = np.zeros(len(scene.fit.variables))
+        name = "Q" if found.worse_in_q[rows].mean() >= 0.5 else "T²"
+    parts = np.zeros(len(fit.variables))
     for some in spans(len(rows), CACHE_CELLS // len(parts)):
         of_t_squared, of_q = contributions(scene.analysis, rows[some])
-        parts += (of_q if name == "Q" else of_t_squared).sum(axis=0) / len(rows)
+        parts += np.nansum(of_q if name == "Q" else of_t_squared, axis=0) / len(rows)
+    measured = np.flatnonzero(~np.isnan(fit.observed[rows]).all(axis=0))
     title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
-    figure = ranked_bars(parts, variable_names(scene.fit, rows), title, theme.ALARM)
-    return Drawing(figure, f"{who}: {name} = {parts.sum():.4g}. {ranked_note(len(parts))}".strip())
+    names = [fit.variables[j] for j in measured]
+    figure = ranked_bars(parts[measured], names, title, _colour(found, rows))
+    absent = len(parts) - len(measured)
+    note = f"{counted(absent, 'missing cell')} took no part. " if absent else ""
+    answer = _verdict(scene.analysis, rows, who)
+    return Drawing(figure, (note + ranked_note(len(measured))).strip(), answer=answer)
 
 
 def row_values(scene: Scene) -> Drawing:
     fit = scene.fit
     rows, who = _explained_rows(scene)
     others = thinned(
-        scored_rows(fit) if fit.saved else np.flatnonzero(fit.fitted), _MOST_ROWS_COMPARED
+        scored_rows(fit) if fit.saved else np.flatnonzero(fit.counted), _MOST_ROWS_COMPARED
     )
-    own = fit.values[rows].mean(axis=0)
+    own = column_summary(fit.observed[rows]).mean
     standard = fit.model.deviations(own)
-    top = largest(standard)
+    measured = np.flatnonzero(~np.isnan(own))
+    top = measured[largest(standard[measured])]
     places = np.arange(len(top))
-    cloud = fit.model.deviations(fit.values[np.ix_(others, top)], top)
+    cloud = fit.model.deviations(fit.observed[np.ix_(others, top)], top)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
-    variables = variable_names(fit, rows)
+    variables = fit.variables
     names = theme.shortened_apart([variables[j] for j in top], 24)
     labels = [f"{name} = {own[j]:.5g}" for name, j in zip(names, top, strict=True)]
     hover = [
         f"{theme.plain(variables[j])} = {own[j]:.7g}<br>centre {fit.model.mean[j]:.5g}" for j in top
     ]
     faint = {"color": theme.RULE, "size": 4, "opacity": 0.6}
-    strong = {"color": theme.ALARM, "size": 9, "symbol": "diamond"}
+    strong = {"color": _colour(diagnose(scene.analysis), rows), "size": 9, "symbol": "diamond"}
     figure = theme.figure(
         [
             marks.dots(cloud.ravel(), (places + jitter).ravel(), faint, name="Other rows"),
@@ -69,7 +78,30 @@ def row_values(scene: Scene) -> Drawing:
         **theme.FIXED,
     )
     note = "Values are as prepared for the fit. " if fit.recipe.preparation.steps else ""
-    return Drawing(figure, (note + ranked_note(len(own))).strip())
+    return Drawing(figure, (note + ranked_note(len(measured))).strip())
+
+
+def _verdict(analysis: Analysis, rows: Ints, who: str) -> str:
+    """Yes or no, with each statistic beside its limit."""
+    found, level = diagnose(analysis), f"{100 * analysis.settings.confidence:g}%"
+    if len(rows) > 1:
+        return f"{who}: {found.outlier[rows].mean():.0%} are beyond a {level} limit."
+    row = rows[0]
+    statistics = {"T²": (found.t_squared, found.t_squared_limit), "Q": (found.q, found.q_limit)}
+    parts = [
+        f"{name} = {value[row]:.4g} is {'beyond' if value[row] > limit[row] else 'within'} its "
+        f"{level} limit of {limit[row]:.4g}"
+        for name, (value, limit) in statistics.items()
+        if not np.isnan(value[row] + limit[row])
+    ]
+    if not parts:
+        return f"There are too few rows for a limit, so {who} cannot be judged."
+    answer = f"Yes, {who} is odd" if found.outlier[row] else f"No, {who} is not odd"
+    return f"{answer}: {', and '.join(parts)}."
+
+
+def _colour(found: Diagnostics, rows: Ints) -> str:
+    return theme.ALARM if found.outlier[rows].mean() >= 0.5 else theme.ACCENT
 
 
 def _explained_rows(scene: Scene) -> tuple[Ints, str]:
@@ -81,8 +113,8 @@ def _explained_rows(scene: Scene) -> tuple[Ints, str]:
     if len(rows) > 1:
         return thinned(rows, _MOST_ROWS_EXPLAINED), counted(len(rows), "selected row")
     if len(rows):
-        return rows, row_name(fit, int(rows[0]))
+        return rows, row_name(fit, int(rows[0]), in_sentence=True)
     rows = np.argmax(found.severity * fit.watched, keepdims=True)
     if np.isnan(found.t_squared[rows[0]]):
         raise InputError("No row could be scored.")
-    return rows, f"{row_name(fit, int(rows[0]))}, the oddest"
+    return rows, f"{row_name(fit, int(rows[0]), in_sentence=True)} (the furthest out)"

@@ -7,8 +7,9 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 from pca_core.correlation import correlation_matrix
 from pca_core.groups import cluster_order
+from pca_core.scaling import SCALINGS
 
-from ..analysis import Analysis, fitted_scores
+from ..analysis import Analysis, fit_scores
 from ..associations import associate
 from ..cache import remembered
 from ..fit import Fit, variable_correlations
@@ -26,7 +27,7 @@ _FEWEST_ROWS_TALL = 6  # with fewer, the plot is shorter, so that cells do not b
 def between_variables(scene: Scene) -> Drawing:
     fit = scene.fit
     chosen, note = _telling_variables(scene.analysis)
-    matrix = _correlations(fit, tuple(chosen.tolist()))
+    matrix = variable_correlations(fit, tuple(chosen.tolist()))
     order = np.arange(len(chosen))
     if scene.choose("order", "Order", {"file": "As in the file", "cluster": "Clustered"}) != "file":
         order = cluster_order(matrix)
@@ -38,7 +39,8 @@ def between_components(scene: Scene) -> Drawing:
     analysis = scene.analysis
     names = analysis.names[:_MOST_COMPONENTS]
     matrix = np.eye(len(analysis.names))
-    if scene.fit.training is not None:
+    off_centre = not SCALINGS[analysis.model.scaling].on_mean
+    if off_centre and scene.fit.training is not None:
         matrix = _score_correlations(scene.fit, len(analysis.names))
         signs = analysis.signs(range(len(matrix)))
         matrix = matrix * np.outer(signs, signs)
@@ -51,8 +53,8 @@ def between_components(scene: Scene) -> Drawing:
             if analysis.settings.rotation == "promax"
             else ""
         )
-    if scene.fit.model.method == "robust" or scene.fit.model.scaling in ("robust", "uncentered"):
-        note = "With this method or scaling, the scores of all rows may correlate a little."
+    if off_centre:
+        note = "This scaling does not centre on the mean, so the scores may correlate."
     return Drawing(heatmap(matrix[: len(names), : len(names)], names, names, "Correlation"), note)
 
 
@@ -154,12 +156,6 @@ def _telling_variables(analysis: Analysis) -> tuple[Ints, str]:
     return chosen, f"The {len(chosen)} of {total:,} variables closest to the kept components."
 
 
-def _correlations(fit: Fit, chosen: tuple[int, ...]) -> Floats:
-    if len(fit.variables) <= 10 * MOST_VARIABLES or fit.training is None:
-        return variable_correlations(fit)[np.ix_(chosen, chosen)]
-    return correlation_matrix(fit.fitted_values[:, chosen], fit.row_weights)
-
-
 @remembered
 def _score_correlations(fit: Fit, count: int) -> Floats:
-    return correlation_matrix(fitted_scores(fit, count), fit.row_weights)
+    return correlation_matrix(fit_scores(fit, count)[fit.counted], fit.counted_weights)

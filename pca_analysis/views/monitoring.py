@@ -8,7 +8,7 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 
 from ..inference import Limit, factor_score_limit
-from ..outliers import diagnose, limits_for
+from ..outliers import diagnose, find_change, limits_for
 from . import marks, theme
 from .marks import Trace
 from .points import Points, choose_points, point_traces
@@ -89,6 +89,8 @@ def control_charts(scene: Scene) -> Drawing:
         layout["shapes"] += [marks.rule(y, sign * chart.limit.value) for sign in signs]
         traces += _chart_traces(points, along, chart, y)
         positions[y] = chart.values
+    if (change := find_change(analysis)) and not np.isnan(start := along[change.start]):
+        layout["shapes"].append(marks.rule("x", start, "Change", theme.INK))
     figure = theme.figure(
         [*traces, marks.rings([None], [None], 10, name="Beyond the limit", legendgroup="beyond")],
         xaxis=x_axis | {"anchor": "free", "position": 0, "zeroline": False},

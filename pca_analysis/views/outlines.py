@@ -7,7 +7,7 @@ import numpy as np
 from pca_core.arrays import Floats
 from pca_core.groups import convex_hull, ellipse_outline, group_moments
 
-from ..inclusion import only_rows
+from ..fit import only_rows
 from ..inference import ellipse_squared_radius
 from ..labels import categories
 from . import marks, theme
@@ -27,7 +27,7 @@ class Outlines:
 
 
 def outline_groups(points: Points, xy: Floats) -> Outlines:
-    """Ask for the kind, and draw it around all the fitted rows of each group."""
+    """Ask for the kind, and draw it around the rows of each group that the fit describes."""
     scene, fit = points.scene, points.scene.fit
     if not points.groups or fit.saved:
         return Outlines()
@@ -39,10 +39,11 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
     if kind == "none":
         return Outlines()
     confidence = scene.analysis.settings.confidence
-    xy, codes = only_rows(xy, fit.fitted), only_rows(groups.codes, fit.fitted).astype(np.intp)
-    moments = group_moments(xy, codes, count, fit.row_weights)
+    xy, codes = only_rows(xy, fit.counted), only_rows(groups.codes, fit.counted).astype(np.intp)
+    moments = group_moments(xy, codes, count, fit.counted_weights)
     outlines = Outlines()
-    for code, size in enumerate(moments.counts.tolist()):
+    sizes = np.bincount(codes[codes >= 0], minlength=count) if kind == "hull" else moments.counts
+    for code, size in enumerate(sizes.tolist()):
         if size < _FEWEST_ROWS:
             outlines.too_small[code] = " (too small to outline)"
             continue
@@ -50,7 +51,8 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
             ring = convex_hull(xy[codes == code])
         else:
             radius = ellipse_squared_radius(kind, size, confidence)
-            ring = ellipse_outline(moments.means[code], moments.covariances[code], radius)
+            covariance = moments.covariances[code] * fit.model.inflation
+            ring = ellipse_outline(moments.means[code], covariance, radius)
         colour = theme.group_colour(code)
         area = {
             "fill": "toself",

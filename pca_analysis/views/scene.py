@@ -14,7 +14,9 @@ from ..analysis import Analysis
 from ..fit import Fit
 from ..labels import default_colour
 from ..notices import counted
+from ..pipeline import Study
 from ..settings import DisplaySettings
+from ..view_state import unpacked_rows
 
 Figure = dict[str, Any]
 
@@ -36,6 +38,7 @@ class Drawing:
     note: str = ""
     # Every row's coordinate on each plotly axis ("x", "y2"), so that a lasso finds undrawn rows.
     positions: Mapping[str, Floats] = field(default_factory=dict)
+    answer: str = ""  # what the plot shows, in words, to stand above it
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,12 @@ class Scene:
     selection: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     given: Mapping[str, Any] = field(default_factory=dict)
     asked: list[Option] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, study: Study, card: str = "") -> "Scene":
+        selection = unpacked_rows(study.views.selection, len(study.analysis.fit.status))
+        options = study.views.options.get(card, {})
+        return cls(study.analysis, study.settings.display, selection, options)
 
     @property
     def fit(self) -> Fit:

@@ -18,6 +18,9 @@ DESIGNED_KEYS = (
     "explained_percent mean_eigenvalue notices"
 )
 
+# Its listed reading has a series that is 65% empty, which is set aside under every treatment.
+OPTIONS_NEEDED = {"FRB_H15.csv": ["--roles", "RIFLGFCM01_N.B=variable"]}
+
 
 @pytest.fixture
 def run(capsysbinary):
@@ -102,7 +105,8 @@ def test_real_files_give_their_listed_reading(run, shared_files):
     for listed in json.loads((shared_files / "expected.json").read_text(encoding="utf-8")):
         if not listed["eigenvalues"]:
             continue
-        summary = json.loads(run(shared_files / listed["name"], "--json", "--missing", "drop"))
+        flags = ["--json", "--missing", "drop", *OPTIONS_NEEDED.get(listed["name"], [])]
+        summary = json.loads(run(shared_files / listed["name"], *flags))
         others = [r for r in listed["other_readings"] if not r["label"].startswith("WRONG")]
         allowed = [listed, *others] if listed["ambiguity"] else [listed]
         found = summary["rows_read"], summary["rows_used"], summary["missing_cells"]

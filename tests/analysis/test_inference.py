@@ -7,11 +7,15 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from pca_analysis import inference
-from pca_core.diagnostics import held_out_q, q_residuals
+from pca_core.diagnostics import distances, held_out_distances
 from pca_core.fitting import fit, fit_model
-from pca_core.groups import eta_squared
+from pca_core.groups import correlation, eta_squared
 from pca_core.model import t_squared
 from tests.core.simulated import CARS, REFERENCE, factor_table
+
+
+def q_residuals(X, kept):
+    return distances(X, kept, kept.n_components).q
 
 
 def alarms(X, model, k, confidence, new=None):
@@ -21,7 +25,7 @@ def alarms(X, model, k, confidence, new=None):
     if new is None:
         q_limit = inference.q_limit(model, k, q, confidence)
     else:
-        q_limit = inference.new_q_limit(held_out_q(X, kept), confidence)
+        q_limit = inference.held_out_limit(held_out_distances(X, kept).q, confidence)
     t_limit = inference.t_squared_limit(kept, confidence, new is not None)
     return np.array(
         [t_squared(kept.project(rows), kept.eigenvalues) > t_limit.value, q > q_limit.value]
@@ -39,8 +43,11 @@ def test_no_limit_comes_with_a_reason(table_b):
     model = fit_model(table_b)
     for limit, reason in [
         (inference.q_limit(model, 3, q_residuals(table_b, model), 0.95), "all of the variance"),
-        (inference.new_q_limit(held_out_q(table_b, model), 0.95), "all of the variance"),
-        (inference.new_q_limit(np.array([]), 0.95), "too few"),
+        (
+            inference.held_out_limit(held_out_distances(table_b, model).q, 0.95),
+            "all of the variance",
+        ),
+        (inference.held_out_limit(np.array([]), 0.95), "too few"),
         (inference.t_squared_limit(fit_model(table_b[:4]), 0.95, False), "too few"),
     ]:
         assert np.isnan(limit.value) and reason in limit.formula
@@ -128,9 +135,10 @@ def test_p_values_agree_with_r_and_scipy():
     found = inference.bartlett_p(bartlett["chisq"], bartlett["df"])
     assert_allclose(found, bartlett["p.value"], rtol=1e-6)
     eta = eta_squared(fit(CARS, n_components=3).scores, np.array(REFERENCE["groups"]))
-    assert_allclose(inference.eta_squared_p(eta), REFERENCE["eta_squared_p"], rtol=1e-6)
+    assert_allclose(inference.association_p(eta), REFERENCE["eta_squared_p"], rtol=1e-6)
     pearson = stats.pearsonr(CARS[:, 0], CARS[:, 6])
-    found = inference.correlation_p([pearson.statistic, 1, np.nan], [32, 2, 32])
+    others = CARS[:, 6], np.r_[1, 2, np.full(30, np.nan)], np.ones(32)
+    found = [inference.association_p(correlation(CARS[:, :1], other))[0] for other in others]
     assert_allclose(found, [pearson.pvalue, np.nan, np.nan])
     assert inference.factor_score_limit(0.95).value == pytest.approx(1.959964)
 

@@ -64,10 +64,12 @@ def test_a_column_in_front_does_not_shift_a_file_without_a_header(scored, label)
         scored(FRAME.to_csv(index=False, header=False), FRAME.rename(label).to_csv(header=False))
 
 
-def test_new_values_below_a_limit_are_not_filled_in_silence(scored):
+def test_new_values_below_a_limit_stay_below_it(scored):
     new = FRAME[:3].astype(object)
     new.iloc[0, 0] = "<5"
-    assert "not missing at random" in said(scored(FRAME.to_csv(), new.to_csv())[1])
+    applied = scored(FRAME.to_csv(), new.to_csv())[1]
+    assert 0 < build_table(applied.analysis, "prepared").iloc[0, 0] < 5
+    assert "1 value below a detection limit" in said(applied)
 
 
 @pytest.mark.parametrize("change", [{"components": 5}, {"confidence": 0.5}, {"scaling": "center"}])
@@ -88,3 +90,28 @@ def test_a_share_of_variance_replaces_a_number_of_components(scored):
 def test_a_number_within_a_name_is_no_wavelength(scored):
     frame = FRAME.iloc[:, :4].set_axis(["A1", "A2", "R1", "R2"], axis=1)
     assert "lacks A2" in said(scored(frame.to_csv(), frame.drop(columns="A2").to_csv())[1])
+
+
+def test_names_match_whatever_their_case_and_spacing(scored):
+    frame = FRAME.iloc[:, :3].set_axis(["Oil content", "pH", "Größe"], axis=1)
+    new = frame[:3].set_axis(["oil_content", " PH ", "GRÖSSE"], axis=1)
+    study, applied = scored(frame.to_csv(), new.to_csv())
+    np.testing.assert_allclose(applied.analysis.scores([0]), study.analysis.scores([0])[:3])
+
+
+def test_names_that_differ_only_in_case_are_not_guessed_at(scored):
+    frame = FRAME.iloc[:, :5].set_axis(["Co", "CO", "a", "b", "c"], axis=1)
+    new = frame.drop(columns="Co").rename(columns={"CO": "co"})
+    assert "lacks Co and CO" in said(scored(frame.to_csv(), new.to_csv())[1])
+
+
+def test_a_model_remembers_its_id_column_and_another_can_be_chosen(scored):
+    frame = FRAME.iloc[:6, :3].set_axis(list("abc"), axis=1)
+    frame.insert(0, "Plant", ["Ash", "Elm", "Fir", "Oak", "Yew", "Box"])
+    frame["Finder"] = ["ab", "cd", "ef", "gh", "ij", "kl"]
+    _, applied = scored(frame.to_csv(index=False), frame.iloc[:, ::-1].to_csv(index=False))
+    assert build_table(applied.analysis, "scores").index.tolist() == frame["Plant"].tolist()
+    other = run(applied.inputs, applied.settings.changed({"roles": [["Finder", "id"]]}))
+    assert build_table(other.analysis, "scores").index.tolist() == frame["Finder"].tolist()
+    with pytest.raises(InputError, match="fixes the variables"):
+        run(applied.inputs, applied.settings.changed({"roles": [["a", "ignored"]]}))

@@ -63,7 +63,7 @@ def test_pair(tmp_path, pair):
     assert rebuilt == approx(scaled @ kept.eigenvectors @ kept.eigenvectors.T, abs=1e-7)
     assert analysis.percent[:3].sum() == approx(kept.cumulative_percent[-1])
 
-    if "robust" not in pair:
+    if not {"robust", "gaps"} & set(pair):  # test_missing_values.py has what holds with gaps
         weights = np.ones(fit.fitted.sum()) if fit.row_weights is None else fit.row_weights
         weights = weights / weights.mean()
         scores = analysis.principal_scores(range(3))[fit.fitted]
@@ -83,7 +83,7 @@ def test_pair(tmp_path, pair):
         assert orjson.loads(orjson.dumps(drawing.figure))["data"], name
     refused = {"supplementary"} | ({"adequacy"} if "wide" in pair else set())
     if not analysis.rotation:
-        refused |= {"rotated-loadings", "rotated-scores"}
+        refused |= {"rotated-loadings", "rotated-scores", "rotated-correlations"}
     for name in TABLES.keys() - {"bootstrap-eigenvalues", "bootstrap-loadings"}:
         if name in refused:
             with pytest.raises(InputError):

@@ -142,7 +142,7 @@ def test_auto_sets_aside_what_is_mostly_empty_until_told_not_to(tmp_path):
 @pytest.mark.parametrize(("choice", "stand_in"), [("half-limit", 0.4), ("half-minimum", 2.0)])
 def test_values_below_a_limit_get_the_chosen_stand_in(tmp_path, choice, stand_in):
     text = TABLE_B.replace("s1,2,1", "s1,2,<0.8")
-    assert "not missing at random" in notices(study(tmp_path, text))
+    assert "not missing at random" in notices(study(tmp_path, text, below_limit="missing"))
     assert table(study(tmp_path, text, below_limit=choice), "prepared").loc["s1", "b"] == stand_in
 
 
@@ -267,4 +267,5 @@ def test_a_run_of_alarms_is_not_broken_by_rows_left_out(tmp_path):
     frame = factors(400, 5)
     frame.iloc[100:112] += [30, -30, 30, 30, -30]
     result = study(tmp_path, frame, method="robust", exclude=[106], confidence=0.999)
-    assert alarm_count(result.analysis).endswith("A run of 11 begins at row 101.")
+    words = "A change begins at row 101: 100% of the rows up to row 112 are beyond a limit"
+    assert words in alarm_count(result.analysis)

@@ -31,3 +31,29 @@ def test_a_model_goes_on_scoring_batches_until_told_to_fit(workbench):
     workbench.upload(file("tuesday.csv", WIDE[5:12].to_csv()))
     assert "of 7 new rows" in workbench.page.locator("#alarm-count").inner_text()
     assert workbench.click("Fit these rows instead").finding.startswith("7 rows, 40 variables")
+
+
+def test_a_model_is_left_only_on_request(workbench):
+    workbench.upload(file("wide.csv", WIDE.to_csv()))
+    model = file("model.json", workbench.export("Model").path().read_bytes())
+    workbench.upload([model, file("monday.csv", WIDE[:5].to_csv())])
+    workbench.upload(file("tuesday.csv", WIDE[5:12].rename(columns=str.upper).to_csv()))
+    assert "of 7 new rows" in workbench.page.locator("#alarm-count").inner_text()
+    assert "lacks 40 of the model's 40" in workbench.upload(file("b.csv", TABLE_B)).alert
+    assert workbench.finding.startswith("A saved model of 24 rows")
+    assert workbench.click("Leave the model, and fit this file").finding.startswith("6 rows")
+
+
+def test_a_project_brings_back_each_plots_choices_and_the_selection(workbench):
+    workbench.open("?example=iris&biplot.x=2&rows=42")
+    project = file("iris.pca", workbench.export("Project").path().read_bytes())
+    workbench.open("?example=wine").upload(project)
+    assert workbench.card("biplot").locator(".xtitle").text_content().startswith("PC3")
+    assert workbench.page.locator("#selection strong").inner_text() == "F042 selected"
+
+
+def test_a_double_click_applies_a_fix_once(workbench):
+    skewed = np.exp(factors(200, 8) / 2).round(3) + 1.001
+    workbench.upload(file("amounts.csv", skewed.to_csv(index=False)))
+    workbench.page.get_by_role("button", name="Take logs").dblclick()
+    assert workbench.settle().finding.startswith("200 rows, 8 variables, logarithm, standardised")

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 from pytest import approx
@@ -93,3 +95,36 @@ def test_a_row_without_scores_is_not_explained_by_another(workbench):
     workbench.card("row-tables").get_by_role("gridcell", name="P004").click()
     workbench.settle().click("Is it odd?")
     expect(workbench.card("row-causes")).to_contain_text("P004 has no scores")
+
+
+def test_turning_the_cloud_selects_nothing_but_a_click_does(workbench):
+    workbench.open("?example=digits&rows=1.2.3")
+    graph, mouse = workbench.graph("scores-3d"), workbench.page.mouse
+    graph.evaluate("(graph) => graph.scrollIntoView({block: 'center'})")
+    box = graph.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    eye = "(graph) => graph._fullLayout.scene._scene.getCamera().eye"
+
+    def point_at_a_row():
+        for step in range(40):
+            mouse.move(x - 60 + 3 * step, y - 40)
+            workbench.page.wait_for_timeout(100)
+            if graph.locator(".hovertext").count():
+                return
+        raise AssertionError("No row is under the pointer.")
+
+    before = graph.evaluate(eye)
+    point_at_a_row()
+    mouse.down()
+    workbench.page.wait_for_timeout(300)
+    mouse.move(x + 150, y, steps=6)
+    mouse.up()
+    assert workbench.settle().page.locator("#selection strong").inner_text() == "3 rows selected"
+    turned = graph.evaluate(eye)
+    assert turned != approx(before, abs=0.1)
+    point_at_a_row()
+    mouse.down()
+    workbench.page.wait_for_timeout(300)
+    mouse.up()
+    expect(workbench.page.locator("#selection strong")).to_have_text(re.compile(r"D\d+ selected"))
+    assert workbench.settle() and graph.evaluate(eye) == approx(turned, abs=0.05)

@@ -2,7 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from components.links import follow_link, link_to
-from components.state import Files, packed_rows
+from components.state import Files
+from pca_analysis.view_state import packed_rows, unpacked_rows
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,7 @@ def test_nothing_uploaded_has_a_link():
         assert link_to(replace(state, files=files)) == ""
 
 
-def test_a_link_to_a_lesson_names_the_selected_row():
-    state = replace(follow_link("?example=wafers&tab=learn"), selection=packed_rows([4], 10))
-    assert follow_link(link_to(state)).options == {"learn": {"row": 5}}
+@pytest.mark.parametrize("rows", [[4], [0, 9, 120], range(0, 150, 3)])
+def test_a_link_keeps_the_selection(rows):
+    state = replace(follow_link("?example=iris&tab=outliers"), selection=packed_rows(list(rows)))
+    assert unpacked_rows(follow_link(link_to(state)).selection, 150).tolist() == list(rows)

@@ -1,5 +1,7 @@
 import json
+import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from pca_analysis.exports.project_file import VERSION, is_project, unpack_projec
 from pca_analysis.pipeline import run
 from pca_analysis.summary import summary_record
 from pca_analysis.tables import build_table
+from pca_analysis.view_state import ViewState, packed_rows
 from pca_core.errors import InputError
 from tests.analysis.exports.studies import measured, measurements, source, study_of
 
@@ -91,6 +94,30 @@ def test_the_missing_codes_of_another_release_are_kept(cells, guessed, missing, 
     assert reopened(project, tmp_path).analysis.fit.missing_cells == missing
 
 
+def test_a_project_and_its_report_show_what_was_on_the_page(tmp_path):
+    views = ViewState({"biplot": {"x": 2, "outline": "hull"}}, packed_rows([6]))
+    again = reopened(saved(replace(measured(tmp_path), views=views), tmp_path), tmp_path)
+    assert again.views == views
+    cli.main(["run", str(tmp_path / "saved.pca"), "--out", str(tmp_path / "report.html")])
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    biplot = json.loads(re.search(r'id="figures">(.*?)</script>', page)[1])["figures"]["biplot"]
+    assert biplot["layout"]["xaxis"]["title"]["text"].startswith("PC3")
+    assert "Convex hull" in [trace.get("name") for trace in biplot["data"]]
+    assert re.search("(Yes|No), s6 is", page)
+
+
+@pytest.mark.parametrize("name", ["gaps", "limits", "scored"])
+def test_a_project_of_version_1_keeps_its_choices(name, tmp_path):
+    """Each was saved by the first release with its defaults, beside the table that it gave."""
+    found = build_table(
+        reopened(source(FORMATS / f"project-1-{name}.pca"), tmp_path).analysis, "prepared"
+    )
+    stored = pd.read_csv(FORMATS / f"project-1-{name}.csv", index_col=0)
+    used = stored["status"].str.match("fitted|new").to_numpy()
+    assert (found["status"].str.match("fitted|new") == used).all()
+    np.testing.assert_allclose(found.iloc[used, :-1], stored.iloc[used, :-1], atol=1e-5)
+
+
 def test_a_name_in_the_file_does_not_choose_where_it_is_unpacked(tmp_path):
     project = saved(measured(tmp_path), tmp_path)
     rewrite(project, lambda manifest: manifest["files"].update(data="../escaped.csv"))
@@ -123,7 +150,7 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
     for place in [*range(60), *range(60, len(whole), 37), *range(len(whole) - 140, len(whole))]:
         project.path.write_bytes(whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
         try:
-            inputs, settings = unpack_project(project, tmp_path)
+            inputs, settings, _ = unpack_project(project, tmp_path)
         except InputError:
             refused += 1
         else:

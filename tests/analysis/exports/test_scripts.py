@@ -109,6 +109,12 @@ FROM_THE_FILE = {
 }
 FROM_THE_PREPARED_TABLE = {
     "iterative PCA": {"gaps": 8, "mass": "weight", "exclude": [2]},
+    "allowing for them": {
+        "gaps": 8,
+        "method": "robust",
+        "scaling": "robust",
+        "convention": "factominer",
+    },
     "Savitzky-Golay": {"transform": ["derivative1"], "window": 5, "scaling": "center"},
     "robust method": {"method": "robust", "convention": "sklearn", "column_weights": [["a", 2]]},
     "weighted medians": {"scaling": "robust", "mass": "weight"},
@@ -156,6 +162,13 @@ def test_a_workbook(extension, tmp_path, execute):
     measurements(gaps=1).to_excel(tmp_path / "data.xlsx", sheet_name='it\'s "µ"')
     prepared = "own reader" if extension == ".m" else None
     check(study_of(source(tmp_path / "data.xlsx")), tmp_path / f"s{extension}", execute, prepared)
+
+
+def test_a_wide_table_with_gaps(extension, tmp_path, execute):
+    table = measurements([f"v{j}" for j in range(50)], gaps=12)
+    study = measured(tmp_path, table, convention="sklearn", column_weights=[["v1", 3]])
+    assert study.analysis.model.lacking_variance > 0
+    check(study, tmp_path / f"repeat{extension}", execute, "allowing for them")
 
 
 def test_a_transposed_file(extension, tmp_path, execute):

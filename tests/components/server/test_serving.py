@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import requests
 
 from components.server.serving import serve
 from pca_core.errors import InputError
@@ -97,3 +98,13 @@ def test_a_write_that_fails_while_spooling_is_reported_as_a_full_disk():
         assert response.status_code == 507 and "disk is full" in response.json()["error"]
         assert not any((server.data_dir / "uploads").iterdir())
         assert visitor.upload(b"1,2").ok
+
+
+def test_work_stops_when_its_client_leaves():
+    with running_server(command=COMMAND) as server:
+        visitor = Visitor(server.url)
+        visitor.get("")
+        with pytest.raises(requests.ReadTimeout):  # which closes the connection
+            visitor.get("work?tab=a&name=endless", timeout=2)
+        assert (server.data_dir / "jobs").exists()
+        wait_until(lambda: visitor.get("progress?tab=a").json() == {}, seconds=10)
