@@ -1,38 +1,6 @@
-"""PCA Workbench: serve the dashboard, or hand over to the command line."""
+"""PCA Workbench in a clone: `python app.py` does what the installed `pca-workbench` does."""
 
-import gc
-import os
-import sys
-from importlib import import_module
-from types import ModuleType
-
-from pca_core.errors import InputError
-
-
-def main() -> None:
-    arguments = sys.argv[1:]
-    try:
-        _entry_point(arguments).main(arguments)
-    except InputError as error:
-        sys.exit(f"error: {' '.join(str(error).splitlines())}")
-    except BrokenPipeError:  # as in `pca-workbench run ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        sys.exit(f"error: {error.filename or 'The system says'}: {error.strerror or error}.")
-    except KeyboardInterrupt:
-        sys.exit(130)
-
-
-def _entry_point(arguments: list[str]) -> ModuleType:
-    """Only the half that is needed is imported: Dash alone takes longer than a small run."""
-    page = f"{__package__}.components.main" if __package__ else "components.main"
-    # Modules live until the end, so searching them for garbage, then or at exit, is wasted time.
-    gc.disable()
-    module = import_module("pca_analysis.cli" if arguments[:1] in (["run"], ["apply"]) else page)
-    gc.freeze()
-    gc.enable()
-    return module
-
+from pca_workbench.command import main
 
 if __name__ == "__main__":
     main()

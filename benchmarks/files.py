@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import read_dataset
-from pca_analysis.settings import ReadSettings
 from tests.servers import APP, ROOT
 
 from .inputs import table_file

@@ -8,11 +8,12 @@ from typing import Any, get_args
 
 import numpy as np
 
-from pca_analysis.choices import CHOICES
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.read_settings import ReadSettings
+from pca_analysis.data.settings import Settings
 from pca_analysis.exports import EXPORTS, download, table_download, write_output
-from pca_analysis.pipeline import Inputs, read_inputs, run
-from pca_analysis.settings import ReadSettings, Settings
+from pca_analysis.study.choices import CHOICES
+from pca_analysis.study.pipeline import Inputs, read_inputs, run
 from pca_analysis.tables import TABLES, build_table
 from pca_analysis.tables.rows import diagnostics_with_scores
 from pca_analysis.views import VIEWS

@@ -6,11 +6,11 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from pca_analysis.revision import revise
-from pca_analysis.settings import Role, entry
+from pca_analysis.data.settings import Role, entry
+from pca_analysis.study.revision import revise
+from pca_analysis.study.view_state import OptionValue, packed_rows
 from pca_analysis.tables import build_table
 from pca_analysis.tables.search import matching_lines
-from pca_analysis.view_state import OptionValue, packed_rows
 from pca_analysis.views import VIEWS
 from pca_analysis.views.lasso import rows_inside
 from pca_core.arrays import Ints

@@ -4,8 +4,9 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from pca_analysis.choices import CHOICES, ENTRIES, description
-from pca_analysis.settings import ReadSettings, Settings
+from pca_analysis.data.read_settings import ReadSettings
+from pca_analysis.data.settings import Settings
+from pca_analysis.study.choices import CHOICES, ENTRIES, description
 
 from .controls import dropdown, number, text
 

@@ -8,9 +8,9 @@ import pandas as pd
 from dash import MATCH, ClientsideFunction, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 
-from pca_analysis.notices import counted
-from pca_analysis.retention import recommendation
-from pca_analysis.settings import Role, entry
+from pca_analysis.data.notices import counted
+from pca_analysis.data.settings import Role, entry
+from pca_analysis.results.retention import recommendation
 from pca_analysis.tables import TABLES, build_table
 from pca_analysis.tables.components import interval_note
 from pca_analysis.tables.search import matching_lines, sorted_lines

@@ -3,11 +3,11 @@
 from dash import html
 from dash.development.base_component import Component
 
+from pca_analysis.data.notices import Notice, counted
 from pca_analysis.exports import EXPORTS
-from pca_analysis.labels import row_name
-from pca_analysis.notices import Notice, counted
-from pca_analysis.pipeline import Study
-from pca_analysis.summary import finding
+from pca_analysis.model.labels import row_name
+from pca_analysis.results.summary import finding
+from pca_analysis.study.pipeline import Study
 from pca_analysis.views.scene import Scene
 
 from .controls import action, button, setting

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from pca_analysis.data.settings import PART_OF, Settings, entry
 from pca_analysis.examples import EXAMPLES
-from pca_analysis.settings import PART_OF, Settings, entry
-from pca_analysis.view_state import packed_rows, unpacked_rows
+from pca_analysis.study.view_state import packed_rows, unpacked_rows
 
 from .state import Files, State
 

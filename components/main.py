@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import dash
 
-from pca_analysis.flags import Parser
+from pca_workbench.flags import Parser
 
 from . import downloads, grids, learn, page, plots
 from .controls import register_controls

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from pca_analysis.dataset import Dataset, Source
-from pca_analysis.exports.model_file import is_model, read_model
-from pca_analysis.exports.project_file import is_project, unpack_project
-from pca_analysis.pipeline import Inputs, read_inputs
-from pca_analysis.roles import first_having, having
-from pca_analysis.settings import ReadSettings
+from pca_analysis.data.dataset import Dataset, Source
+from pca_analysis.data.read_settings import ReadSettings
+from pca_analysis.data.roles import first_with_role, with_role
+from pca_analysis.study.model_file import is_model, read_model
+from pca_analysis.study.pipeline import Inputs, read_inputs
+from pca_analysis.study.project_file import is_project, unpack_project
 from pca_core.errors import InputError
 
 from .server.uploads import open_upload, save_upload, sent_name
@@ -42,7 +42,7 @@ def opened_together(larger: str, smaller: str) -> State:
             return State(Files(data=rows, model=model), tab="outliers")
     with suppress(InputError):  # the pipeline will say which file is at fault
         if open_upload(larger).path.stat().st_size < _LARGEST_SHEET_BYTES:
-            counts = [len(having(_read(token).roles, "variable")) for token in (larger, smaller)]
+            counts = [len(with_role(_read(token).roles, "variable")) for token in (larger, smaller)]
             if not counts[0] or (3 * counts[0] <= counts[1] and _has_groups(_read(larger))):
                 larger, smaller = smaller, larger
     return State(Files(data=larger, metadata=smaller))
@@ -54,9 +54,9 @@ def is_sample_sheet(token: str, state: State) -> bool:
         return False
     try:
         sheet = _read(token)
-        variables = len(having(sheet.roles, "variable"))
+        variables = len(with_role(sheet.roles, "variable"))
         # Ids that are numbers match by chance, as between any two tables with a row counter.
-        named = first_having(sheet.roles, "id") in sheet.text and _has_groups(sheet)
+        named = first_with_role(sheet.roles, "id") in sheet.text and _has_groups(sheet)
         if variables and not (
             named and _FAR_MORE * variables <= len(study_of(state).analysis.fit.dataset.numeric)
         ):

@@ -8,8 +8,8 @@ from dash import ALL, ClientsideFunction, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 from msgspec.structs import astuple, replace
 
-from pca_analysis.limits import limits
-from pca_analysis.settings import entry
+from pca_analysis.data.limits import limits
+from pca_analysis.data.settings import entry
 from pca_analysis.views.points import has_long_legend
 from pca_core.errors import InputError
 

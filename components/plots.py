@@ -6,7 +6,7 @@ import dash
 from dash import MATCH, ClientsideFunction, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from pca_analysis.settings import entry
+from pca_analysis.data.settings import entry
 from pca_analysis.views import VIEWS
 from pca_analysis.views.theme import CONFIG, figure
 from pca_core.errors import InputError

@@ -3,12 +3,13 @@
 from dash import html
 from dash.development.base_component import Component
 
-from pca_analysis.choices import CHOICES
-from pca_analysis.labels import colour_columns, default_colour
-from pca_analysis.notices import counted
-from pca_analysis.pipeline import Study
-from pca_analysis.preparation import STEPS, wavelengths
-from pca_analysis.retention import recommended_components
+from pca_analysis.data.notices import counted
+from pca_analysis.data.wavelengths import wavelengths
+from pca_analysis.model.labels import colour_columns, default_colour
+from pca_analysis.preparation.steps import STEPS
+from pca_analysis.results.retention import recommended_components
+from pca_analysis.study.choices import CHOICES
+from pca_analysis.study.pipeline import Study
 
 from .controls import action, button, dropdown, number
 from .fields import choice_of, number_of

@@ -3,8 +3,8 @@
 from dash import html
 from dash.development.base_component import Component
 
+from pca_analysis.data.limits import limits
 from pca_analysis.examples import EXAMPLES, Example
-from pca_analysis.limits import limits
 
 from .controls import action, button
 

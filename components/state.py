@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from pca_analysis.data.settings import Settings, entry
 from pca_analysis.examples import EXAMPLES
-from pca_analysis.pipeline import Inputs, Study, run
-from pca_analysis.settings import Settings, entry
-from pca_analysis.view_state import Options, ViewState
+from pca_analysis.study.pipeline import Inputs, Study, run
+from pca_analysis.study.view_state import Options, ViewState
 from pca_analysis.views.scene import Scene
 from pca_core.errors import InputError
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from pca_analysis.labels import categories, group_columns
-from pca_analysis.pipeline import Study
-from pca_analysis.summary import alarm_count
+from pca_analysis.model.labels import categories, group_columns
+from pca_analysis.results.summary import alarm_count
+from pca_analysis.study.pipeline import Study
 from pca_analysis.views import VIEWS
 
 from .cards import LEARN

@@ -19,9 +19,9 @@ from cachetools import LRUCache
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from .dataset import Source
+from .data.dataset import Source
+from .data.limits import MEGABYTE, limits
 from .footprint import Footprint, is_record
-from .limits import MEGABYTE, limits
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

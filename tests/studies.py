@@ -5,10 +5,10 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.settings import Settings
 from pca_analysis.examples import EXAMPLES
-from pca_analysis.pipeline import Inputs, run
-from pca_analysis.settings import Settings
+from pca_analysis.study.pipeline import Inputs, run
 from pca_analysis.tables import build_table
 
 TABLE_B = "id,a,b,c\ns1,2,1,9\ns2,4,5,3\ns3,5,4,7\ns4,7,6,2\ns5,8,9,6\ns6,10,8,4\n"

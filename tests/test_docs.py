@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
-from pca_analysis import cli
+from pca_analysis.data.limits import Limits
+from pca_analysis.data.settings import PART_OF
 from pca_analysis.examples import DATA
-from pca_analysis.limits import Limits
-from pca_analysis.settings import PART_OF
 from pca_analysis.tables import TABLES
+from pca_workbench import cli
 from tests.servers import ROOT
 
 PAGES = {

@@ -6,7 +6,7 @@ from typing import Any
 import dash
 import flask
 
-from pca_analysis.limits import limits
+from pca_analysis.data.limits import limits
 
 from . import compression, failures, guards, jobs, uploads
 from .serving import serve

@@ -6,7 +6,7 @@ from cachetools import LRUCache
 from flask import Flask, Response, request
 from flask_compress import Compress
 
-from pca_analysis.limits import MEGABYTE
+from pca_analysis.data.limits import MEGABYTE
 
 from .guards import is_loopback
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from pca_analysis.limits import limits
+from pca_analysis.data.limits import limits
 
 if sys.platform != "win32":
     import fcntl

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import dash
 from flask import Flask, Response, g, jsonify, request
 
-from pca_analysis.limits import MEGABYTE, limits
+from pca_analysis.data.limits import MEGABYTE, limits
 
 MAX_CALLBACK_BYTES = 32 * MEGABYTE
 _OWNER_COOKIE = "pca_owner"

@@ -16,7 +16,7 @@ import orjson
 from flask import Blueprint, Response, jsonify, request
 
 from pca_analysis.cache import WAITING, Cancelled
-from pca_analysis.limits import limits
+from pca_analysis.data.limits import limits
 from pca_core.errors import InputError
 from pca_core.progress import watching
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 import dash
 from waitress.server import create_server
 
-from pca_analysis.limits import MEGABYTE, limits
+from pca_analysis.data.limits import MEGABYTE, limits
 from pca_core.errors import InputError
 
 from .failures import log_failure

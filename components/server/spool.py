@@ -15,7 +15,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import RequestEntityTooLarge
 
-from pca_analysis.limits import MEGABYTE, limits
+from pca_analysis.data.limits import MEGABYTE, limits
 
 from .uploads import TooLarge
 

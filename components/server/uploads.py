@@ -16,8 +16,8 @@ from typing import IO
 from flask import Blueprint, Response, jsonify, request
 
 from pca_analysis.cache import forget, remembered_paths
-from pca_analysis.dataset import Source
-from pca_analysis.limits import MEGABYTE, limits
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.limits import MEGABYTE, limits
 from pca_core.errors import InputError
 
 from .folders import files_in, folder, held, remove, remove_abandoned, remove_older

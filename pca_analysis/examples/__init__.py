@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..dataset import Source
+from ..data.dataset import Source
 
 DATA = Path(__file__).parent / "data"
 _SIMULATED = "Simulated for PCA Workbench."

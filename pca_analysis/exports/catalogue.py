@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..fit import Fit
+from ..model.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -18,15 +18,15 @@ class Export:
         """A saved model has no fit for a script to repeat, and a matrix cannot score rows."""
         if self.language:
             return fit.saved is None
-        return not (self.module == "model_file" and fit.dataset.is_matrix)
+        return not (self.module == "study.model_file" and fit.dataset.is_matrix)
 
 
 EXPORTS = {
-    ".xlsx": Export("Excel workbook", "_pca", module="workbook"),
-    ".html": Export("Report", "_pca", module="report"),
+    ".xlsx": Export("Excel workbook", "_pca", module="exports.workbook"),
+    ".html": Export("Report", "_pca", module="exports.report"),
     ".py": Export("Python script", "_pca", language="python"),
     ".R": Export("R script", "_pca", language="r"),
     ".m": Export("MATLAB or Octave script", "_pca", language="matlab"),
-    ".json": Export("Model, to score new rows", "_model", module="model_file"),
-    ".pca": Export("Project, with its data", "", module="project_file"),
+    ".json": Export("Model, to score new rows", "_model", module="study.model_file"),
+    ".pca": Export("Project, with its data", "", module="study.project_file"),
 }

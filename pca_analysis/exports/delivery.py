@@ -19,8 +19,8 @@ from .catalogue import EXPORTS, Export
 from .csv_file import write_csv
 
 if TYPE_CHECKING:  # the pipeline itself imports this package, to read model files
-    from ..dataset import Source
-    from ..pipeline import Study
+    from ..data.dataset import Source
+    from ..study.pipeline import Study
 
 Writer = Callable[[BinaryIO], object]
 
@@ -84,7 +84,7 @@ def _writers(
 ) -> Mapping[str, Writer]:
     """What writes each of the export's files, by name. A script finds its table in `folder`."""
     if not export.language:
-        return {name: partial(import_module(f".{export.module}", __package__).write, study)}
+        return {name: partial(import_module(f"pca_analysis.{export.module}").write, study)}
     from .scripts import script_writers
 
     return script_writers(study, export.language, folder / name, own_file)

@@ -8,8 +8,8 @@ import pandas as pd
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
-from ..analysis import Analysis
-from ..outliers import diagnose
+from ..results.analysis import Analysis
+from ..results.outliers import diagnose
 from ..tables import HEADINGS, TABLES, Table, build_table
 from ..tables.rows import alarm_rows
 

@@ -5,13 +5,13 @@ import numpy as np
 from pca_core.rotation import PROMAX_POWER
 from pca_core.scaling import SCALINGS
 
-from ..analysis import Analysis
-from ..censoring import censored_cells
-from ..fit import Fit, Recipe, Status
-from ..notices import counted, listed
-from ..preparation import STEPS
-from ..retention import recommended_components
-from ..roles import first_having
+from ..data.notices import counted, listed
+from ..data.roles import first_with_role
+from ..model.fit import Fit, Recipe, Status
+from ..preparation.censoring import censored_cells
+from ..preparation.steps import STEPS
+from ..results.analysis import Analysis
+from ..results.retention import recommended_components
 
 _SCALED = {
     "standardize": "centred and scaled to unit variance",
@@ -138,7 +138,7 @@ def _filling(fit: Fit) -> list[str]:
 def _fitting(fit: Fit) -> list[str]:
     model = fit.model
     sentences = [f"Variables were {_SCALED.get(model.scaling, SCALINGS[model.scaling].adjective)}."]
-    if column := None if fit.saved else first_having(fit.roles, "weight"):
+    if column := None if fit.saved else first_with_role(fit.roles, "weight"):
         sentences.append(f"Observations were weighted by {column}, rescaled to a mean of 1.")
     weights = zip(fit.variables, model.column_weights, strict=True)
     if weighted := [f"{weight:g} for {name}" for name, weight in weights if weight != 1]:

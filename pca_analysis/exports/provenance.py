@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ..pipeline import Study
+from ..study.pipeline import Study
 
 _FILES = {"data": "data", "metadata": "sample sheet", "new_rows": "new rows", "model": "model"}
 

@@ -11,12 +11,12 @@ from plotly.offline import get_plotlyjs
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..pipeline import Study
-from ..summary import finding
+from ..results.findings import component_meanings, other_findings
+from ..results.summary import finding
+from ..study.pipeline import Study
 from ..views import VIEWS, View, theme
 from ..views.scene import Drawing, Scene
 from .excerpts import excerpt
-from .findings import component_meanings, other_findings
 from .methods import methods_paragraph
 from .provenance import provenance
 from .templating import render

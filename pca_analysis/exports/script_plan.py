@@ -10,14 +10,14 @@ from pca_core.arrays import Floats, Ints
 from pca_core.incomplete import scaled_estimate
 from pca_core.moments import Moments
 
-from ..analysis import Analysis
-from ..conventions import variance_stretch
-from ..dataset import Dataset
-from ..fit import Fit, Status
-from ..labels import row_index
-from ..pipeline import Study
-from ..preparation import STEPS
-from ..roles import first_having
+from ..data.dataset import Dataset
+from ..data.roles import first_with_role
+from ..model.fit import Fit, Status
+from ..model.labels import row_index
+from ..preparation.steps import STEPS
+from ..results.analysis import Analysis
+from ..results.conventions import variance_stretch
+from ..study.pipeline import Study
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " "}
 _ENCODINGS = {"ascii": "utf-8", "utf-8": "utf-8", "utf-8-sig": "utf-8", "cp1252": "windows-1252"}
@@ -83,8 +83,8 @@ def from_own_file(fit: Fit) -> Plan:
         len(place),
         np.array([place[name] for name in preparation.inputs]),
         fit.model.scaling,
-        id_column=place.get(first_having(fit.roles, "id") or ""),
-        weight_column=place.get(first_having(fit.roles, "weight") or ""),
+        id_column=place.get(first_with_role(fit.roles, "id") or ""),
+        weight_column=place.get(first_with_role(fit.roles, "weight") or ""),
         has_header=bool(read.header_row),
         sheet=read.sheet,
         separator=_SEPARATORS[read.separator or "comma"],

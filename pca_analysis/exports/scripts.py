@@ -13,10 +13,10 @@ import numpy as np
 from pca_core.arrays import Ints
 from pca_core.scaling import MAD_TO_DEVIATION
 
-from ..notices import listed
-from ..pipeline import Study
-from ..preparation import STEPS
-from ..summary import finding
+from ..data.notices import listed
+from ..preparation.steps import STEPS
+from ..results.summary import finding
+from ..study.pipeline import Study
 from .csv_file import write_csv
 from .script_plan import Plan, from_own_file, from_prepared_table, obstacles, runs
 from .templating import render

@@ -12,8 +12,8 @@ from xlsxwriter.worksheet import Worksheet
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..pipeline import Study
-from ..summary import finding
+from ..results.summary import finding
+from ..study.pipeline import Study
 from ..tables import TABLES, Table, build_table
 from ..views import theme
 from .methods import methods_paragraph

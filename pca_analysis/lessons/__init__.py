@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from ..analysis import analyse
-from ..fitting import as_if_measured
+from ..model.fitting import as_if_measured
+from ..results.analysis import analyse
 from ..views.scene import Scene
 from . import compression, eigenfaces, idea, preserved, scaling, steps
 from .sheet import Sheet

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from pca_core import geometry
 from pca_core.arrays import Floats, Ints
 from pca_core.scaling import SCALINGS
 from pca_core.table import Table
 
-from ..analysis import Analysis
 from ..cache import remembered
-from ..fit import variable_covariances
-from ..settings import ResultSettings
+from ..data.settings import ResultSettings
+from ..model.fit import variable_covariances
+from ..results.analysis import Analysis
+from . import geometry
 
 
 @remembered

@@ -7,8 +7,8 @@ import numpy as np
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
-from ..fit import Fit
-from ..labels import row_ids
+from ..model.fit import Fit
+from ..model.labels import row_ids
 from ..views.sampling import scored_rows
 from ..views.scene import Scene
 

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from pca_core import geometry
 from pca_core.arrays import Floats, Ints
 
-from ..analysis import Analysis
 from ..cache import remembered
-from ..labels import row_ids
+from ..model.labels import row_ids
+from ..results.analysis import Analysis
 from ..views import theme
 from ..views.sampling import thinned
 from ..views.scene import Scene
-from . import basis, slides
+from . import basis, geometry, slides
 from .choosing import choose_row, component_counts, given_number, slider_components
 from .numerals import numeral
 from .sheet import Frame, Plot, Sheet, Slider

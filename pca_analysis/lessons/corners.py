@@ -4,8 +4,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..analysis import Analysis, principal_names
-from ..fit import Fit
+from ..model.fit import Fit
+from ..results.analysis import Analysis, principal_names
 from ..views.sampling import scored_rows
 from ..views.scene import Scene
 from .numerals import MOST_COLUMNS, MOST_ROWS, matrix

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from pca_core import geometry
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
-from ..analysis import fit_scores
-from ..fit import Fit
-from ..labels import categories, default_colour, row_ids
+from ..model.fit import Fit
+from ..model.labels import categories, default_colour, row_ids
+from ..results.analysis import fit_scores
 from ..views.scene import Scene
-from . import basis
+from . import basis, geometry
 from .choosing import choose_row, component_counts, given_number
 from .pictures import canvas_of, picture_size, possible_sizes
 from .sheet import Frame, Gallery, Picture, Sheet, Slider

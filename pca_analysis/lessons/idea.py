@@ -4,15 +4,15 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
-from pca_core.geometry import Line, principal_angle, scaled_cells
 from pca_core.scaling import SCALINGS
 
-from ..analysis import Analysis
+from ..results.analysis import Analysis
 from ..views import theme
 from ..views.sampling import thinned
 from ..views.scene import Scene
 from . import basis, slides
 from .choosing import choose_variable, given_number
+from .geometry import Line, principal_angle, scaled_cells
 from .numerals import numeral
 from .sheet import Frame, Plot, Sheet, Slider
 

@@ -12,7 +12,7 @@ from pca_core.errors import InputError
 from pca_core.scaling import column_summary
 
 from ..cache import remembered
-from ..fit import Fit
+from ..model.fit import Fit
 from ..views.scene import Scene
 
 _LONGEST_SIDE = 160

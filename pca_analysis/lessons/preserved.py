@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from pca_core import geometry
-
-from ..analysis import Analysis, principal_names
 from ..cache import remembered
+from ..results.analysis import Analysis, principal_names
 from ..views.sampling import thinned
 from ..views.scene import Scene
-from . import basis
+from . import basis, geometry
 from .numerals import from_logarithm, matrix, numeral
 from .sheet import Check, Matrix, Sheet
 

@@ -8,7 +8,7 @@ from pca_core.errors import InputError
 from pca_core.model import Model
 
 from ..cache import remembered
-from ..fit import Fit, variable_covariances
+from ..model.fit import Fit, variable_covariances
 from ..views import theme
 from ..views.scene import Scene
 from . import slides

@@ -3,16 +3,16 @@
 import numpy as np
 
 from pca_core.arrays import Floats, Ints
-from pca_core.geometry import score_covariance
 
-from ..analysis import Analysis, principal_names
-from ..labels import row_ids
-from ..notices import counted
+from ..data.notices import counted
+from ..model.labels import row_ids
+from ..results.analysis import Analysis, principal_names
 from ..views import theme
 from ..views.sampling import scored_rows
 from ..views.scene import Scene
 from . import basis, slides
 from .corners import by_component, choose_component, first_rows, summed_rows
+from .geometry import score_covariance
 from .numerals import MOST_COLUMNS, MOST_ROWS, matrix, numeral
 from .sheet import Matrix, Plot, Sheet
 

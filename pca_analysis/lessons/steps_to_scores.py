@@ -3,17 +3,17 @@
 import numpy as np
 
 from pca_core.arrays import Floats
-from pca_core.geometry import scaled_cells
 from pca_core.scaling import SCALINGS
 
-from ..analysis import Analysis, principal_names
-from ..conventions import data_stretch
-from ..labels import row_ids
-from ..notices import counted
+from ..data.notices import counted
+from ..model.labels import row_ids
+from ..results.analysis import Analysis, principal_names
+from ..results.conventions import data_stretch
 from ..views.scene import Scene
 from . import basis
 from .choosing import choose_row
 from .corners import by_component, choose_component, first_rows, first_variables, summed_rows
+from .geometry import scaled_cells
 from .numerals import MOST_COLUMNS, MOST_ROWS, as_typed, corner_note, matrix, numeral
 from .sheet import Matrix, Sheet
 

@@ -8,22 +8,15 @@ import pyarrow.compute as pc
 
 from pca_core.arrays import Mask
 
-from ..dataset import Dataset
-from ..notices import Notice, listed
-from .blocks import PANDAS_MISSING, Piece, Plan
+from ..data.dataset import Dataset
+from ..data.notices import Notice, listed
+from .blocks import PANDAS_MISSING, ParsePlan, Piece
 from .cells import Grid
 from .layout import Layout
-from .table import (
-    Table,
-    categorical,
-    left_out,
-    numbered_names,
-    quoted,
-    unique_names,
-)
+from .table import RawTable, categorical, left_out, numbered_names, quoted, unique_names
 
 
-def assembled(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) -> Table:
+def assembled(grid: Grid, layout: Layout, plan: ParsePlan, body: Piece, plain: bool) -> RawTable:
     text = _text_columns(body, plan)
     used = np.ones(len(layout.names), bool)
     for place, column in text.items():
@@ -71,10 +64,10 @@ def assembled(grid: Grid, layout: Layout, plan: Plan, body: Piece, plain: bool) 
     )
     subheadings = tuple(np.array(row + [""] * len(used), object)[places].tolist() for row in under)
     named = layout.header is not None
-    return Table(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
+    return RawTable(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
 
 
-def _text_columns(body: Piece, plan: Plan) -> dict[int, pd.Categorical]:
+def _text_columns(body: Piece, plan: ParsePlan) -> dict[int, pd.Categorical]:
     others = np.flatnonzero(~plan.numeric).tolist()
     columns = {}
     for index, place in enumerate(others):
@@ -126,7 +119,7 @@ def _table_beside(layout: Layout, used: Mask) -> list[Notice]:
     return []
 
 
-def _ragged(body: Piece, plan: Plan) -> tuple[Notice, ...]:
+def _ragged(body: Piece, plan: ParsePlan) -> tuple[Notice, ...]:
     lost = "count as missing, since they may stand in the wrong columns"
     return tuple(
         Notice(

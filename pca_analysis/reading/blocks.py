@@ -15,7 +15,7 @@ from pca_core.arrays import Floats, Ints, Mask
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..dataset import BelowLimit
+from ..data.dataset import BelowLimit
 from .cells import Block, Cells, Lines
 from .clean import read_clean
 from .decimals import Style
@@ -33,7 +33,7 @@ _REMARK = re.compile(r"^[#*`]|^//|^--|: |:$|\S+ \S+ \S+ \S")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ParsePlan:
     """How every block is to be read."""
 
     names: Sequence[str]
@@ -59,7 +59,7 @@ class Piece:
     next_table: Sequence[str] = ()  # its first line, if another table ends this one here
 
 
-def read_pieces(blocks: Iterable[Block], plan: Plan) -> Iterator[Piece]:
+def read_pieces(blocks: Iterable[Block], plan: ParsePlan) -> Iterator[Piece]:
     """In order, with only a few blocks in memory at a time."""
     waiting: deque[Future[Piece]] = deque()
     with ThreadPoolExecutor(THREADS) as pool:
@@ -72,7 +72,7 @@ def read_pieces(blocks: Iterable[Block], plan: Plan) -> Iterator[Piece]:
             yield waiting.popleft().result()
 
 
-def _read_rows(rows: Lines | Callable[[], Cells], plan: Plan) -> Piece:
+def _read_rows(rows: Lines | Callable[[], Cells], plan: ParsePlan) -> Piece:
     if not isinstance(rows, Lines):
         return _read_block(rows(), plan)
     one_style = (plan.style.columns[plan.numeric] == plan.style.comma).all()
@@ -83,7 +83,7 @@ def _read_rows(rows: Lines | Callable[[], Cells], plan: Plan) -> Piece:
     return Piece(*clean, Unreadable(), BelowLimit(none, none, np.empty(0)), [], none, none, True)
 
 
-def _read_block(cells: Cells, plan: Plan) -> Piece:
+def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
     width = len(plan.numeric)
     rows = np.arange(len(cells))
     if not (cells.filled.all() and cells.widths.all()):
@@ -136,7 +136,7 @@ def _read_block(cells: Cells, plan: Plan) -> Piece:
     )
 
 
-def _values(grid: Cells, plan: Plan) -> tuple[Floats, Kinds, bool]:
+def _values(grid: Cells, plan: ParsePlan) -> tuple[Floats, Kinds, bool]:
     """Of the numeric columns alone; and whether all their numbers were bare of signs."""
     wanted = np.tile(plan.numeric, len(grid))
     comma = wanted & np.tile(plan.style.columns, len(grid))
@@ -164,7 +164,7 @@ def _match_percentages(values: Floats, grid: Cells, typed: Mask, width: int) -> 
             cells[written] /= 100
 
 
-def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: Plan) -> list[int]:
+def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: ParsePlan) -> list[int]:
     """Which of `rows` are comments, footnotes or the header again, rather than samples."""
     width = len(plan.numeric)
     numbers = np.einsum("ij->i", kinds == Kind.NUMBER, dtype=np.int32)

@@ -12,30 +12,25 @@ import pyarrow.compute as pc
 from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 
-from ..dataset import BelowLimit
-from ..notices import Fix, Notice
-from ..settings import ReadSettings
+from ..data.dataset import BelowLimit
+from ..data.notices import Fix, Notice
+from ..data.read_settings import ReadSettings
 from . import vocabulary
 from .assembly import assembled
-from .blocks import Piece, Plan, read_pieces
+from .blocks import ParsePlan, Piece, read_pieces
 from .cells import Cells, Grid
 from .decimals import guess_style, revised_style
 from .layout import Layout, find_layout
 from .numbers import Kind, read_either_style
 from .size import check_cells
-from .table import (
-    Table,
-    Unreadable,
-    noting,
-    quoted,
-)
+from .table import RawTable, Unreadable, quoted, with_notices
 from .totals import without_totals
 from .units import find_units, without_units
 
 SAMPLED_CELLS = 40_000
 
 
-def read_grid(grid: Grid, settings: ReadSettings) -> Table:
+def read_grid(grid: Grid, settings: ReadSettings) -> RawTable:
     separator = grid.understood.separator
     layout = find_layout(grid.head, msgspec.structs.replace(settings, separator=separator))
     width = len(layout.names)
@@ -48,9 +43,9 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
     numeric, coded = _column_types(sample, layout, settings)
     style = guess_style(sample, numeric, separator, settings)
     aligned = separator == "spaces" and not layout.triangular
-    plan = Plan(layout.names, numeric, style, settings.missing_codes, aligned, units)
+    plan = ParsePlan(layout.names, numeric, style, settings.missing_codes, aligned, units)
 
-    def read(plan: Plan) -> Piece:
+    def read(plan: ParsePlan) -> Piece:
         pieces = read_pieces(chain([(lambda: start, 0.0)], grid.rest()), plan)
         return _joined(pieces, grid.most_rows - layout.first, int(plan.numeric.sum()))
 
@@ -73,7 +68,7 @@ def read_grid(grid: Grid, settings: ReadSettings) -> Table:
             f"The row {quoted(' '.join(layout.names))} is taken as the column names.",
             fixes=(Fix("Read it as a sample", {"header_row": 0}),),
         )
-        return replace(table, dataset=noting(table.dataset, notice))
+        return replace(table, dataset=with_notices(table.dataset, notice))
     return table
 
 
@@ -98,7 +93,7 @@ def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tupl
     return numeric & ~coded, coded
 
 
-def _revised_types(body: Piece, plan: Plan) -> Mask:
+def _revised_types(body: Piece, plan: ParsePlan) -> Mask:
     """A column is numeric unless, over all its rows, it has more words than numbers."""
     numeric = plan.numeric.copy()
     places, others = np.flatnonzero(plan.numeric), np.flatnonzero(~plan.numeric)

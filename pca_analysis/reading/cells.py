@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pca_core.arrays import Ints, Mask
 
-from ..settings import ReadSettings
+from ..data.read_settings import ReadSettings
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Mask
 
-from ..dataset import Dataset
-from ..settings import Role
+from ..data.dataset import Dataset
+from ..data.settings import Role
 from . import vocabulary
 
 Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"

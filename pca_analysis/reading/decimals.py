@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 
 from pca_core.arrays import Floats, Mask
 
-from ..notices import Fix, Notice
-from ..settings import ReadSettings
+from ..data.notices import Fix, Notice
+from ..data.read_settings import ReadSettings
 from .cells import Cells
 from .numbers import Kind, read_numbers
 from .table import Unreadable, quoted

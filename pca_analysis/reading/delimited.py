@@ -12,13 +12,13 @@ import numpy as np
 
 from pca_core.errors import InputError
 
-from ..settings import ReadSettings
+from ..data.read_settings import ReadSettings
 from .body import read_grid
 from .cells import Block, Cells, Grid, Lines
 from .numbers import Kind, read_either_style
 from .size import check_cells
 from .splitting import GAPS, WIDE_GAPS, split
-from .table import Table
+from .table import RawTable
 
 Separator = Literal["comma", "semicolon", "tab", "pipe", "spaces"]
 SEPARATORS: dict[str, Separator] = {
@@ -41,7 +41,7 @@ LINES_IN_A_CELL = 200
 LONGEST_LABEL = 100
 
 
-def read_text(file: IO[bytes], settings: ReadSettings) -> Table:
+def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
     size, most_rows, sample = _survey(file)
     encoding = settings.encoding or _encoding(sample)
     with _decoded(file, encoding) as stream:

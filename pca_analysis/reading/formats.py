@@ -13,20 +13,20 @@ from typing import IO
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..notices import listed
-from ..settings import ReadSettings
+from ..data.notices import listed
+from ..data.read_settings import ReadSettings
 from .delimited import read_text
 from .parquet import read_parquet
 from .pictures import is_picture, read_pictures
 from .size import check_bytes
-from .table import Table
+from .table import RawTable
 from .workbooks import read_ods, read_xls, read_xlsx
 
-Reader = Callable[[IO[bytes], ReadSettings], Table]
+Reader = Callable[[IO[bytes], ReadSettings], RawTable]
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 
 
-def read_table(file: IO[bytes], settings: ReadSettings, packed: bool = False) -> Table:
+def read_table(file: IO[bytes], settings: ReadSettings, packed: bool = False) -> RawTable:
     """`packed` says that the file came out of an archive, so may not be one."""
     check_bytes(file.seek(0, os.SEEK_END))
     file.seek(0)
@@ -61,12 +61,12 @@ def _workbook_reader(file: IO[bytes]) -> Reader | None:
     return next((read for part, read in ZIPPED_FORMATS.items() if part in names), None)
 
 
-def _read_gzip(file: IO[bytes], settings: ReadSettings) -> Table:
+def _read_gzip(file: IO[bytes], settings: ReadSettings) -> RawTable:
     with gzip.open(file) as stream:
         return _read_unpacked(stream.read, settings)
 
 
-def _read_zip(file: IO[bytes], settings: ReadSettings) -> Table:
+def _read_zip(file: IO[bytes], settings: ReadSettings) -> RawTable:
     with zipfile.ZipFile(file) as archive:
         members = [name for name in archive.namelist() if _is_content(name)]
         pictures = [name for name in members if _holds_picture(archive, name)]
@@ -93,7 +93,7 @@ def _holds_picture(archive: zipfile.ZipFile, name: str) -> bool:
         return is_picture(member.read(16))
 
 
-def _read_unpacked(read: Callable[[int], bytes], settings: ReadSettings) -> Table:
+def _read_unpacked(read: Callable[[int], bytes], settings: ReadSettings) -> RawTable:
     with tempfile.TemporaryFile() as unpacked:
         while block := read(1 << 22):
             check_bytes(unpacked.tell() + len(block))

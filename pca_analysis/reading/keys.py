@@ -7,8 +7,8 @@ import numpy as np
 
 from pca_core.arrays import Ints
 
-from ..dataset import Dataset
-from ..notices import Notice, counted, listed
+from ..data.dataset import Dataset
+from ..data.notices import Notice, counted, listed
 from . import vocabulary
 from .table import number_label
 

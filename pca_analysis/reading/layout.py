@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from pca_core.arrays import Floats, Ints, Mask
 from pca_core.errors import InputError
 
-from ..settings import ReadSettings
+from ..data.read_settings import ReadSettings
 from . import vocabulary
 from .cells import Cells
 from .numbers import Kind, Kinds, read_either_style

@@ -6,13 +6,14 @@ import numpy as np
 
 from pca_core.errors import InputError
 
-from ..dataset import Dataset
-from ..notices import Fix, Notice
-from ..settings import ReadSettings, Role
-from .table import Table, noting, understanding, unique_names
+from ..data.dataset import Dataset
+from ..data.notices import Fix, Notice
+from ..data.read_settings import ReadSettings
+from ..data.settings import Role
+from .table import RawTable, understanding, unique_names, with_notices
 
 
-def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
+def as_matrix(table: RawTable, settings: ReadSettings) -> Dataset | None:
     """The table as a matrix, if it is symmetric or is one triangle of a symmetric matrix."""
     if settings.content == "samples":
         return None
@@ -48,10 +49,10 @@ def as_matrix(table: Table, settings: ReadSettings) -> Dataset | None:
         f"{'correlation' if correlations else 'covariance'} matrix; there are no scores.",
         fixes=(Fix("Read the rows as samples", {"content": "samples"}),),
     )
-    return noting(dataset, notice)
+    return with_notices(dataset, notice)
 
 
-def near_matrix_notices(table: Table, settings: ReadSettings) -> list[Notice]:
+def near_matrix_notices(table: RawTable, settings: ReadSettings) -> list[Notice]:
     """For a table that is no matrix, though its rows are named as its columns are."""
     dataset = table.dataset
     labels = next(iter(dataset.text.values()), None)

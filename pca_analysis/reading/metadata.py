@@ -8,26 +8,22 @@ import numpy as np
 
 from pca_core.errors import InputError
 
-from ..dataset import Dataset, Source
-from ..notices import Notice, listed
-from ..settings import ReadSettings, Role
-from .keys import (
-    chosen_key,
-    labels_of,
-    matched_rows,
-    matching_keys,
-    most_matches,
-    possible_ids,
-)
+from ..data.dataset import AnySource, Dataset
+from ..data.notices import Notice, listed
+from ..data.read_settings import ReadSettings
+from ..data.settings import Role
+from .keys import chosen_key, labels_of, matched_rows, matching_keys, most_matches, possible_ids
 from .orientation import turned_because
 from .read import interpreted, open_table, read_dataset
 from .roles import best_group_first, text_role
-from .table import noting, understanding, unique_names
+from .table import understanding, unique_names, with_notices
 
 SHEET_ROLES: dict[Role, Role] = {"variable": "supplementary", "id": "ignored"}
 
 
-def read_with_metadata(source: Source, metadata: Source | None, settings: ReadSettings) -> Dataset:
+def read_with_metadata(
+    source: AnySource, metadata: AnySource | None, settings: ReadSettings
+) -> Dataset:
     """Read a file and join its sample sheet, which also shows which way the samples run."""
     if metadata is None:
         return read_dataset(source, settings)
@@ -47,12 +43,12 @@ def read_with_metadata(source: Source, metadata: Source | None, settings: ReadSe
     return _joined(interpreted(table, source.name, settings), sheet, metadata)
 
 
-def join_metadata(dataset: Dataset, source: Source) -> Dataset:
+def join_metadata(dataset: Dataset, source: AnySource) -> Dataset:
     """Add the sheet's text columns as groups, and its numbers as supplementary variables."""
     return _joined(dataset, _read_sheet(source), source)
 
 
-def _other_sheet(data: Dataset, source: Source) -> Dataset | None:
+def _other_sheet(data: Dataset, source: AnySource) -> Dataset | None:
     """The first other sheet of the data's own workbook that holds its ids."""
     ids = {**possible_ids(data), "": data.numeric}
     for name in (it for it in data.sheets if it != data.understood.sheet):
@@ -62,7 +58,9 @@ def _other_sheet(data: Dataset, source: Source) -> Dataset | None:
     return None
 
 
-def _read_sheet(source: Source, header_row: int | None = None, sheet: str | None = None) -> Dataset:
+def _read_sheet(
+    source: AnySource, header_row: int | None = None, sheet: str | None = None
+) -> Dataset:
     settings = ReadSettings(
         header_row=header_row, sheet=sheet, samples_in="rows", content="samples"
     )
@@ -72,7 +70,7 @@ def _read_sheet(source: Source, header_row: int | None = None, sheet: str | None
         raise InputError(f"In the sample sheet {source.name}: {error}") from None
 
 
-def _joined(dataset: Dataset, sheet: Dataset, source: Source) -> Dataset:
+def _joined(dataset: Dataset, sheet: Dataset, source: AnySource) -> Dataset:
     if dataset.is_matrix:
         raise InputError("A matrix has no samples to describe; remove the sample sheet.")
     candidates = possible_ids(dataset)
@@ -130,4 +128,4 @@ def _joined(dataset: Dataset, sheet: Dataset, source: Source) -> Dataset:
         for notice in sheet.notices
         if notice.level == "warning"
     ]
-    return noting(replace(joined, roles=sheet_roles | own_roles), *faults, *doubts, *notices)
+    return with_notices(replace(joined, roles=sheet_roles | own_roles), *faults, *doubts, *notices)

@@ -8,11 +8,11 @@ import pyarrow as pa
 from pca_core.arrays import Floats, Ints
 from pca_core.scaling import extremes
 
-from ..dataset import Dataset
-from ..notices import Fix, Notice, counted
-from ..settings import ReadSettings
+from ..data.dataset import Dataset
+from ..data.notices import Fix, Notice, counted
+from ..data.read_settings import ReadSettings
 from .numbers import Kind, read_either_style
-from .table import noting, number_label
+from .table import number_label, with_notices
 
 NINES = [99.0, 99.9, 99.99, 999.0, 999.9, 999.99, 9999.0, 9999.9, 99999.0, 999999.0]
 LOW_CODES = [*(-nines for nines in NINES), -200.0, -888.0, -999.25, -1000.0, -32768.0]
@@ -41,7 +41,7 @@ def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
                     fixes=(Fix("Keep it as a value", {"guess_missing_codes": False}),),
                 )
                 guessed = (*dataset.guessed_codes, number_label(code))
-                dataset = replace(noting(dataset, notice), plain=False, guessed_codes=guessed)
+                dataset = replace(with_notices(dataset, notice), plain=False, guessed_codes=guessed)
     return dataset
 
 

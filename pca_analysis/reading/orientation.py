@@ -9,24 +9,24 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 
-from ..dataset import BelowLimit, Dataset
-from ..notices import Fix, Notice, listed
-from ..settings import ReadSettings
+from ..data.dataset import BelowLimit, Dataset
+from ..data.notices import Fix, Notice, listed
+from ..data.read_settings import ReadSettings
 from . import vocabulary
 from .layout import in_order
 from .table import (
-    Table,
+    RawTable,
     Unreadable,
     categorical,
-    noting,
     number_label,
     numbered_names,
     understanding,
     unique_names,
+    with_notices,
 )
 
 
-def oriented(table: Table, settings: ReadSettings) -> Table:
+def oriented(table: RawTable, settings: ReadSettings) -> RawTable:
     """The table with one sample a row."""
     if settings.samples_in == "columns":
         return _turned(table)
@@ -41,20 +41,20 @@ def oriented(table: Table, settings: ReadSettings) -> Table:
             "warning",
             (Fix("Samples are in columns", {"samples_in": "columns"}),),
         )
-        return replace(table, dataset=noting(table.dataset, notice))
+        return replace(table, dataset=with_notices(table.dataset, notice))
     return table
 
 
-def turned_because(table: Table, reason: str) -> Table:
+def turned_because(table: RawTable, reason: str) -> RawTable:
     table = _turned(table)
     notice = Notice(
         f"Each column of the file is taken as a sample, because {reason}.",
         fixes=(Fix("Samples are in rows", {"samples_in": "rows"}),),
     )
-    return replace(table, dataset=noting(table.dataset, notice))
+    return replace(table, dataset=with_notices(table.dataset, notice))
 
 
-def _proof(table: Table) -> str | None:
+def _proof(table: RawTable) -> str | None:
     dataset = table.dataset
     rows, columns = dataset.numbers.shape
     corner = dataset.columns[0]
@@ -83,7 +83,7 @@ def _proof(table: Table) -> str | None:
     return None
 
 
-def _hint(table: Table) -> str | None:
+def _hint(table: RawTable) -> str | None:
     dataset = table.dataset
     rows, columns = dataset.numbers.shape
     labelled = dataset.columns[0] in dataset.text
@@ -106,7 +106,7 @@ def _is_axis(values: Floats) -> bool:
     return not counts and abs(values[0]) > 2 * abs(steps[0])
 
 
-def _named_as_samples(table: Table) -> bool:
+def _named_as_samples(table: RawTable) -> bool:
     names = table.dataset.numeric[:40]
     matches = sum(bool(vocabulary.SAMPLE.fullmatch(vocabulary.words(name))) for name in names)
     return table.named and len(names) > 2 and matches > 0.7 * len(names)
@@ -124,7 +124,7 @@ def _rows_have_scales(dataset: Dataset) -> bool:
     return bool(between > 0.5 and between > 4 * within)
 
 
-def _annotations(table: Table) -> tuple[list[tuple[str, Sequence[str]]], Ints]:
+def _annotations(table: RawTable) -> tuple[list[tuple[str, Sequence[str]]], Ints]:
     """Rows of words, as a label and a cell for each numeric column; and which are in `numbers`."""
     dataset, cells = table.dataset, table.unreadable
     found: list[tuple[str, Sequence[str]]] = []
@@ -144,7 +144,7 @@ def _annotations(table: Table) -> tuple[list[tuple[str, Sequence[str]]], Ints]:
     return found, rows
 
 
-def _variable_names(table: Table) -> tuple[list[str] | None, int]:
+def _variable_names(table: RawTable) -> tuple[list[str] | None, int]:
     """The label of each row, and how many leading numeric columns that uses up."""
     dataset = table.dataset
     corner = dataset.columns[0]
@@ -164,7 +164,7 @@ def _describes_features(name: str) -> bool:
     return bool(vocabulary.FEATURE_DETAIL.fullmatch(vocabulary.words(name)))
 
 
-def _turned(table: Table) -> Table:
+def _turned(table: RawTable) -> RawTable:
     dataset = table.dataset
     labels, used = _variable_names(table)
     annotations, wordy = _annotations(table)
@@ -172,7 +172,7 @@ def _turned(table: Table) -> Table:
     if details:
         used += len(details)
         notice = Notice(f"Left out {listed(details)}: these describe the variables, not samples.")
-        dataset = noting(dataset, notice)
+        dataset = with_notices(dataset, notice)
     if len(dataset.numeric) <= used:
         raise InputError("The file has no columns of numbers to take as samples; use its rows.")
     kept = np.delete(np.arange(dataset.n_rows), wordy)
@@ -202,4 +202,4 @@ def _turned(table: Table) -> Table:
         below_limit=below,
         plain=False,
     )
-    return Table(turned, labels is not None, (), cells, table.ragged)
+    return RawTable(turned, labels is not None, (), cells, table.ragged)

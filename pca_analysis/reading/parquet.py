@@ -11,24 +11,24 @@ from pca_core.arrays import Floats
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..dataset import Dataset
-from ..notices import Notice, listed
-from ..settings import ReadSettings
+from ..data.dataset import Dataset
+from ..data.notices import Notice, listed
+from ..data.read_settings import ReadSettings
 from .numbers import Kind, read_numbers
 from .size import check_bytes, check_cells
-from .table import Table, Unreadable, categorical, unique_names
+from .table import RawTable, Unreadable, categorical, unique_names
 
 EXACT_INTEGERS = 2**53
 
 
-def read_parquet(file: IO[bytes], settings: ReadSettings) -> Table:
+def read_parquet(file: IO[bytes], settings: ReadSettings) -> RawTable:
     try:
         return _table(file, settings)
     except (pa.ArrowException, OSError, json.JSONDecodeError):
         raise InputError("The Parquet file is damaged or cut short; save it again.") from None
 
 
-def _table(file: IO[bytes], settings: ReadSettings) -> Table:
+def _table(file: IO[bytes], settings: ReadSettings) -> RawTable:
     from pyarrow.parquet import ParquetFile
 
     reader = ParquetFile(file)
@@ -55,10 +55,10 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
         report("Reading the file", start / len(flat))
         batch = reader.read(flat[start : start + step])
         for name, chunks in zip(names[start:], batch.columns, strict=False):
-            values = _numbers(chunks, settings)
+            values = column_numbers(chunks, settings)
             if values is None:
                 try:
-                    text[name] = categorical(_text(chunks), settings.missing_codes)
+                    text[name] = categorical(column_text(chunks), settings.missing_codes)
                 except pa.ArrowInvalid:  # bytes that are not text
                     left_out.append(name)
             else:
@@ -81,10 +81,10 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
         file_format="parquet",
         notices=notices,
     )
-    return Table(dataset, unreadable=infinite)
+    return RawTable(dataset, unreadable=infinite)
 
 
-def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:
+def column_numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:
     kind = column.type
     if pa.types.is_integer(kind) and abs(pc.max(column).as_py() or 0) > EXACT_INTEGERS:
         return None
@@ -94,7 +94,7 @@ def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:
         return np.asarray(column.cast(pa.string()).cast(pa.float64()))
     if not pa.types.is_dictionary(kind):
         return None
-    text = _text(column)  # numbers that were stored as text
+    text = column_text(column)  # numbers that were stored as text
     for cells in (text[:100], text):
         everything = np.ones(len(cells), bool)
         values, kinds, _ = read_numbers(
@@ -105,7 +105,7 @@ def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:
     return values
 
 
-def _text(column: pa.ChunkedArray) -> pa.Array:
+def column_text(column: pa.ChunkedArray) -> pa.Array:
     if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string():
         # A long value that is stored once may be used a million times.
         lengths = (pc.binary_length(it.dictionary).take(it.indices) for it in column.chunks)

@@ -11,10 +11,10 @@ from pca_core.arrays import Floats
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..dataset import Dataset
-from ..settings import Role
+from ..data.dataset import Dataset
+from ..data.settings import Role
 from .size import check_cells
-from .table import Table, categorical
+from .table import RawTable, categorical
 
 _SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0\0\0\0|RIFF....WEBP|"
@@ -28,7 +28,7 @@ def is_picture(start: bytes) -> bool:
     return _SIGNATURE.match(start) is not None
 
 
-def read_pictures(archive: zipfile.ZipFile, names: list[str]) -> Table:
+def read_pictures(archive: zipfile.ZipFile, names: list[str]) -> RawTable:
     names = sorted(names, key=_natural_order)
     first = _grey_levels(archive, names[0], len(names))
     height, width = first.shape
@@ -54,7 +54,7 @@ def read_pictures(archive: zipfile.ZipFile, names: list[str]) -> Table:
     pixels = tuple(f"y{y}x{x}" for y in range(1, height + 1) for x in range(1, width + 1))
     roles.update(dict.fromkeys(pixels, "variable"))
     columns, size = (*text, *pixels), (width, height)
-    return Table(
+    return RawTable(
         Dataset("", columns, pixels, numbers, text, roles, file_format="pictures", image_size=size)
     )
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..dataset import Dataset
-from ..notices import Fix, Notice, listed
-from ..settings import Role
+from ..data.dataset import Dataset
+from ..data.notices import Fix, Notice, listed
+from ..data.settings import Role
 from . import vocabulary
 from .codes import set_aside
 from .dates import CLOCK, DATE, find_times, looks_like
-from .table import UNNAMED, noting, quoted
+from .table import UNNAMED, quoted, with_notices
 
 _NUMBER = r"[-+]?\d+([.,]\d+)?"
 MEASUREMENT = re.compile(rf"{_NUMBER}( ?[^\W\d][\w/]{{0,5}}| ?°[CF])?")
@@ -31,7 +31,7 @@ def with_roles(dataset: Dataset, named: bool) -> Dataset:
     best = min(ids, key=lambda name: _id_rank(dataset, name), default=None)
     roles.update({name: "ignored" for name in ids if name != best})
     return replace(
-        noting(dataset, *_lost_numbers(dataset, roles), *_long_layout(dataset, roles)),
+        with_notices(dataset, *_lost_numbers(dataset, roles), *_long_layout(dataset, roles)),
         roles=best_group_first(roles, dataset),
         reasons={name: reason for name, (_, reason) in verdicts.items()},
         times=find_times(dataset.text),

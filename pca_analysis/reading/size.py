@@ -2,7 +2,7 @@
 
 from pca_core.errors import InputError
 
-from ..limits import limits
+from ..data.limits import limits
 
 
 def check_bytes(size: int) -> None:

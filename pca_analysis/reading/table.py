@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from pca_core.arrays import Ints
 
-from ..dataset import Dataset
-from ..notices import Notice, counted, listed
+from ..data.dataset import Dataset
+from ..data.notices import Notice, counted, listed
 from .numbers import INFINITY
 
 UNNAMED = "Unnamed: "
@@ -29,7 +29,7 @@ class Unreadable:
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     dataset: Dataset  # with no roles yet, and `numbers` still writable
     named: bool = True  # whether the column names come from the file
     subheadings: tuple[Sequence[str], ...] = ()  # rows between the header and the numbers
@@ -113,5 +113,5 @@ def understanding(dataset: Dataset, **guesses: Any) -> Dataset:
     return replace(dataset, understood=msgspec.structs.replace(dataset.understood, **guesses))
 
 
-def noting(dataset: Dataset, *notices: Notice) -> Dataset:
+def with_notices(dataset: Dataset, *notices: Notice) -> Dataset:
     return replace(dataset, notices=(*dataset.notices, *notices))

@@ -10,10 +10,10 @@ import pandas as pd
 
 from pca_core.arrays import Floats
 
-from ..dataset import BelowLimit, Dataset
-from ..notices import Fix, Notice
+from ..data.dataset import BelowLimit, Dataset
+from ..data.notices import Fix, Notice
 from . import vocabulary
-from .table import Table, Unreadable, left_out, noting, quoted
+from .table import RawTable, Unreadable, left_out, quoted, with_notices
 
 Summary = Callable[[Floats], np.floating]
 MOST_FOOT_ROWS = 12
@@ -44,7 +44,7 @@ SUMMARIES: dict[str, Summary] = {
 }
 
 
-def without_totals(table: Table) -> Table:
+def without_totals(table: RawTable) -> RawTable:
     """A row goes when it has both the label and the numbers of a summary, or is an exact sum."""
     dataset, numbers = table.dataset, table.dataset.numbers
     last = dataset.n_rows - 1
@@ -58,7 +58,7 @@ def without_totals(table: Table) -> Table:
             "warning",
             (Fix("Leave it out", {"+exclude": [dataset.n_rows]}),),
         )
-        return replace(table, dataset=noting(dataset, notice))
+        return replace(table, dataset=with_notices(dataset, notice))
     label, summary = _summary_label(table, 0)
     if summary is np.sum and last > 1 and _error(numbers[1:], numbers[0], np.sum) < 1:
         return _without(table, {0: label})
@@ -71,12 +71,12 @@ def without_totals(table: Table) -> Table:
     return table
 
 
-def _last_rows(table: Table) -> range:
+def _last_rows(table: RawTable) -> range:
     end = table.dataset.n_rows
     return range(max(end - MOST_FOOT_ROWS, 2), end)
 
 
-def _foot(table: Table) -> dict[int, str]:
+def _foot(table: RawTable) -> dict[int, str]:
     """SE, Max and Range also name samples, so the foot starts where its figures agree best."""
     numbers = table.dataset.numbers
     end = len(numbers)
@@ -104,7 +104,7 @@ def _stem(label: str) -> str:
     return re.sub(r"\d", "", label)
 
 
-def _after_each_group(table: Table) -> dict[int, str]:
+def _after_each_group(table: RawTable) -> dict[int, str]:
     """Rows such as 'North total', or a Mean and its SD under each group; then the foot."""
     numbers, end = table.dataset.numbers, table.dataset.n_rows
     foot = {}
@@ -124,7 +124,7 @@ def _after_each_group(table: Table) -> dict[int, str]:
     return found | dict(sorted(foot.items())) if found else {}
 
 
-def _group_means(table: Table, end: int) -> dict[int, str]:
+def _group_means(table: RawTable, end: int) -> dict[int, str]:
     """All or none, since Average may as well be a grade."""
     numbers, found, start = table.dataset.numbers, {}, 0
     for row in sorted(_rows_labelled(table, f"^(?:{MEAN})$", end)):
@@ -136,7 +136,7 @@ def _group_means(table: Table, end: int) -> dict[int, str]:
     return found
 
 
-def _rows_labelled(table: Table, pattern: str, end: int) -> dict[int, str]:
+def _rows_labelled(table: RawTable, pattern: str, end: int) -> dict[int, str]:
     return {
         row: str(column[row])
         for column in table.dataset.text.values()
@@ -179,7 +179,7 @@ def _only_the_last_has_no_label(dataset: Dataset) -> bool:
     return all(own[-1] < 0 for own in codes) and any((own < 0).sum() == 1 for own in codes)
 
 
-def _without(table: Table, labels: dict[int, str]) -> Table:
+def _without(table: RawTable, labels: dict[int, str]) -> RawTable:
     dataset, cells, below = table.dataset, table.unreadable, table.dataset.below_limit
     kept = np.ones(dataset.n_rows, bool)
     kept[list(labels)] = False
@@ -189,7 +189,9 @@ def _without(table: Table, labels: dict[int, str]) -> Table:
         stays = kept[below.rows]
         below = BelowLimit(new_row[below.rows[stays]], below.columns[stays], below.limits[stays])
     dataset = replace(
-        noting(dataset, *left_out([[label] for label in labels.values()], "of summary figures")),
+        with_notices(
+            dataset, *left_out([[label] for label in labels.values()], "of summary figures")
+        ),
         numbers=dataset.numbers[:count] if kept[:count].all() else dataset.numbers[kept],
         text={name: text[kept].remove_unused_categories() for name, text in dataset.text.items()},
         below_limit=below,
@@ -200,7 +202,7 @@ def _without(table: Table, labels: dict[int, str]) -> Table:
     return replace(table, dataset=dataset, unreadable=cells)
 
 
-def _labels(table: Table, row: int) -> list[tuple[str, pd.Categorical | None]]:
+def _labels(table: RawTable, row: int) -> list[tuple[str, pd.Categorical | None]]:
     """The row's words, each with its column of text."""
     labels: list[tuple[str, pd.Categorical | None]] = [
         (str(column[row]), column)
@@ -218,13 +220,13 @@ def _summary_of(label: str) -> Summary | None:
     return next((it for pattern, it in SUMMARIES.items() if re.fullmatch(pattern, word)), None)
 
 
-def _any_label(table: Table, row: int) -> str:
+def _any_label(table: RawTable, row: int) -> str:
     """A label of a summary, but not one that the row above has too, as a unit or a group would."""
     above = [label for label, _ in _labels(table, row - 1)]
     return next((it for it, _ in _labels(table, row) if _summary_of(it) and it not in above), "")
 
 
-def _summary_label(table: Table, row: int) -> tuple[str, Summary | None]:
+def _summary_label(table: RawTable, row: int) -> tuple[str, Summary | None]:
     """The row's label and the summary that it names. But for Total, one that recurs is a group."""
     labels = _labels(table, row)
     summaries = {label: _summary_of(label) for label in {label for label, _ in labels}}

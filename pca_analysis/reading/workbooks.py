@@ -17,14 +17,14 @@ import pyarrow.compute as pc
 from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..limits import limits
-from ..notices import Fix, Notice, listed
-from ..settings import ReadSettings
+from ..data.limits import limits
+from ..data.notices import Fix, Notice, listed
+from ..data.read_settings import ReadSettings
 from . import vocabulary
 from .body import read_grid
 from .cells import Block, Cells, Grid
 from .size import check_cells
-from .table import Table, noting
+from .table import RawTable, with_notices
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -35,7 +35,7 @@ MOST_CELLS = 30_000_000  # a sheet is held whole, at several times the memory of
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
-def read_xlsx(file: IO[bytes], settings: ReadSettings) -> Table:
+def read_xlsx(file: IO[bytes], settings: ReadSettings) -> RawTable:
     merged = False
     with zipfile.ZipFile(file) as archive:
         for name in archive.namelist():
@@ -45,19 +45,19 @@ def read_xlsx(file: IO[bytes], settings: ReadSettings) -> Table:
     return _read_workbook(file, settings, "xlsx", merged)
 
 
-def read_ods(file: IO[bytes], settings: ReadSettings) -> Table:
+def read_ods(file: IO[bytes], settings: ReadSettings) -> RawTable:
     with zipfile.ZipFile(file) as archive, archive.open("content.xml") as content:
         _check_ods_extent(content)
     return _read_workbook(file, settings, "ods", merged=False)
 
 
-def read_xls(file: IO[bytes], settings: ReadSettings) -> Table:
+def read_xls(file: IO[bytes], settings: ReadSettings) -> RawTable:
     return _read_workbook(file, settings, "xls", merged=True)
 
 
 def _read_workbook(
     file: IO[bytes], settings: ReadSettings, file_format: str, merged: bool
-) -> Table:
+) -> RawTable:
     """`merged` says whether to look for merged cells, which takes a second pass."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -70,7 +70,7 @@ def _read_workbook(
                 f"There is no sheet {settings.sheet!r}; there are {listed(names, 12)}."
             )
         shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-        outcomes: list[Table | InputError] = []
+        outcomes: list[RawTable | InputError] = []
         likely = sorted(shown or names, key=_is_notes)
         for name in [settings.sheet] if settings.sheet is not None else likely:
             sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
@@ -89,7 +89,7 @@ def _read_workbook(
         raise _damaged() from None
     if not outcomes:
         raise _damaged()
-    tables = [outcome for outcome in outcomes if isinstance(outcome, Table)]
+    tables = [outcome for outcome in outcomes if isinstance(outcome, RawTable)]
     best = outcomes[-1] if _holds_data(outcomes[-1]) else (tables or outcomes)[0]
     if isinstance(best, InputError):
         raise best
@@ -101,16 +101,16 @@ def _read_workbook(
         f"This is the sheet {chosen}; the workbook also has {listed(others)}.",
         fixes=tuple(Fix(f"Read {name}", {"sheet": name}) for name in others[:3]),
     )
-    return replace(best, dataset=noting(best.dataset, notice))
+    return replace(best, dataset=with_notices(best.dataset, notice))
 
 
 def _is_notes(name: str) -> bool:
     return bool(vocabulary.NOTES.fullmatch(vocabulary.words(name)))
 
 
-def _holds_data(outcome: Table | InputError) -> bool:
+def _holds_data(outcome: RawTable | InputError) -> bool:
     """False for a cover page or a sheet of notes."""
-    return isinstance(outcome, Table) and min(outcome.dataset.numbers.shape) > 1
+    return isinstance(outcome, RawTable) and min(outcome.dataset.numbers.shape) > 1
 
 
 def _damaged() -> InputError:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from pca_core.arrays import Ints
 
-from ..analysis import Analysis
 from ..cache import remembered
-from ..settings import entry
+from ..data.settings import entry
+from ..results.analysis import Analysis
 from . import components, data, rows, variables
 
 

@@ -7,12 +7,12 @@ from pca_core.adequacy import bartlett_statistic, kaiser_meyer_olkin
 from pca_core.bootstrap import Intervals, bootstrap
 from pca_core.errors import InputError
 
-from ..analysis import Analysis, principal_names
 from ..cache import remembered
-from ..conventions import variance_stretch
-from ..fit import Fit, variable_correlations
-from ..inference import bartlett_p
-from ..retention import RULES
+from ..model.fit import Fit, variable_correlations
+from ..results.analysis import Analysis, principal_names
+from ..results.conventions import variance_stretch
+from ..results.inference import bartlett_p
+from ..results.retention import RULES
 from .variables import by_variable
 
 MOST_VARIABLES_FOR_KMO = 2000

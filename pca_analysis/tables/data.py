@@ -6,10 +6,10 @@ import pandas as pd
 from pca_core.arrays import Ints
 from pca_core.scaling import column_summary
 
-from ..analysis import Analysis
 from ..cache import remembered
-from ..dataset import Dataset
-from ..notices import counted
+from ..data.dataset import Dataset
+from ..data.notices import counted
+from ..results.analysis import Analysis
 
 PREVIEW_COLUMNS = 100
 

@@ -6,10 +6,10 @@ import pandas as pd
 from pca_core.arrays import Floats, Ints
 from pca_core.contributions import row_contributions, row_cos2
 
-from .. import outliers
-from ..analysis import Analysis, fit_scores, principal_names
-from ..associations import associate
-from ..labels import categories, metadata_columns, numbers, row_index, row_status
+from ..model.labels import categories, metadata_columns, numbers, row_index, row_status
+from ..results import outliers
+from ..results.analysis import Analysis, fit_scores, principal_names
+from ..results.associations import associate
 
 _CAUSES_NAMED = 3
 _CELLS_AT_ONCE = 2_000_000

@@ -5,8 +5,8 @@ import pandas as pd
 
 from pca_core.arrays import Ints
 
-from ..analysis import Analysis
 from ..cache import remembered
+from ..results.analysis import Analysis
 from . import build_table
 
 

@@ -9,8 +9,8 @@ from pca_core.arrays import Floats
 from pca_core.contributions import variable_contributions, variable_cos2
 from pca_core.errors import InputError
 
-from ..analysis import Analysis, principal_names
-from ..associations import supplementary_correlations
+from ..results.analysis import Analysis, principal_names
+from ..results.associations import supplementary_correlations
 
 SALIENT = 0.3
 

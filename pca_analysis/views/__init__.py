@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..analysis import Analysis
-from ..preparation import wavelengths
+from ..data.wavelengths import wavelengths
+from ..results.analysis import Analysis
 from . import arrows, bars, causes, data, heatmaps, monitoring, scores, scree
 from .scene import Drawing, Scene
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..associations import supplementary_correlations
-from ..preparation import wavelengths
+from ..data.wavelengths import wavelengths
+from ..results.associations import supplementary_correlations
 from . import marks, theme
 from .frame import HALF_CARD, Frame, place_labels
 from .marks import Trace

@@ -9,9 +9,9 @@ from pca_core.arrays import Floats, Ints
 from pca_core.diagnostics import group_difference
 from pca_core.errors import InputError
 
-from ..fit import only_rows
-from ..notices import counted
-from ..preparation import wavelengths
+from ..data.notices import counted
+from ..data.wavelengths import wavelengths
+from ..model.fit import only_rows
 from . import marks, theme
 from .data import spectrum_breaks
 from .sampling import as_mask

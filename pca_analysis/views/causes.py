@@ -7,10 +7,10 @@ from pca_core.errors import InputError
 from pca_core.scaling import column_summary
 from pca_core.table import CACHE_CELLS, spans
 
-from ..analysis import Analysis
-from ..labels import row_name
-from ..notices import counted
-from ..outliers import Diagnostics, contributions, diagnose
+from ..data.notices import counted
+from ..model.labels import row_name
+from ..results.analysis import Analysis
+from ..results.outliers import Diagnostics, contributions, diagnose
 from . import marks, theme
 from .bars import largest, ranked_axis, ranked_bars, ranked_note
 from .sampling import scored_rows, thinned

@@ -8,11 +8,11 @@ from pca_core.arrays import Floats, Ints, Mask
 from pca_core.errors import InputError
 
 from ..cache import remembered
-from ..fit import Fit
-from ..labels import categories
-from ..notices import counted
-from ..preparation import wavelengths
-from ..roles import take_columns
+from ..data.notices import counted
+from ..data.roles import take_columns
+from ..data.wavelengths import wavelengths
+from ..model.fit import Fit
+from ..model.labels import categories
 from . import marks, theme
 from .marks import Trace
 from .points import choose_points, group_names

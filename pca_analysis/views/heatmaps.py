@@ -9,11 +9,11 @@ from pca_core.correlation import correlation_matrix
 from pca_core.groups import cluster_order
 from pca_core.scaling import SCALINGS
 
-from ..analysis import Analysis, fit_scores
-from ..associations import associate
 from ..cache import remembered
-from ..fit import Fit, variable_correlations
-from ..preparation import wavelengths
+from ..data.wavelengths import wavelengths
+from ..model.fit import Fit, variable_correlations
+from ..results.analysis import Analysis, fit_scores
+from ..results.associations import associate
 from . import theme
 from .sampling import thinned
 from .scene import Drawing, Figure, Scene

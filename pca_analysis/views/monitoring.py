@@ -7,8 +7,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..inference import Limit, factor_score_limit
-from ..outliers import diagnose, find_change, limits_for
+from ..results.inference import Limit, factor_score_limit
+from ..results.outliers import diagnose, find_change, limits_for
 from . import marks, theme
 from .marks import Trace
 from .points import Points, choose_points, point_traces

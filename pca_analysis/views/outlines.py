@@ -7,9 +7,9 @@ import numpy as np
 from pca_core.arrays import Floats
 from pca_core.groups import convex_hull, ellipse_outline, group_moments
 
-from ..fit import only_rows
-from ..inference import ellipse_squared_radius
-from ..labels import categories
+from ..model.fit import only_rows
+from ..model.labels import categories
+from ..results.inference import ellipse_squared_radius
 from . import marks, theme
 from .marks import Trace
 from .points import Points

@@ -9,8 +9,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints, Mask
 
-from ..fit import Fit, Status
-from ..labels import categories, group_columns, numbers, row_ids
+from ..model.fit import Fit, Status
+from ..model.labels import categories, group_columns, numbers, row_ids
 from . import marks, theme
 from .marks import SELECTS_ROW, Trace
 from .sampling import as_mask, sample_note, sample_rows, scored_rows, thinned

@@ -4,10 +4,10 @@ import numpy as np
 
 from pca_core.arrays import Ints, Mask
 
-from ..analysis import OFFERED, fit_scores
 from ..cache import remembered
-from ..fit import Fit
-from ..labels import categories
+from ..model.fit import Fit
+from ..model.labels import categories
+from ..results.analysis import OFFERED, fit_scores
 
 _EXTREME_SHARE = 0.1
 _FEWEST_OF_A_GROUP = 20

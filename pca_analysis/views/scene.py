@@ -10,13 +10,13 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 
-from ..analysis import Analysis
-from ..fit import Fit
-from ..labels import default_colour
-from ..notices import counted
-from ..pipeline import Study
-from ..settings import DisplaySettings
-from ..view_state import unpacked_rows
+from ..data.notices import counted
+from ..data.settings import DisplaySettings
+from ..model.fit import Fit
+from ..model.labels import default_colour
+from ..results.analysis import Analysis
+from ..study.pipeline import Study
+from ..study.view_state import unpacked_rows
 
 Figure = dict[str, Any]
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..analysis import Analysis
-from ..labels import categories, group_columns, row_ids, row_index
-from ..notices import counted, listed
+from ..data.notices import counted, listed
+from ..model.labels import categories, group_columns, row_ids, row_index
+from ..results.analysis import Analysis
 from . import marks, theme
 from .frame import WHOLE_CARD, Frame, frame_around, place_labels
 from .marks import Trace

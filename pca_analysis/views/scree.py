@@ -6,8 +6,8 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..conventions import variance_stretch
-from ..retention import (
+from ..results.conventions import variance_stretch
+from ..results.retention import (
     FEWEST_TO_START,
     cross_validation,
     parallel_analysis,

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy import signal, spatial
 
-from pca_analysis.analysis import analyse
-from pca_analysis.dataset import Dataset
-from pca_analysis.fitting import fit_dataset
-from pca_analysis.new_rows import with_dataset
-from pca_analysis.outliers import find_change
-from pca_analysis.retention import recommended_components
-from pca_analysis.settings import ModelSettings, ResultSettings
+from pca_analysis.data.dataset import Dataset
+from pca_analysis.data.settings import ModelSettings, ResultSettings
+from pca_analysis.model.fitting import fit_dataset
+from pca_analysis.model.new_rows import with_dataset
+from pca_analysis.results.analysis import analyse
+from pca_analysis.results.outliers import find_change
+from pca_analysis.results.retention import recommended_components
 from pca_analysis.tables import build_table
 from pca_analysis.views import VIEWS
 from pca_analysis.views.scene import Scene

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pca_analysis.advice import advise
-from pca_analysis.dataset import Source
-from pca_analysis.pipeline import Inputs, run
-from pca_analysis.revision import revise
+from pca_analysis.data.dataset import Source
+from pca_analysis.results.advice import advise
+from pca_analysis.study.pipeline import Inputs, run
+from pca_analysis.study.revision import revise
 from tests.studies import example_study, factors, study
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from pca_analysis import cache
 from pca_analysis.cache import Cancelled, forget, remembered, remembered_paths
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
 from pca_analysis.footprint import Footprint
 from pca_core.errors import InputError
 from pca_core.progress import watching

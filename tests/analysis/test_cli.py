@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from pca_analysis import cli
-from pca_analysis.settings import PART_OF
+from pca_analysis.data.settings import PART_OF
 from pca_core.errors import InputError
+from pca_workbench import cli
 from tests.servers import APP
 from tests.studies import B_EIGENVALUES, TABLE_B, saved, with_column
 

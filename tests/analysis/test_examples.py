@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pca_analysis.data.settings import Settings
 from pca_analysis.examples import EXAMPLES, simulations
-from pca_analysis.settings import Settings
 
 
 def table(name):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from pca_analysis.revision import revise
+from pca_analysis.study.revision import revise
 from tests.studies import factors, study
 
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from pca_analysis import inference
+from pca_analysis.results import inference
 from pca_core.diagnostics import distances, held_out_distances
 from pca_core.fitting import fit, fit_model
 from pca_core.groups import correlation, eta_squared
@@ -152,5 +152,5 @@ def test_adjusted_p_skips_gaps():
 
 
 def test_importing_does_not_load_scipy():
-    script = "import sys, pca_analysis.inference; sys.exit('scipy' in sys.modules)"
+    script = "import sys, pca_analysis.results.inference; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

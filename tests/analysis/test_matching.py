@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pca_analysis.exports import write_output
-from pca_analysis.pipeline import run
+from pca_analysis.study.pipeline import run
 from pca_analysis.tables import build_table
 from pca_core.errors import InputError
 from tests.analysis.exports.studies import source, study_of

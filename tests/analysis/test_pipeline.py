@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from pca_analysis import fitting
-from pca_analysis.pipeline import Inputs, run
-from pca_analysis.revision import revise
-from pca_analysis.settings import Settings
-from pca_analysis.summary import alarm_count
+from pca_analysis.data.settings import Settings
+from pca_analysis.model import fitting
+from pca_analysis.results.summary import alarm_count
+from pca_analysis.study.pipeline import Inputs, run
+from pca_analysis.study.revision import revise
 from pca_core.errors import InputError
 from tests.studies import (
     B_EIGENVALUES,

@@ -5,8 +5,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import savgol_filter
 from scipy.stats import gmean, zscore
 
-from pca_analysis.preparation import STEPS, Preparation, fit_preparation, wavelengths
-from pca_analysis.settings import ModelSettings
+from pca_analysis.data.settings import ModelSettings
+from pca_analysis.data.wavelengths import wavelengths
+from pca_analysis.preparation.steps import STEPS, Preparation, fit_preparation
 from pca_core.errors import InputError
 
 NAMES = tuple(str(1100 + 2 * step) for step in range(30))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from pca_analysis.outliers import find_change
+from pca_analysis.results.outliers import find_change
 from tests.analysis.rates import CONDITIONS, error_rates, on_factors, on_noise
 from tests.studies import factors, study
 

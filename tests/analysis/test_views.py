@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from pca_analysis.data.settings import DisplaySettings
 from pca_analysis.examples import EXAMPLES
-from pca_analysis.settings import DisplaySettings
 from pca_analysis.views import VIEWS
 from pca_analysis.views.frame import HALF_CARD, Frame, place_labels
 from pca_analysis.views.lasso import rows_inside

@@ -1,6 +1,6 @@
 import re
 
-from pca_analysis.limits import Limits
+from pca_analysis.data.limits import Limits
 from tests.servers import ROOT
 
 

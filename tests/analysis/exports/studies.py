@@ -5,10 +5,10 @@ import io
 import numpy as np
 import pandas as pd
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.settings import Settings
 from pca_analysis.exports import download
-from pca_analysis.pipeline import Inputs, run
-from pca_analysis.settings import Settings
+from pca_analysis.study.pipeline import Inputs, run
 
 HOSTILE_NAMES = [
     "=1+1",

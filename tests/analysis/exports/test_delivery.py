@@ -118,6 +118,6 @@ def test_an_interrupted_export_leaves_the_earlier_file(name, tmp_path):
 
 
 def test_the_command_line_starts_without_the_writers(pytestconfig):
-    code = "import sys, pca_analysis.cli; print(*sys.modules)"
+    code = "import sys, pca_workbench.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath)
     assert not {b"xlsxwriter", b"plotly", b"jinja2", b"pca_analysis.views"} & set(loaded.split())

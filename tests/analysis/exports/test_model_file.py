@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pca_analysis import cli
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.exports import write_output
-from pca_analysis.exports.model_file import VERSION, is_model, read_model
+from pca_analysis.study.model_file import VERSION, is_model, read_model
 from pca_analysis.tables.rows import diagnostics_with_scores
 from pca_core.errors import InputError
+from pca_workbench import cli
 from tests.analysis.exports.studies import measured, measurements, source, study_of
 from tests.studies import TABLE_B
 

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pca_analysis import cli
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.exports import write_output
-from pca_analysis.exports.project_file import VERSION, is_project, unpack_project
-from pca_analysis.pipeline import run
-from pca_analysis.summary import summary_record
+from pca_analysis.results.summary import summary_record
+from pca_analysis.study.pipeline import run
+from pca_analysis.study.project_file import VERSION, is_project, unpack_project
+from pca_analysis.study.view_state import ViewState, packed_rows
 from pca_analysis.tables import build_table
-from pca_analysis.view_state import ViewState, packed_rows
 from pca_core.errors import InputError
+from pca_workbench import cli
 from tests.analysis.exports.studies import measured, measurements, source, study_of
 
 FORMATS = Path(__file__).parents[2] / "reference/formats"

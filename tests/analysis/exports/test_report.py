@@ -4,8 +4,8 @@ import pytest
 
 from pca_analysis.exports import write_output
 from pca_analysis.exports.excerpts import excerpt
-from pca_analysis.exports.findings import component_meanings
 from pca_analysis.exports.methods import methods_paragraph
+from pca_analysis.results.findings import component_meanings
 from pca_analysis.tables import build_table
 from pca_core.scaling import SCALINGS
 from tests.analysis.exports.studies import (

@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
 from pca_analysis.exports import write_output
 from pca_analysis.tables import build_table
 from pca_core.errors import InputError

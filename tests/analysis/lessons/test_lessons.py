@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.settings import Settings
 from pca_analysis.examples import EXAMPLES
-from pca_analysis.exports import model_file
 from pca_analysis.lessons import LESSONS, SLIDER_KEYS
 from pca_analysis.lessons.numerals import from_logarithm, numeral
 from pca_analysis.lessons.steps import STEPS
-from pca_analysis.pipeline import Inputs, run
-from pca_analysis.settings import Settings
+from pca_analysis.study import model_file
+from pca_analysis.study.pipeline import Inputs, run
 from pca_analysis.views.scene import Scene
 from pca_core.errors import InputError
 

@@ -2,9 +2,9 @@ import itertools
 
 import pytest
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import read_dataset
-from pca_analysis.settings import ReadSettings
 
 
 @pytest.fixture

@@ -11,12 +11,12 @@ def as_csv(rows, separator=","):
     return "".join(separator.join(map(str, row)) + "\n" for row in rows)
 
 
-def having(dataset, role):
+def with_role(dataset, role):
     return [name for name, its_role in dataset.roles.items() if its_role == role]
 
 
 def variables(dataset):
-    return dataset.numbers[:, [dataset.position[name] for name in having(dataset, "variable")]]
+    return dataset.numbers[:, [dataset.position[name] for name in with_role(dataset, "variable")]]
 
 
 def eigenvalues(numbers):

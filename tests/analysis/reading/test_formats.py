@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from pca_core.errors import InputError
-from tests.analysis.reading.samples import B, having, said
+from tests.analysis.reading.samples import B, said, with_role
 
 ROWS = [[int(cell) if cell.isdigit() else cell for cell in line.split(",")] for line in B.split()]
 
@@ -116,7 +116,7 @@ def test_parquet_types(read):
     dataset = read(frame.to_parquet())
     np.testing.assert_equal(dataset.numbers, [[1.5, 4], [np.nan, np.nan], [3, 2]])
     assert (dataset.text["day"][2], dataset.text["key"][1]) == ("2024-01-05", str(2**60 + 1))
-    assert having(dataset, "group") == ["kind"]
+    assert with_role(dataset, "group") == ["kind"]
     assert "infinite" in said(dataset)
     assert "list" in said(dataset)
 
@@ -136,7 +136,7 @@ def test_a_zip_of_pictures(read):
     np.testing.assert_array_equal(dataset.numbers, [range(12), [128] * 12, range(20, 32)])
     assert dataset.image_size == (4, 3)
     assert list(dataset.text["folder"]) == ["s2", "s2", "s10"]
-    assert (having(dataset, "id"), having(dataset, "group")) == (["picture"], ["folder"])
+    assert (with_role(dataset, "id"), with_role(dataset, "group")) == (["picture"], ["folder"])
 
 
 SMALL = picture(np.zeros((3, 4), np.uint8))
@@ -167,9 +167,9 @@ def test_the_limit_on_cells_holds_for_every_format(read, monkeypatch, content):
 CAPPED = """
 import resource, sys
 from pathlib import Path
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
 from pca_analysis.reading import read_dataset
-from pca_analysis.settings import ReadSettings
+from pca_analysis.data.read_settings import ReadSettings
 import PIL.Image, pyarrow.parquet, python_calamine
 pages = int(Path("/proc/self/statm").read_text().split()[5])
 cap = pages * resource.getpagesize() + 200 * 2**20

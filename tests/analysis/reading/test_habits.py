@@ -7,10 +7,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import delimited, join_metadata, read_with_metadata, role_notices
-from pca_analysis.settings import ReadSettings
 from pca_core.errors import InputError
-from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, having, said
+from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, said, with_role
 
 RANDOM = np.random.default_rng(5)
 FRAME = pd.DataFrame(RANDOM.normal(10, 2, (60, 4)).round(2), columns=list("pqrs"))
@@ -45,7 +45,7 @@ def test_a_nameless_column_is_not_set_aside_in_silence(read):
 
 @pytest.mark.parametrize("header", ["", "x,y\n", "time,y\n"])
 def test_two_columns_stay_two_variables(read, header):
-    assert len(having(read(header + "1,2\n2,1\n3,5\n4,4\n5,9\n"), "variable")) == 2
+    assert len(with_role(read(header + "1,2\n2,1\n3,5\n4,4\n5,9\n"), "variable")) == 2
 
 
 @pytest.mark.parametrize("names", [[1990, 2000, 2015, 2019], [100, 400, 110, 1500]])
@@ -85,7 +85,7 @@ def test_a_break_in_one_table_loses_no_sample(read, between):
 def test_one_unit_throughout_a_column(read):
     dataset = read("x;mass;dose\n1;3 kg;5 mg\n4;4,5kg;5 mg\n3;NA;9 mg\n2;7 kg;9 mg\n")
     np.testing.assert_equal(dataset.numbers[:, 1], [3, 4.5, np.nan, 7])
-    assert (having(dataset, "group"), dataset.notices, dataset.plain) == (["dose"], (), False)
+    assert (with_role(dataset, "group"), dataset.notices, dataset.plain) == (["dose"], (), False)
 
 
 def test_another_unit_further_down_is_reported(read, monkeypatch):
@@ -290,7 +290,7 @@ def test_cells_of_several_lines_stay_whole(read):
 )
 def test_a_pandas_index_is_no_variable(read, frame):
     for content in (frame.to_csv(), frame.to_parquet()):
-        assert having(read(content), "variable") == list("pqrs")
+        assert with_role(read(content), "variable") == list("pqrs")
 
 
 def test_a_parquet_column_of_bytes_is_left_out(read):

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import join_metadata, read_with_metadata, role_notices
-from pca_analysis.settings import ReadSettings
 from pca_core.errors import InputError
-from tests.analysis.reading.samples import B_TURNED, B, as_csv, assert_same, having, said
+from tests.analysis.reading.samples import B_TURNED, B, as_csv, assert_same, said, with_role
 
 RANDOM = np.random.default_rng(3)
 MEASURED = RANDOM.normal(10, 2, (36, 4)).round(2)
@@ -42,7 +42,7 @@ def beside_measurements(name, values):
 def test_the_role_of_a_first_column(read, name, values, role):
     dataset = read(beside_measurements(name, values))
     assert dataset.roles[dataset.columns[0]] == role
-    assert having(dataset, "variable")[-4:] == ["w", "x", "y", "z"]
+    assert with_role(dataset, "variable")[-4:] == ["w", "x", "y", "z"]
 
 
 def test_what_was_set_aside_is_said_until_the_user_decides(read):
@@ -58,24 +58,27 @@ def test_what_was_set_aside_is_said_until_the_user_decides(read):
 def test_ids_keep_their_digits(read, first):
     ids = [f"{first + 3 * at:04}" for at in range(36)]
     dataset = read(beside_measurements("key", ids))
-    assert (list(dataset.text["key"]), having(dataset, "id")) == (ids, ["key"])
+    assert (list(dataset.text["key"]), with_role(dataset, "id")) == (ids, ["key"])
 
 
 def test_long_numbers_that_lead_a_table_without_names_are_ids(read):
     content = beside_measurements("", RANDOM.integers(800_000, 9_000_000, 36))
-    assert having(read(content.split("\n", 1)[1]), "id") == ["V1"]
+    assert with_role(read(content.split("\n", 1)[1]), "id") == ["V1"]
 
 
 def test_a_row_of_class_codes_turns_the_table(read, table_b):
     dataset = read(B_TURNED.replace("\na,", "\nLabel,0,1,0,1,0,1\na,"))
     np.testing.assert_array_equal(dataset.numbers, table_b)
-    assert having(dataset, "group") == ["Label"]
+    assert with_role(dataset, "group") == ["Label"]
 
 
 def test_one_id_and_the_best_group_first(read):
     rows = [(at, f"fish {at}", "pq"[at % 2], "abc"[at % 3], *MEASURED[at]) for at in range(36)]
     dataset = read("no,name,batch,species,w,x,y,z\n" + as_csv(rows))
-    assert (having(dataset, "id"), having(dataset, "group")) == (["name"], ["species", "batch"])
+    assert (with_role(dataset, "id"), with_role(dataset, "group")) == (
+        ["name"],
+        ["species", "batch"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,7 +108,7 @@ def test_a_turned_table_is_suggested_and_is_one_switch_away(read, table_b):
 def test_turning_carries_annotations_and_faults_along(read):
     content = B_TURNED.replace("\na,", "\ngroup,X,Y,X,Y,X,Y\na,").replace("b,1,5", "b,<1,oops")
     dataset = read(content + "site,n,n,n,s,s,s\n")
-    assert (dataset.numeric, having(dataset, "group")) == (("a", "b", "c"), ["group", "site"])
+    assert (dataset.numeric, with_role(dataset, "group")) == (("a", "b", "c"), ["group", "site"])
     assert "'oops' (row 2 of b)" in said(dataset)
     assert (dataset.below_limit.rows[0], dataset.below_limit.columns[0]) == (0, 1)
 

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import read_dataset, read_with_metadata
-from pca_analysis.settings import ReadSettings
-from tests.analysis.reading.samples import assert_same, eigenvalues, having, variables
+from tests.analysis.reading.samples import assert_same, eigenvalues, variables, with_role
 
 
 def _matches(dataset, reading):
@@ -30,7 +30,7 @@ def test_every_file_gets_a_right_reading_by_default(shared_files):
             name = expected[role]
             name = f"V{name + 1}" if isinstance(name, int) else name
             if not source.name.startswith("w4m_data"):
-                assert name in (having(dataset, role) or [None]), source.name
+                assert name in (with_role(dataset, role) or [None]), source.name
         assert_same(dataset, read_dataset(source, dataset.understood))
 
 
@@ -42,5 +42,5 @@ def test_the_omics_pair_is_turned_and_joined(shared_files):
     (suggestion,) = read_dataset(data, ReadSettings()).notices
     assert suggestion.fixes[0].changes == {"samples_in": "columns"}
     dataset = read_with_metadata(data, sheet, ReadSettings())
-    assert having(dataset, "group") == ["traitment"]
+    assert with_role(dataset, "group") == ["traitment"]
     assert eigenvalues(variables(dataset))[:2] == pytest.approx([541.854662, 375.800356])

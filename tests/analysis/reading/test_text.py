@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pca_analysis.dataset import Source
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import delimited, read_dataset
 from pca_analysis.reading.splitting import split
-from pca_analysis.settings import ReadSettings
 from pca_core.errors import InputError
 from pca_core.progress import watching
 from tests.analysis.reading.samples import (
@@ -20,8 +20,8 @@ from tests.analysis.reading.samples import (
     as_csv,
     assert_same,
     eigenvalues,
-    having,
     said,
+    with_role,
 )
 
 SILENT = {
@@ -266,7 +266,7 @@ def test_large_tables_are_read_to_the_last_bit(read, shape):
     np.testing.assert_array_equal(dataset.numbers, numbers)
     assert dataset.plain
     assert not dataset.numbers.flags.writeable
-    assert len(having(dataset, "variable")) == shape[1]
+    assert len(with_role(dataset, "variable")) == shape[1]
 
 
 @pytest.mark.parametrize(

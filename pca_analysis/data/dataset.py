@@ -1,0 +1,79 @@
+"""A table as it was understood: one row a sample, numbers in one block, text beside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Floats, Ints
+
+from .notices import Notice
+from .read_settings import ReadSettings
+from .settings import Role
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file on disk, and the name that its user knows it by."""
+
+    path: Path
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class FrameSource:
+    """A table in memory, whose column names are unique text and whose index is not used."""
+
+    frame: pd.DataFrame
+    name: str
+
+
+AnySource = Source | FrameSource
+
+
+@dataclass(frozen=True)
+class BelowLimit:
+    """Cells such as '<0.05' or '< LOD', which are NaN in `Dataset.numbers`."""
+
+    rows: Ints
+    columns: Ints  # positions in `Dataset.numbers`
+    limits: Floats  # NaN where the cell does not state its limit
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A row's position here is its identity: it is never renumbered."""
+
+    name: str
+    columns: tuple[str, ...]  # unique names, in the file's order; V1, V2, ... without a header
+    numeric: tuple[str, ...]  # the columns of `numbers`
+    numbers: Floats  # rows x numeric, read-only, NaN where missing
+    text: Mapping[str, pd.Categorical]  # every other column
+    roles: Mapping[str, Role]  # suggested, for every column; the first group colours the plots
+    reasons: Mapping[str, str] = field(default_factory=dict)  # why a number is not a variable
+    times: Mapping[str, np.ndarray] = field(default_factory=dict)  # dates, also as datetime64
+    understood: ReadSettings = field(default_factory=ReadSettings)  # every guess, filled in
+    file_format: str = "text"
+    sheets: tuple[str, ...] = ()
+    below_limit: BelowLimit | None = None
+    guessed_codes: tuple[str, ...] = ()  # numbers that were taken to mean missing, unasked
+    image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
+    notices: tuple[Notice, ...] = ()
+    plain: bool = False  # a bare read_csv or read_excel gives these same rows, names and numbers
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def is_matrix(self) -> bool:
+        """Whether `numbers` is a covariance or correlation matrix, not samples."""
+        return self.understood.content == "matrix"
+
+    @cached_property
+    def position(self) -> Mapping[str, int]:
+        """Where each numeric column is in `numbers`."""
+        return {name: index for index, name in enumerate(self.numeric)}

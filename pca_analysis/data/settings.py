@@ -1,0 +1,192 @@
+"""Everything that a user can choose, as one JSON document in a part for each stage.
+
+A field's description is its help in the page and on the command line. `None` means "decide for me".
+"""
+
+import re
+import reprlib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from pca_core.errors import InputError
+
+from .read_settings import ReadSettings
+
+Entry = TypeVar("Entry")
+Role = Literal["variable", "supplementary", "group", "id", "weight", "ignored"]
+Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+
+_PLAIN_WORDS = {
+    r", got .*": "",
+    r"`int[^`]*`": "a whole number",
+    r"`float[^`]*`": "a number",
+    r"`array`": "a list",
+    r"`bool`": "true or false",
+    r"^Expected": "it must be",
+    r"^Invalid enum value .*": "it is not one of the choices",
+}
+
+
+class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class ModelSettings(_Part, frozen=True):
+    """Dataset -> Fit."""
+
+    method: Annotated[str, Meta(description="How the components are computed.")] = "auto"
+    scaling: Annotated[str, Meta(description="How the variables are made comparable.")] = (
+        "standardize"
+    )
+    variables: Annotated[
+        tuple[str, ...], Meta(description="Fit only these columns; A..B stands for a run of them.")
+    ] = ()
+    roles: Annotated[
+        tuple[tuple[str, Role], ...], Meta(description="A column's role, as COLUMN=ROLE.")
+    ] = ()
+    column_weights: Annotated[
+        tuple[tuple[str, Annotated[float, Meta(gt=0)]], ...],
+        Meta(description="Multiplies a variable's variance after scaling, as COLUMN=WEIGHT."),
+    ] = ()
+    keep: Annotated[
+        tuple[tuple[str, str], ...],
+        Meta(description="Fit only the rows of these groups, as COLUMN=VALUE."),
+    ] = ()
+    exclude: Annotated[
+        tuple[Count, ...], Meta(description="Rows to leave out of the fit, counted from 1.")
+    ] = ()
+    missing: Annotated[
+        Literal["auto", "drop", "mean", "iterative"],
+        Meta(description="What to do about empty cells."),
+    ] = "auto"
+    impute_components: Annotated[
+        Count | None, Meta(description="The number of components that iterative filling uses.")
+    ] = None
+    below_limit: Annotated[
+        Literal["estimate", "missing", "half-limit", "half-minimum"],
+        Meta(description="What stands in for a value below a detection limit."),
+    ] = "estimate"
+    transform: Annotated[
+        tuple[str, ...],
+        Meta(max_length=10, description="Steps applied before scaling, in the order given."),
+    ] = ()
+    window: Annotated[
+        int, Meta(ge=3, le=1001, description="Points in the Savitzky-Golay window; an odd number.")
+    ] = 11
+    wavelength_from: Annotated[float | None, Meta(description="The first wavelength to use.")] = (
+        None
+    )
+    wavelength_to: Annotated[float | None, Meta(description="The last wavelength to use.")] = None
+    most_variable: Annotated[
+        Count | None, Meta(description="Keep only this many columns, those that vary most.")
+    ] = None
+    leading: Annotated[
+        Count, Meta(description="Components computed when a table is too large for all of them.")
+    ] = 20
+
+
+class ResultSettings(_Part, frozen=True):
+    """Fit -> Analysis. Changing these never refits."""
+
+    components: Annotated[Count | None, Meta(description="How many components to keep.")] = None
+    variance: Annotated[
+        Annotated[float, Meta(gt=0, le=100)] | None,
+        Meta(description="Keep the fewest components that hold this percentage of the variance."),
+    ] = None
+    rotation: Annotated[
+        Literal["none", "varimax", "promax"],
+        Meta(description="Turns the kept components so that each has few strong variables."),
+    ] = "none"
+    flip: Annotated[
+        tuple[Count, ...], Meta(description="Components whose sign is reversed, counted from 1.")
+    ] = ()
+    confidence: Annotated[
+        float, Meta(ge=0.5, lt=1, description="The confidence level of limits and ellipses.")
+    ] = 0.95
+    convention: Annotated[
+        str, Meta(description="Present the numbers as this tool does. The fit stays the same.")
+    ] = "prcomp"
+
+
+class DisplaySettings(_Part, frozen=True):
+    """Choices that all the views share."""
+
+    colour_by: Annotated[
+        str | None, Meta(description="A category or a number that colours the rows.")
+    ] = None
+    image_size: Annotated[
+        tuple[Count, Count] | None,
+        Meta(description="Width and height in pixels, when each row is a picture."),
+    ] = None
+
+
+class Settings(_Part, frozen=True):
+    read: ReadSettings = ReadSettings()
+    model: ModelSettings = ModelSettings()
+    result: ResultSettings = ResultSettings()
+    display: DisplaySettings = DisplaySettings()
+
+    def as_json(self) -> dict[str, dict[str, Any]]:
+        document: dict[str, dict[str, Any]] = msgspec.json.decode(msgspec.json.encode(self))
+        return document
+
+    def value(self, field: str) -> Any:
+        return getattr(getattr(self, PART_OF[field]), field)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """A validated copy with new values, by bare field name.
+
+        "+name" adds to a list, and adding the same items again changes nothing.
+        """
+        document = self.as_json()
+        if changes.get("components") and changes.get("variance"):
+            raise InputError("Choose a number of components or a percentage of variance, not both.")
+        if changes.keys() & {"components", "variance"}:  # each takes the other's place
+            document["result"] |= {"components": None, "variance": None}
+        for key, value in changes.items():
+            field = key.removeprefix("+")
+            if field not in PART_OF:
+                raise InputError(f"There is no setting named {field!r}.")
+            part = document[PART_OF[field]]
+            if key != field and isinstance(part[field], list) and isinstance(value, list | tuple):
+                added = {msgspec.json.encode(item) for item in value}
+                others = [item for item in part[field] if msgspec.json.encode(item) not in added]
+                value = [*others, *value]
+            part[field] = value
+        return parse_settings(document)
+
+
+PART_OF = {
+    field: part.name
+    for part in msgspec.structs.fields(Settings)
+    for field in part.default.__struct_fields__
+}
+
+
+def parse_settings(document: Mapping[str, Any]) -> Settings:
+    try:
+        return msgspec.convert(document, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        part, field = re.findall(r"\w+", place)[:2]
+        for jargon, words in _PLAIN_WORDS.items():
+            problem = re.sub(jargon, words, problem)
+        given = _as_typed(document[part][field])
+        raise InputError(f"{given} will not do for {field.replace('_', ' ')}: {problem}.") from None
+
+
+def _as_typed(value: object) -> str:
+    if not isinstance(value, list) or not value:
+        return reprlib.repr(value)
+    items = ("=".join(map(str, it)) if isinstance(it, list | tuple) else str(it) for it in value)
+    return reprlib.repr(",".join(items))
+
+
+def entry(table: Mapping[str, Entry], name: str, kind: str) -> Entry:
+    """Look up a choice, such as a scaling, in the table that declares them all."""
+    if name not in table:
+        raise InputError(f"There is no {kind} named {name!r}. Choose from {', '.join(table)}.")
+    return table[name]

@@ -1,0 +1,1 @@
+"""Dataset + ModelSettings -> Fit, and new rows put through a fit."""

@@ -1,0 +1,134 @@
+"""A row's id and metadata, looked up across a fit's own file and its file of new rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Floats, Ints
+
+from ..cache import remembered
+from ..data.dataset import Dataset
+from ..data.roles import Roles, first_with_role, with_role
+from ..reading.dates import clock_beside
+from ..reading.table import number_label
+from .fit import Fit, Status
+
+MOST_GROUPS = 60
+_NEW = "new "  # tells a new row's number from a fitted row's
+_MOST_VARIABLES_OFFERED = 200
+
+
+def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
+    if name in dataset.text:
+        return dataset.text[name]
+    if name not in dataset.position:
+        return pd.Categorical.from_codes(np.full(dataset.n_rows, -1), pd.Index([], dtype="str"))
+    codes, levels = pd.factorize(dataset.numbers[:, dataset.position[name]], sort=True)
+    names = pd.Index([number_label(level) for level in levels], dtype="str")
+    return pd.Categorical.from_codes(codes, names)
+
+
+@remembered
+def categories(fit: Fit, name: str) -> pd.Categorical:
+    """A column as groups. Their order, and so their colours, does not depend on the rows fitted."""
+    own = as_categories(fit.dataset, name)
+    if fit.new is None:
+        return own
+    new = as_categories(fit.new, name)
+    levels = own.categories.astype("str").union(new.categories.astype("str"), sort=False)
+    codes = [part.set_categories(levels).codes for part in (own, new)]
+    return pd.Categorical.from_codes(np.concatenate(codes), levels)
+
+
+def numbers(fit: Fit, name: str) -> Floats:
+    """A numeric column as it stands in the file."""
+    return np.concatenate(
+        [
+            part.numbers[:, part.position[name]]
+            if name in part.position
+            else np.full(part.n_rows, np.nan)
+            for part in fit.datasets
+        ]
+    )
+
+
+def metadata_columns(fit: Fit) -> list[str]:
+    """Columns that describe the rows without being fitted: groups first."""
+    return with_role(fit.roles, "group") + with_role(fit.roles, "supplementary")
+
+
+@remembered
+def group_columns(fit: Fit) -> list[str]:
+    """Columns with few enough distinct values to tell apart by colour or shape."""
+    text = [name for name in fit.dataset.text if fit.roles[name] == "ignored"]
+    return [
+        name
+        for name in with_role(fit.roles, "group") + text
+        if 1 < len(categories(fit, name).categories) <= MOST_GROUPS
+    ]
+
+
+@remembered
+def colour_columns(fit: Fit) -> list[str]:
+    numeric = [name for name in fit.dataset.numeric if fit.roles[name] != "group"]
+    if len(numeric) > _MOST_VARIABLES_OFFERED:
+        numeric = [name for name in numeric if fit.roles[name] != "variable"]
+    return group_columns(fit) + numeric[:_MOST_VARIABLES_OFFERED]
+
+
+def default_colour(fit: Fit) -> str | None:
+    return next((name for name in group_columns(fit) if fit.roles[name] == "group"), None)
+
+
+def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
+    """The rows' ids, or their numbers from 1 where they have none."""
+    column = first_with_role(roles, "id") or ""
+    ids: Sequence[str]
+    if column in dataset.text:
+        ids = dataset.text[column][rows].to_numpy(dtype=object, na_value="").tolist()
+        if clock := clock_beside(dataset.text, column):  # a day alone would name 24 hourly rows
+            hours = dataset.text[clock][rows].to_numpy(dtype=object, na_value="")
+            ids = [f"{day} {hour}".strip() for day, hour in zip(ids, hours, strict=True)]
+    elif column in dataset.position:
+        ids = [number_label(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
+    else:
+        return [str(row) for row in (rows + 1).tolist()]
+    return [label or str(row + 1) for label, row in zip(ids, rows.tolist(), strict=True)]
+
+
+def row_ids(fit: Fit, rows: Ints) -> list[str]:
+    if fit.new is None:
+        return ids_in(fit.dataset, fit.roles, rows)
+    new = rows >= fit.dataset.n_rows
+    own_id = first_with_role(fit.roles, "id")
+    roles: Roles = {own_id: "id"} if own_id and own_id in fit.new.roles else fit.new.roles
+    prefix = "" if first_with_role(roles, "id") else _NEW
+    ids = np.empty(len(rows), dtype=object)
+    ids[~new] = ids_in(fit.dataset, fit.roles, rows[~new])
+    ids[new] = [prefix + name for name in ids_in(fit.new, roles, rows[new] - fit.dataset.n_rows)]
+    return list(ids)
+
+
+def row_name(fit: Fit, row: int, in_sentence: bool = False) -> str:
+    """'Row 12', 'New row 12' or 'China'."""
+    label = row_ids(fit, np.array([row]))[0]
+    if not label.removeprefix(_NEW).isdigit():
+        return label
+    name = f"{'new row' if fit.is_new[row] else 'row'} {label.removeprefix(_NEW)}"
+    return name if in_sentence else name.capitalize()
+
+
+@remembered
+def row_index(fit: Fit) -> pd.Index:
+    """Every row's id, for tables. Plain row numbers stay numbers, so that they sort as such."""
+    column = first_with_role(fit.roles, "id")
+    if column is None and fit.new is None:
+        return pd.RangeIndex(1, len(fit.status) + 1, name="row")
+    return pd.Index(row_ids(fit, np.arange(len(fit.status))), dtype="str", name=column or "row")
+
+
+def row_status(fit: Fit) -> pd.Categorical:
+    filled = (fit.gaps > 0) & ~np.isnan(fit.values[:, 0])
+    names = [status.label + suffix for status in Status for suffix in ("", ", gaps filled")]
+    return pd.Categorical.from_codes(2 * fit.status + filled, pd.Index(names, dtype=object))

@@ -1,0 +1,159 @@
+"""Reads a file of new rows in the way that shows a model's variables."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+from unicodedata import normalize
+
+import numpy as np
+from msgspec import structs
+
+from pca_core.arrays import Floats
+from pca_core.errors import InputError
+from pca_core.model import Model
+
+from ..data.dataset import Dataset, Source
+from ..data.notices import Notice, listed
+from ..data.read_settings import ReadSettings
+from ..data.roles import take_columns
+from ..preparation.censoring import with_stand_ins
+from ..reading import read_dataset
+from ..reading.table import with_notices
+from .fit import Recipe
+
+MOST_ABSENT = 0.5  # of the variables; a file that lacks more is taken to be another table
+_ROWS_COMPARED = 200
+
+Value = TypeVar("Value")
+
+
+def read_for_model(
+    source: Source,
+    settings: ReadSettings,
+    recipe: Recipe,
+    model: Model,
+    decimal: str | None = None,
+    labels: Sequence[str] = (),
+) -> Dataset:
+    """The model settles what the file leaves open.
+
+    `decimal` is the fitted file's mark, and `labels` are its columns that describe the rows.
+    """
+    needed = recipe.preparation.inputs
+    codes = (*recipe.missing_codes, *settings.missing_codes)
+    settings = structs.replace(settings, content="samples", missing_codes=codes)
+
+    def read(**changes: Any) -> Dataset:
+        dataset = read_dataset(source, structs.replace(settings, **changes))
+        return _with_names(dataset, (*needed, *labels))
+
+    dataset, chosen = read(), {}
+    if _mismatch(dataset, needed) > MOST_ABSENT * len(needed):
+        for changes in _other_layouts(settings, dataset.understood):
+            with suppress(InputError):
+                other = read(**changes)
+                if _mismatch(other, needed) < _mismatch(dataset, needed):
+                    dataset, chosen = other, changes
+    in_doubt = any("decimal" in fix.changes for it in dataset.notices for fix in it.fixes)
+    if not settings.decimal and (in_doubt or decimal not in (None, dataset.understood.decimal)):
+        other = read(
+            decimal="comma" if dataset.understood.decimal == "point" else "point", **chosen
+        )
+        dataset = min(dataset, other, key=lambda it: _distance(it, recipe, model))
+    return _checked_positions(dataset, needed) if dataset.understood.header_row == 0 else dataset
+
+
+def prepared(dataset: Dataset, recipe: Recipe) -> Floats:
+    """Rows x the model's variables, with NaN for what the file lacks."""
+    needed = recipe.preparation.inputs
+    raw = take_columns(dataset.numbers, [dataset.position.get(name, 0) for name in needed])
+    if not all(present := [name in dataset.position for name in needed]):
+        raw = np.where(present, raw, np.nan)
+    raw = with_stand_ins(
+        raw, dataset, needed, recipe.below_limit, recipe.half_minimums, recipe.tails
+    )
+    place = {name: index for index, name in enumerate(recipe.preparation.outputs)}
+    return take_columns(recipe.preparation.apply(raw), [place[name] for name in recipe.variables])
+
+
+def _other_layouts(settings: ReadSettings, guessed: ReadSettings) -> list[dict[str, Any]]:
+    layouts: list[dict[str, Any]] = []
+    if settings.samples_in is None:
+        layouts.append({"samples_in": "rows" if guessed.samples_in == "columns" else "columns"})
+    if settings.header_row is None and guessed.header_row == 0:
+        layouts.append({"header_row": 1})
+    return layouts
+
+
+def _mismatch(dataset: Dataset, needed: tuple[str, ...]) -> int:
+    absent = sum(name not in dataset.position for name in needed)
+    # Without a header, names are only positions, and surplus columns are as suspect.
+    surplus = len(dataset.numeric) - len(needed) if dataset.understood.header_row == 0 else 0
+    return max(absent, surplus)
+
+
+def _with_names(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
+    """The dataset with each needed name for the one other column that differs only in spelling."""
+    absent = _by_spelling([name for name in needed if name not in dataset.roles])
+    if not absent:
+        return dataset
+    wanted = set(needed)
+    spare = _by_spelling([name for name in dataset.columns if name not in wanted])
+    renamed = {spare[key]: absent[key] for key in absent.keys() & spare.keys()}
+
+    def keyed(mapping: Mapping[str, Value]) -> dict[str, Value]:
+        return {renamed.get(name, name): value for name, value in mapping.items()}
+
+    return replace(
+        dataset,
+        columns=tuple(renamed.get(name, name) for name in dataset.columns),
+        numeric=tuple(renamed.get(name, name) for name in dataset.numeric),
+        text=keyed(dataset.text),
+        times=keyed(dataset.times),
+        roles=keyed(dataset.roles),
+        reasons=keyed(dataset.reasons),
+    )
+
+
+def _by_spelling(names: Sequence[str]) -> dict[str | float, str]:
+    """Names by what is left without case and spacing; any two that are then alike are left out.
+
+    A wavelength is the same whether it is written 1000, 1000.0 or 1000,0.
+    """
+    keys = [
+        float(name.replace(",", "."))
+        if re.fullmatch(r"-?\d+([.,]\d+)?", name)
+        else re.sub(r"[\s_]+|(?<!\d)\.|\.(?!\d)", "", normalize("NFKC", name).casefold())
+        for name in names
+    ]
+    counts = Counter(keys)
+    return {key: name for key, name in zip(keys, names, strict=True) if counts[key] == 1}
+
+
+def _distance(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[int, float]:
+    """The cells that a reading loses, and how many powers of e the others are off the centre."""
+    if not dataset.numeric:
+        return len(recipe.variables) * _ROWS_COMPARED + 1, 0
+    first = replace(dataset, numbers=dataset.numbers[:_ROWS_COMPARED], below_limit=None)
+    off = np.log1p(np.abs(model.deviations(prepared(first, recipe))))
+    return int(np.isnan(off).sum()), float(np.nansum(off))
+
+
+def _checked_positions(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
+    """In a file without a header, one more column in front would shift all the others."""
+    wanted = set(needed)
+    unused = [n for n in dataset.numeric if n not in wanted and dataset.roles[n] == "variable"]
+    if not unused or wanted.isdisjoint(dataset.columns):
+        return dataset
+    labels = [name for name in needed if name in dataset.text or dataset.roles.get(name) == "id"]
+    if labels:
+        raise InputError(
+            f"{dataset.name} has no header, so its columns are matched by position, but "
+            f"{labels[0]} holds labels where the model has a variable. Give it the same columns "
+            "as the fitted file."
+        )
+    text = f"Without a header, columns are matched by position; {listed(unused)} went unused."
+    return with_notices(dataset, Notice(text, "warning"))

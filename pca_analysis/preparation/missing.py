@@ -1,0 +1,92 @@
+"""Missing values: which rows to leave out, which to fill, and how to say so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_core.arrays import Ints, Mask
+from pca_core.incomplete import IncompleteFit
+
+from ..data.notices import Fix, Notice, counted
+
+AFFORDABLE_LOSS = 0.05
+WORRYING_LOSS = 0.25  # of a table, or of any group in it
+
+_LEAVE_OUT = Fix("Leave those rows out", {"missing": "drop"})
+_FILL = Fix("Fill the gaps instead", {"missing": "iterative"})
+
+
+@dataclass(frozen=True)
+class GapPlan:
+    treatment: str | None  # drop, mean or iterative; None when no fitted row has a gap
+    dropped: Mask
+
+
+def mostly_empty(observed: Ints) -> Mask:
+    """Rows or columns with under half the cells of the one that a typical observed cell is in.
+
+    Measured so, they never hold most of the data, however empty the whole table is.
+    """
+    ordered = np.sort(observed)
+    typical = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
+    return np.asarray(2 * observed < typical)
+
+
+def plan_gaps(
+    gaps: Ints, n_variables: int, included: Mask, groups: Sequence[Ints], missing: str
+) -> GapPlan:
+    """Choose the treatment and the rows that it leaves out, from each row's count of gaps.
+
+    `groups` has the rows' codes in each column of groups.
+    """
+    incomplete, empty = included & (gaps > 0), included & (gaps == n_variables)
+    if not incomplete.any():
+        return GapPlan(None, incomplete)
+    if missing == "drop":
+        return GapPlan("drop", incomplete)
+    if missing != "auto":
+        return GapPlan(missing, empty)
+
+    def can_spare(rows: Mask) -> bool:
+        for codes in [np.zeros(len(gaps), np.intp), *groups]:
+            known = included & ~empty & (codes >= 0)
+            lost = np.bincount(codes[known], rows[known])
+            if (lost > WORRYING_LOSS * np.bincount(codes[known])).any():
+                return False
+        return True
+
+    hopeless = included & mostly_empty((n_variables - gaps) * included)
+    if not can_spare(hopeless):
+        hopeless = empty
+    few = (incomplete & ~hopeless).sum() <= AFFORDABLE_LOSS * (included & ~hopeless).sum()
+    if few and can_spare(incomplete):
+        return GapPlan("drop", incomplete)
+    return GapPlan("iterative", hopeless)
+
+
+def dropped_notice(plan: GapPlan, names: str, included: int, can_be_filled: bool) -> Notice:
+    count = int(plan.dropped.sum())
+    reason = "with missing values" if plan.treatment == "drop" else "that are mostly empty"
+    text = f"Left out {count:,} of {included:,} rows {reason}: {names}."
+    fixes = (_FILL,) if can_be_filled else ()
+    return Notice(text, "warning" if count > WORRYING_LOSS * included else "info", fixes)
+
+
+def filled_notice(result: IncompleteFit, gaps: Ints) -> Notice:
+    """`gaps` counts the missing cells of each fitted row."""
+    cells, rows, imputation = int(gaps.sum()), int(np.count_nonzero(gaps)), result.imputation
+    text = (
+        f"Filled {counted(cells, 'missing cell')} ({100 * cells / imputation.values.size:.2g}%) "
+        f"in {counted(rows, 'row')} "
+    )
+    if components := result.model.imputing_components:
+        text += f"by iterative PCA with {counted(components, 'component')}."
+    elif result.moments:
+        text += "with their column's mean, since no component predicts them better."
+    else:
+        text += "with their column's mean. That weakens the components."
+    if not imputation.converged:
+        text += f" It had not settled after {imputation.iterations:,} rounds."
+    fixes = (_LEAVE_OUT,) if len(gaps) - rows > 2 else ()
+    return Notice(text, "info" if imputation.converged else "warning", fixes)

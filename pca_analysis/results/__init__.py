@@ -1,0 +1,1 @@
+"""Fit + ResultSettings -> Analysis, with its statistics, advice and findings in words."""

@@ -1,0 +1,131 @@
+"""Warnings that a result may mislead, each with the change of settings that mends it."""
+
+import numpy as np
+
+from pca_core import symptoms
+from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
+
+from ..cache import remembered
+from ..data.notices import Fix, Notice, counted, listed
+from ..data.roles import take_columns
+from ..data.wavelengths import wavelengths
+from ..model.fit import Fit, only_rows
+from ..model.labels import row_name
+from ..reading.table import number_label
+from .analysis import Analysis, fitted_scores
+from .retention import parallel_analysis, starting_components
+
+_COMPONENTS_WATCHED = 3
+
+
+def advise(analysis: Analysis) -> list[Notice]:
+    fit = analysis.fit
+    if fit.training is None:
+        return []
+    return [*_about_the_fit(fit), *_ties(analysis)]
+
+
+@remembered
+def _about_the_fit(fit: Fit) -> list[Notice]:
+    # A missing code causes the other symptoms too, so it is the only advice while it lasts.
+    return _missing_codes(fit) or [
+        *_standardised_pictures(fit),
+        *_dominant_variable(fit),
+        *(_skewed_counts(fit) or _dominant_row(fit)),
+        *_only_noise(fit),
+    ]
+
+
+def _missing_codes(fit: Fit) -> list[Notice]:
+    names = fit.recipe.preparation.inputs
+    raw = take_columns(fit.dataset.numbers, [fit.dataset.position[name] for name in names])
+    notices = []
+    for code in symptoms.likely_missing_codes(raw):
+        value = number_label(code.value)
+        text = (
+            f"{value} looks like a code for a missing value: it stands far from all other values, "
+            f"in {counted(code.cells, 'cell')} of {listed([names[j] for j in code.columns], 3)}."
+        )
+        codes = [value]
+        if np.count_nonzero(fit.dataset.numbers == code.value) > code.cells:  # it is real elsewhere
+            codes = [f"{names[j]}={value}" for j in code.columns]
+        fix = Fix(f"Treat {value} as missing", {"+missing_codes": codes})
+        notices.append(Notice(text, "warning", (fix,)))
+    return notices
+
+
+def _standardised_pictures(fit: Fit) -> list[Notice]:
+    if not fit.dataset.image_size or fit.model.scaling != "standardize":
+        return []
+    text = "Pixels share one unit, so pictures are usually centred but not standardised."
+    return [Notice(text, fixes=(Fix("Centre only", {"scaling": "center"}),))]
+
+
+def _dominant_variable(fit: Fit) -> list[Notice]:
+    found = symptoms.dominant_variable(fit.model)
+    if found is None or fit.model.scaling == "standardize":
+        return []
+    text = (
+        f"{fit.variables[found.index]} alone holds {100 * found.share:.3g}% of the variance, "
+        "so PC1 mostly repeats it. Its unit may be the only reason."
+    )
+    return [Notice(text, "warning", (Fix("Standardise", {"scaling": "standardize"}),))]
+
+
+def _dominant_row(fit: Fit) -> list[Notice]:
+    if fit.model.method == "robust":
+        return []
+    count = min(_COMPONENTS_WATCHED, starting_components(fit))
+    scores = fitted_scores(fit, count)
+    found = symptoms.dominant_row(scores, fit.model.leading(count), fit.row_weights)
+    if found is None:
+        return []
+    row = int(np.flatnonzero(fit.fitted)[found.row])
+    text = (
+        f"{row_name(fit, row)} alone makes {100 * found.share:.0f}% of "
+        f"PC{found.component + 1}, which therefore describes that row and not the table."
+    )
+    return [Notice(text, "warning", (Fix("Exclude it", {"+exclude": [row + 1]}),))]
+
+
+def _skewed_counts(fit: Fit) -> list[Notice]:
+    if fit.settings.transform or fit.dataset.image_size or wavelengths(fit.variables) is not None:
+        return []
+    if not symptoms.wants_log(only_rows(fit.observed, fit.counted)):
+        return []
+    text = "Most variables are strongly skewed, so their few largest values steer the components."
+    return [Notice(text, "warning", (Fix("Take logs", {"transform": ["log"]}),))]
+
+
+def _only_noise(fit: Fit) -> list[Notice]:
+    if len(fit.variables) < 2 or parallel_analysis(fit).keep:
+        return []
+    rows = counted(len(fit.fitted_values), "row")
+    if len(fit.fitted_values) < FEWEST_ROWS_TO_JUDGE:
+        return [Notice(f"With only {rows}, the components describe this table and may not recur.")]
+    text = (
+        f"No component stands out from noise: {rows} of unrelated variables would give "
+        "components as large by chance."
+    )
+    return [Notice(text, "warning", (Fix("Keep just one", {"components": 1, "rotation": "none"}),))]
+
+
+def _ties(analysis: Analysis) -> list[Notice]:
+    fit, count = analysis.fit, analysis.n_components
+    signal = parallel_analysis(fit).keep
+    # Ties among components that are noise anyway, or that a rotation mixes, mislead nobody.
+    tied = [
+        j
+        for j in symptoms.tied_components(fit.model, count)
+        if j < signal and not (analysis.rotation and j + 1 < count)
+    ]
+    if not tied:
+        return []
+    first = tied[0] + 1
+    text = (
+        f"PC{first} and PC{first + 1} are nearly tied: the plane that they span is reliable, "
+        "but each one's direction within it is not."
+    )
+    if first == count:
+        return [Notice(text, "warning", (Fix("Keep both", {"components": count + 1}),))]
+    return [Notice(text, "warning", (Fix("Rotate by varimax", {"rotation": "varimax"}),))]

@@ -1,0 +1,176 @@
+"""Fit + ResultSettings -> Analysis: the components as the user wants to see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pca_core.arrays import Floats, Ints
+from pca_core.errors import InputError
+from pca_core.model import Model
+from pca_core.retention import cumulative_rule
+from pca_core.rotation import ROTATIONS, Rotation, rotate
+
+from ..cache import remembered
+from ..data.notices import counted
+from ..data.settings import ResultSettings, entry
+from ..model.fit import Fit
+from .conventions import CONVENTIONS, Convention, as_presented, data_stretch
+from .retention import starting_components
+
+# Plots offer at least this many components, kept or not, and scores are computed in such batches.
+OFFERED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """The components in view are the kept ones, rotated if asked, then the next few unrotated."""
+
+    fit: Fit
+    settings: ResultSettings
+    n_components: int
+    convention: Convention
+    model: Model  # the fit's model in the chosen convention, with the chosen signs
+    rotation: Rotation | None
+
+    @cached_property
+    def kept(self) -> Model:
+        return self.model.leading(self.n_components)
+
+    @cached_property
+    def in_view(self) -> Model:
+        return self.model.leading(min(self.model.rank, max(self.n_components, OFFERED)))
+
+    @cached_property
+    def names(self) -> list[str]:
+        names = principal_names(self.in_view.n_components)
+        if self.rotation:
+            prefix = ROTATIONS[self.settings.rotation].prefix
+            names[: self.n_components] = [f"{prefix}{j + 1}" for j in range(self.n_components)]
+        return names
+
+    @property
+    def kept_names(self) -> list[str]:
+        return self.names[: self.n_components]
+
+    @cached_property
+    def percent(self) -> Floats:
+        variances = self.in_view.eigenvalues.copy()
+        if self.rotation:
+            variances[: self.n_components] = self.rotation.variances
+        return 100 * variances / self.model.total_variance
+
+    @cached_property
+    def loadings(self) -> Floats:
+        if not self.rotation:
+            return self.in_view.loadings
+        return np.hstack([self.rotation.loadings, self.in_view.loadings[:, self.n_components :]])
+
+    @cached_property
+    def correlations(self) -> Floats:
+        return self._turned(self.in_view.correlations)
+
+    @cached_property
+    def variables_by_component(self) -> Ints:
+        """Variables grouped by the kept component that they load on most, strongest first."""
+        strength = np.abs(self.loadings[:, : self.n_components])
+        return np.lexsort([-strength.max(axis=1), strength.argmax(axis=1)])
+
+    @property
+    def has_unit_scores(self) -> bool:
+        return self.convention.unit_scores or self.rotation is not None
+
+    def require_rotation(self) -> Rotation:
+        if self.rotation is None:
+            raise InputError("No rotation is on. Choose varimax or promax as the rotation.")
+        return self.rotation
+
+    def title(self, component: int) -> str:
+        return f"{self.names[component]} ({self.percent[component]:.1f}%)"
+
+    def signs(self, components: Sequence[int]) -> Floats:
+        return _signs(self.settings, components)
+
+    def principal_scores(self, components: Sequence[int], unit: bool = False) -> Floats:
+        """Every row's unrotated scores, or factor scores with `unit`; NaN where it has none."""
+        self.fit.require_rows()
+        index = list(components)
+        factor = self.signs(index) * data_stretch(self.convention, self.fit.model)
+        if unit or self.convention.unit_scores:
+            factor /= np.sqrt(self.model.eigenvalues[index])
+        return fit_scores(self.fit, max(index) + 1)[:, index] * factor
+
+    def scores(self, components: Sequence[int], unit: bool = False) -> Floats:
+        """Every row's scores on the components in view."""
+        if not self.rotation:
+            return self.principal_scores(components, unit)
+        scores = self.principal_scores(range(max(self.n_components, max(components) + 1)), True)
+        return self._turned(scores)[:, list(components)]
+
+    def _turned(self, columns: Floats) -> Floats:
+        if not self.rotation:
+            return columns
+        kept, others = np.hsplit(columns, [self.n_components])
+        return np.hstack([self.rotation.turn(kept), others])
+
+
+def principal_names(count: int) -> list[str]:
+    return [f"PC{j + 1}" for j in range(count)]
+
+
+@remembered
+def analyse(fit: Fit, settings: ResultSettings) -> Analysis:
+    convention = entry(CONVENTIONS, settings.convention, "convention")
+    count = _count_components(fit, settings)
+    if settings.flip and max(settings.flip) > fit.model.n_components:
+        existing = counted(fit.model.n_components, "component")
+        raise InputError(f"Cannot flip component {max(settings.flip)} of {existing}.")
+    flips = sorted({number - 1 for number in settings.flip})
+    model = as_presented(convention, fit.model)
+    if flips:
+        model = model.flipped(flips)
+    rotation = None
+    if settings.rotation != "none":
+        if count < 2:
+            raise InputError("A rotation turns components into each other, so keep at least two.")
+        rotation = rotate(model.leading(count), settings.rotation)
+        rotation = rotation.flipped(_signs(settings, range(count)))
+    return Analysis(fit, settings, count, convention, model, rotation)
+
+
+def fit_scores(fit: Fit, count: int) -> Floats:
+    """Every row's scores on the first `count` components, in the fit's own signs and divisor."""
+    return _projected(fit, min(fit.model.rank, -(-count // OFFERED) * OFFERED))[:, :count]
+
+
+def fitted_scores(fit: Fit, count: int) -> Floats:
+    scores = fit_scores(fit, count)
+    return scores if fit.fitted.all() else scores[fit.fitted]
+
+
+@remembered
+def _projected(fit: Fit, count: int) -> Floats:
+    # Column-major, because every use picks whole components.
+    return np.asfortranarray(fit.model.leading(count).project(fit.values))
+
+
+def _signs(settings: ResultSettings, components: Sequence[int]) -> Floats:
+    return np.array([-1.0 if j + 1 in settings.flip else 1.0 for j in components])
+
+
+def _count_components(fit: Fit, settings: ResultSettings) -> int:
+    rank = fit.model.rank
+    if settings.components is None and settings.variance is not None:
+        return min(rank, cumulative_rule(fit.model, settings.variance))
+    if settings.components is None:
+        return starting_components(fit)
+    if settings.components > rank:
+        shape = counted(len(fit.variables), "variable")
+        if fit.model.n_rows:
+            shape = f"{counted(fit.model.n_rows, 'row')} of {shape}"
+        raise InputError(
+            f"You asked for {settings.components:,} components, but this fit of {shape} has only "
+            f"{rank:,}. Choose a number from 1 to {rank:,}."
+        )
+    return settings.components

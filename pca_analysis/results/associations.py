@@ -1,0 +1,92 @@
+"""How the columns that were not fitted relate to the components."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_core.arrays import Floats
+from pca_core.correlation import cross_correlations
+from pca_core.errors import InputError
+from pca_core.groups import correlation, eta_squared
+
+from ..cache import remembered
+from ..data.roles import take_columns, with_role
+from ..model.fit import Fit, only_rows
+from ..model.labels import MOST_GROUPS, categories
+from .analysis import Analysis
+from .inference import adjusted_p, association_p
+
+
+@dataclass(frozen=True)
+class Associations:
+    """Metadata columns x components in view."""
+
+    names: list[str]
+    measures: list[str]  # "η²" or "r"
+    strength: Floats
+    adjusted_p: Floats
+
+
+@remembered
+def supplementary_correlations(analysis: Analysis) -> tuple[list[str], Floats]:
+    """The supplementary columns, and their correlations with the components in view."""
+    fit = analysis.fit
+    names = with_role(fit.roles, "supplementary") if fit.training is not None else []
+    if not names:
+        return [], np.empty((0, len(analysis.names)))
+    dataset = fit.dataset
+    values = take_columns(dataset.numbers, [dataset.position[name] for name in names])
+    values = only_rows(values, fit.counted[: dataset.n_rows])
+    return names, cross_correlations(values, _scores(analysis), fit.counted_weights)
+
+
+@remembered
+def associate(analysis: Analysis) -> Associations:
+    fit = analysis.fit
+    fit.require_fitted_rows()
+    scores, weights = _scores(analysis), fit.counted_weights
+    tests, measures = {}, []
+    for name, role in fit.roles.items():
+        if role == "group" or (name in _dates(fit) and _has_repeats(fit, name)):
+            tests[name] = eta_squared(scores, categories(fit, name).codes[fit.counted], weights)
+            measures.append("η²")
+    for name, values in _quantities(fit):
+        if name not in tests:
+            tests[name] = correlation(scores, values[fit.counted[: len(values)]], weights)
+            measures.append("r")
+    if not tests:
+        raise InputError(
+            "There is no metadata to compare: it takes a group, a date or a supplementary number. "
+            "Give a column one of those roles, or add a sample sheet."
+        )
+    return Associations(
+        list(tests),
+        measures,
+        np.array([test.strength for test in tests.values()]),
+        adjusted_p(np.array([association_p(test) for test in tests.values()])),
+    )
+
+
+def _scores(analysis: Analysis) -> Floats:
+    return only_rows(analysis.scores(range(len(analysis.names))), analysis.fit.counted)
+
+
+def _dates(fit: Fit) -> list[str]:
+    """Columns of dates, but for those that the user has set aside."""
+    chosen = dict(fit.settings.roles)
+    return [name for name in fit.dataset.times if chosen.get(name) != "ignored"]
+
+
+def _has_repeats(fit: Fit, name: str) -> bool:
+    """A few dates that many rows share are batches, which need not drift in one direction."""
+    return 1 < len(categories(fit, name).categories) <= min(MOST_GROUPS, fit.dataset.n_rows / 2)
+
+
+def _quantities(fit: Fit) -> Iterator[tuple[str, Floats]]:
+    dataset = fit.dataset
+    for name in with_role(fit.roles, "supplementary"):
+        yield name, dataset.numbers[:, dataset.position[name]]
+    for name in _dates(fit):
+        if fit.roles[name] != "id":  # rows in time order are dependent, so a test would mislead
+            yield name, (dataset.times[name] - np.datetime64(0, "s")) / np.timedelta64(1, "D")

@@ -1,0 +1,86 @@
+"""The finding in words, and as the record that `--json` prints."""
+
+from typing import Any
+
+from pca_core.scaling import SCALINGS
+
+from ..data.notices import counted, listed
+from ..data.roles import first_with_role
+from ..model.labels import row_name
+from ..preparation.steps import STEPS
+from ..study.pipeline import Study
+from .analysis import Analysis
+from .outliers import chance_rate, diagnose, find_change
+
+_NUMBER_WORDS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
+
+
+def finding(analysis: Analysis) -> str:
+    """'36 rows, 7 variables, standardised. Two components hold 89.7% of the variance.'"""
+    count = analysis.n_components
+    number = _NUMBER_WORDS[count - 1] if count <= len(_NUMBER_WORDS) else str(count)
+    hold = "component holds" if count == 1 else "components hold"
+    percent = analysis.kept.cumulative_percent[-1]
+    return f"{_what_was_fitted(analysis)}. {number} {hold} {percent:.1f}% of the variance."
+
+
+def alarm_count(analysis: Analysis) -> str:
+    """How many rows pass a limit, beside how many would by chance; of the new rows if any."""
+    fit = analysis.fit
+    noun = "new row" if fit.is_new.any() else "fitted row"
+    total, flagged = int(fit.watched.sum()), int(diagnose(analysis).outlier[fit.watched].sum())
+    expected = chance_rate(analysis) * total
+    text = (
+        f"{flagged:,} of {counted(total, noun)} {'is' if flagged == 1 else 'are'} beyond a "
+        f"{100 * analysis.settings.confidence:g}% limit; chance alone would flag about "
+        f"{expected:,.{0 if expected >= 2 else 1}f}."
+    )
+    if change := find_change(analysis):
+        start, end = (row_name(fit, row, True) for row in (change.start, change.stop - 1))
+        until = "from there on" if not fit.watched[change.stop :].any() else f"up to {end}"
+        text += (
+            f" A change begins at {start}: {change.rate:.0%} of the rows {until} are beyond a "
+            f"limit, against {change.usual_rate:.0%} of the others."
+        )
+    return text
+
+
+def summary_record(study: Study) -> dict[str, Any]:
+    analysis, fit = study.analysis, study.analysis.fit
+    return {
+        "rows_read": 0 if fit.dataset.is_matrix else fit.dataset.n_rows,
+        "rows_used": int(fit.fitted.sum()),
+        "variables": fit.variables,
+        "id": first_with_role(fit.roles, "id"),
+        "group": first_with_role(fit.roles, "group"),
+        "missing_cells": fit.missing_cells,
+        "n_components": analysis.n_components,
+        "eigenvalues": analysis.model.eigenvalues.tolist(),
+        "explained_percent": analysis.model.explained_percent.tolist(),
+        "mean_eigenvalue": float(analysis.model.mean_eigenvalue),
+        "notices": [notice.text for notice in study.notices],
+    }
+
+
+def _what_was_fitted(analysis: Analysis) -> str:
+    fit = analysis.fit
+    variables = counted(len(fit.variables), "variable")
+    parts = [counted(int(fit.fitted.sum()), "row"), variables]
+    if fit.saved:
+        parts = [f"A saved model of {counted(fit.model.n_rows or 0, 'row')}", variables]
+    elif fit.dataset.is_matrix:
+        parts = [f"A matrix of {variables}"]
+    if steps := [STEPS[step.name].label for step in fit.recipe.preparation.steps]:
+        parts.append(listed([_lower_first(step) for step in steps]))
+    parts.append(SCALINGS[fit.model.scaling].adjective)
+    if fit.row_weights is not None:
+        parts.append(f"weighted by {first_with_role(fit.roles, 'weight')}")
+    if analysis.rotation:
+        parts.append(f"rotated by {analysis.settings.rotation}")
+    if fit.model.method == "robust":
+        parts.append("robust fit")
+    return ", ".join(parts)
+
+
+def _lower_first(label: str) -> str:
+    return label if label[:2].isupper() else label[0].lower() + label[1:]

@@ -1,0 +1,81 @@
+"""Changing a study that someone is looking at, so that the rest of it keeps its place."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from pca_core.contributions import congruence_flips
+
+from ..data.dataset import Dataset
+from ..data.settings import ModelSettings, ResultSettings, Settings
+from ..results.analysis import Analysis
+from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
+
+_FEWEST_ORIENTED = 3  # the 3D plot shows this many, however few are kept
+_SAME_FACTOR = 0.7  # congruence; beyond it, a component has only one such counterpart
+
+
+def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
+    """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
+    settings = previous.settings.changed(changes)
+    if inputs.model:
+        return with_flips_carried(previous, run(inputs, settings), changes)
+    if settings.read != previous.settings.read or inputs.metadata != previous.inputs.metadata:
+        dataset = read_inputs(inputs, settings.read)
+        settings = _for_another_reading(settings, previous.analysis.fit.dataset, dataset)
+    fit = fit_inputs(inputs, settings)
+    if "components" not in changes and (settings.result.components or 0) > fit.model.rank:
+        settings = settings.changed({"components": fit.model.rank})
+    if fit is previous.analysis.fit or "flip" in changes:
+        return with_flips_carried(previous, run(inputs, settings), changes)
+    return _oriented_like(previous, inputs, settings, 0)
+
+
+def with_flips_carried(previous: Study, study: Study, changes: Mapping[str, Any]) -> Study:
+    """A flip belongs to a factor, which another rotation or number of components may move."""
+    before, after = previous.analysis, study.analysis
+    unmoved = before.fit is after.fit and before.names == after.names
+    if "flip" in changes or not previous.settings.result.flip or unmoved:
+        return study
+    return _oriented_like(previous, study.inputs, study.settings, _SAME_FACTOR)
+
+
+def _oriented_like(previous: Study, inputs: Inputs, settings: Settings, likeness: float) -> Study:
+    unflipped = run(inputs, settings.changed({"flip": []}))
+    flips = _flips_to_match(previous.analysis, unflipped.analysis, likeness)
+    return run(inputs, settings.changed({"flip": flips}))
+
+
+def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) -> Settings:
+    """Without the choices that name rows or columns which the new reading lacks."""
+    model, display = settings.model, settings.display
+    if before.n_rows != after.n_rows or before.understood.sheet != after.understood.sheet:
+        model = replace(model, exclude=(), keep=())
+    if not set(before.numeric) & set(after.numeric) or before.is_matrix != after.is_matrix:
+        kept = ModelSettings(method=model.method, scaling=model.scaling, missing=model.missing)
+        return Settings(settings.read, kept, ResultSettings(convention=settings.result.convention))
+    model = replace(
+        model,
+        variables=tuple(name for name in model.variables if name in after.position),
+        **{
+            field: tuple(pair for pair in getattr(model, field) if pair[0] in after.roles)
+            for field in ("roles", "column_weights", "keep")
+        },
+    )
+    if display.colour_by not in after.roles:
+        display = replace(display, colour_by=None)
+    return replace(settings, model=model, display=display)
+
+
+def _flips_to_match(before: Analysis, after: Analysis, likeness: float) -> list[int]:
+    place = before.fit.variable_position
+    shared = [(place[name], j) for j, name in enumerate(after.fit.variables) if name in place]
+    if not shared:
+        return []
+    old, new = np.array(shared).T
+    flips = congruence_flips(before.correlations[old], after.correlations[new], likeness)
+    count = max(_FEWEST_ORIENTED, after.n_components, *before.settings.flip)
+    count = min(count, len(before.names))
+    return [int(index) + 1 for index in np.flatnonzero(flips[:count])]

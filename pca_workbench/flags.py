@@ -1,0 +1,98 @@
+"""One command-line flag for each setting, made from the settings' own declarations."""
+
+import argparse
+import csv
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+from msgspec import inspect
+
+from pca_analysis.study.choices import CHOICES, FIELDS, description
+from pca_core.errors import InputError
+
+_ROLE_FLAGS = {
+    "id": ("id", "The column that names the rows."),
+    "group": ("group", "A column of groups."),
+    "weights": ("weight", "A column of row weights."),
+    "supplementary": ("supplementary", "Columns of numbers to show but not fit, as A,B."),
+    "ignore": ("ignored", "Columns to leave out, as A,B."),
+}
+_MOST_FLAGS_SUGGESTED = 5
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake as the rest of the program does: in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
+def add_role_flags(parser: argparse.ArgumentParser) -> None:
+    for flag, (_, text) in _ROLE_FLAGS.items():
+        parser.add_argument(f"--{flag}", action="append", default=[], metavar="COL", help=text)
+
+
+def add_setting_flags(parser: argparse.ArgumentParser, fields: Iterable[str]) -> None:
+    for field in fields:
+        text = description(field).replace("%", "%%")
+        if field in CHOICES:
+            text += f" From: {', '.join(CHOICES[field])}."
+        action = "append" if _item_type(field) else "store"
+        choices = CHOICES[field] if field in CHOICES and action == "store" else None
+        parser.add_argument(_flag(field), action=action, choices=choices, metavar="X", help=text)
+
+
+def setting_changes(given: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, as an argument for `Settings.changed`."""
+    changes = {
+        field: _parsed(field, value)
+        for field in FIELDS
+        if (value := getattr(given, field, None)) is not None
+    }
+    changes["+roles"] = changes.pop("roles", []) + [
+        (name, role)
+        for flag, (role, _) in _ROLE_FLAGS.items()
+        for text in reversed(getattr(given, flag, []))
+        for name in (_split(text) if role in ("supplementary", "ignored") else [text])
+    ]
+    return changes
+
+
+def as_flags(changes: Mapping[str, Any]) -> str:
+    """How to make a notice's fix from the command line."""
+    words = []
+    for key, value in changes.items():
+        flag = _flag(key.removeprefix("+"))
+        if value == []:
+            words.append(f"no {flag}")
+        for item in value if isinstance(value, list | tuple) else [value]:
+            text = "=".join(item) if isinstance(item, list | tuple) else str(item)
+            text = text.lower() if isinstance(item, bool) else text
+            words.append(f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}")
+    return " ".join(words[:_MOST_FLAGS_SUGGESTED] + ["..."] * (len(words) > _MOST_FLAGS_SUGGESTED))
+
+
+def _flag(field: str) -> str:
+    return f"--{field.replace('_', '-')}"
+
+
+def _item_type(field: str) -> inspect.Type | None:
+    declared = FIELDS[field].type
+    return declared.item_type if isinstance(declared, inspect.VarTupleType) else None
+
+
+def _parsed(field: str, value: Any) -> Any:
+    item = _item_type(field)
+    if isinstance(item, inspect.TupleType):
+        if bad := [text for text in value if "=" not in text]:
+            raise InputError(f"{_flag(field)} takes COLUMN=VALUE, not {bad[0]!r}.")
+        return [text.split("=", 1) if field == "keep" else text.rsplit("=", 1) for text in value]
+    if item:
+        return [part for text in value for part in _split(text)]
+    return value.lower().split("x") if field == "image_size" else value
+
+
+def _split(text: str) -> list[str]:
+    """A,B or, where a name holds a comma, "A, in kg",B."""
+    return [name for row in csv.reader([text], skipinitialspace=True) for name in row]
