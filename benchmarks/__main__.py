@@ -12,6 +12,7 @@ from .reporting import machine
 SECTIONS = {
     "fit": "fitting",
     "memory": "fitting",
+    "library": "data_frames",
     "read": "files",
     "command": "files",
     "page": "dashboard",
@@ -21,7 +22,7 @@ SECTIONS = {
     "features": "features",
     "load": "classroom",
 }
-OPTIONAL_PACKAGES = ("playwright", "requests", "sklearn")
+OPTIONAL_PACKAGES = ("playwright", "prince", "requests", "sklearn")
 ENVIRONMENT = (
     "BENCH_SCOREPILOT and BENCH_RSCRIPT name programs that are not on PATH. BENCH_CACHE is the "
     "folder for generated files, by default ~/.cache/pca-workbench-benchmarks."

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from components.server.failures import Cancelled
 from components.tabs import TABS
-from pca_analysis.cache import Cancelled, forget, remembered_paths
 from pca_analysis.exports import EXPORTS
 from pca_core.errors import InputError
 from pca_core.progress import watching
@@ -61,8 +61,8 @@ def features(options: Options) -> Iterator[str]:
         for name, outcome in route(size, shape, options)
     ]
     yield (
-        f"One run each, slowest first, cancelled after {options.cap:g} s. In the library the cache "
-        "is emptied first, and the stages before the feature are not timed. A silence is a time "
+        f"One run each, slowest first, cancelled after {options.cap:g} s. In the library, "
+        "the stages before the feature are not timed. A silence is a time "
         "with no progress report, in which the work cannot be cancelled. The tables are "
         f"{'; '.join(f'{size}, {shape}' for size, shape in shapes.items())}."
     )
@@ -102,8 +102,6 @@ def _call(feature: Feature, shape: Shape, options: Options) -> Outcome:
         if moments[-1] - moments[0] > options.cap:
             raise Cancelled(task)
 
-    for path in remembered_paths():
-        forget(path)
     gc.collect()
     with TemporaryDirectory() as scratch:
         work, note, before = feature(shape, Path(scratch)), "", 0.0

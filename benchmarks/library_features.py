@@ -9,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from pca_analysis.data.dataset import Source
+from pca_analysis.data.memo import Memo
 from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.data.settings import Settings
 from pca_analysis.exports import EXPORTS, download, table_download, write_output
@@ -68,20 +69,22 @@ def _inputs(shape: Shape, variant: Variant = "plain", ending: str = ".parquet") 
 
 
 def _reading(ending: str, shape: Shape, _: Path) -> Work:
-    return partial(read_inputs, _inputs(shape, ending=ending), ReadSettings())
+    return partial(read_inputs, _inputs(shape, ending=ending), ReadSettings(), Memo())
 
 
 def _fitting(variant: Variant, field: str, value: str, shape: Shape, _: Path) -> Work:
     inputs = _inputs(shape, variant)
     settings = Settings().changed({field: [value] if field == "transform" else value})
-    read_inputs(inputs, settings.read)
-    return lambda: run(inputs, settings).notices
+    read_inputs(inputs, settings.read, cache := Memo())
+    return lambda: run(inputs, settings, cache=cache).notices
 
 
 def _rotating(name: str, shape: Shape, _: Path) -> Work:
     inputs = _inputs(shape)
-    run(inputs)
-    return lambda: run(inputs, Settings().changed({"rotation": name})).analysis.rotation
+    cache = run(inputs).cache
+    return lambda: (
+        run(inputs, Settings().changed({"rotation": name}), cache=cache).analysis.rotation
+    )
 
 
 def _drawing(name: str, shape: Shape, _: Path) -> Work:

@@ -6,11 +6,12 @@ import dash_ag_grid
 import pandas as pd
 from dash.development.base_component import Component
 
-from pca_analysis.tables import HEADINGS, TABLES, Table, build_table
+from pca_analysis.tables import HEADINGS, TABLES, ResultTable
 from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
 
 from .cards import part
+from .lines import cached_table
 
 PAGE, MOST_COLUMNS, MOST_ROWS_TALL = 100, 120, 12
 _ROW_PIXELS = 30
@@ -20,7 +21,7 @@ _TOOLTIP = {"tooltipValueGetter": {"function": "params.value"}}
 
 def records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
     # Fields are generated, since the grid gives a meaning to dots in a name.
-    page = build_table(scene.analysis, name).iloc[lines, :MOST_COLUMNS]
+    page = cached_table(scene.analysis, name).iloc[lines, :MOST_COLUMNS]
     cells = page.astype(object).where(page.notna(), None).to_numpy().tolist()
     rows = TABLES[name].rows
     behind = rows(scene.analysis)[lines].tolist() if rows else [None] * len(lines)
@@ -34,7 +35,7 @@ def records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
     ]
 
 
-def ag_grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Component:
+def ag_grid(card: str, table: pd.DataFrame, n_lines: int, declared: ResultTable) -> Component:
     labels = table.index[:PAGE].astype("str")
     label_width = 40 + 7.2 * max(len(str(table.index.name)), *map(len, labels), 6)
     columns = [
@@ -81,7 +82,7 @@ def ag_grid(card: str, table: pd.DataFrame, n_lines: int, declared: Table) -> Co
     return grid
 
 
-def _column(name: str, values: pd.Series, declared: Table) -> dict[str, Any]:
+def _column(name: str, values: pd.Series, declared: ResultTable) -> dict[str, Any]:
     title = HEADINGS.get(name, name)
     column: dict[str, Any] = {"headerName": title, "headerTooltip": title}
     width = min(220, max(92, 44 + 7 * len(title)))

@@ -7,7 +7,7 @@ import msgspec
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from pca_analysis.views.scene import Option
+from pca_analysis.views.options import Option
 
 _SEARCHABLE_FROM = 12
 
@@ -82,14 +82,14 @@ def text(key: str, label: str, value: str, help: str = "", **props: Any) -> Comp
     return field(key, label, dcc.Input, value, help, **props)
 
 
-def option_controls(card: str, options: list[Option]) -> list[Component]:
-    return [_option_control(f"option:{card}:{option.key}", option) for option in options]
+def option_controls(card: str, options: list[Option], given: Mapping[str, Any]) -> list[Component]:
+    return [_option_control(f"option:{card}:{it.key}", it, it.value(given)) for it in options]
 
 
-def _option_control(key: str, option: Option) -> Component:
-    if option.kind == "choice":
-        return dropdown(key, option.label, option.choices, option.value)
-    return text(key, option.label, option.value, debounce=0.4)
+def _option_control(key: str, option: Option, value: Any) -> Component:
+    if option.choices is None:
+        return text(key, option.label, value, debounce=0.4)
+    return dropdown(key, option.label, option.choices, value)
 
 
 def register_controls(app: Dash) -> None:

@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from pca_analysis.data.settings import Role, entry
 from pca_analysis.study.revision import revise
 from pca_analysis.study.view_state import OptionValue, packed_rows
-from pca_analysis.tables import build_table
-from pca_analysis.tables.search import matching_lines
 from pca_analysis.views import VIEWS
 from pca_analysis.views.lasso import rows_inside
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
+from .lines import cached_table, matching_lines
 from .links import follow_link
 from .opening import is_sample_sheet, opened, opened_together
 from .state import Files, State, inputs_of, scene_of, study_of
@@ -43,7 +42,7 @@ class Link(_Edit, frozen=True, kw_only=True):
         return follow_link(self.query)
 
 
-class Tab(_Edit, frozen=True, kw_only=True):
+class OpenTab(_Edit, tag="tab", frozen=True, kw_only=True):
     tab: str
 
     def apply(self, state: State) -> State:
@@ -94,7 +93,7 @@ class Retry(_Edit, frozen=True, kw_only=True):
         return replace(refused, settings=refused.settings.changed(self.changes))
 
 
-class Option(_Edit, frozen=True, kw_only=True):
+class SetOptions(_Edit, tag="option", frozen=True, kw_only=True):
     card: str
     changes: dict[str, OptionValue]
 
@@ -122,7 +121,7 @@ class Select(_Edit, frozen=True, kw_only=True):
 class Exclude(_Edit, frozen=True, kw_only=True):
     def apply(self, state: State) -> State:
         scene = scene_of(state)
-        rows = scene.selection[~scene.fit.is_new[scene.selection]]
+        rows = scene.selection[~scene.fit.rows.is_new[scene.selection]]
         return replace(_revised(state, state, {"+exclude": (rows + 1).tolist()}), selection="")
 
 
@@ -135,7 +134,7 @@ class Roles(_Edit, frozen=True, kw_only=True):
 
     def apply(self, state: State) -> State:
         analysis = study_of(state).analysis
-        table = build_table(analysis, "columns")
+        table = cached_table(analysis, "columns")
         lines = [line for line in self.ticked if 0 <= line < len(table)]
         if not lines and not self.search.strip():
             raise InputError("First tick some columns, or search for them, then choose their role.")
@@ -148,7 +147,7 @@ class Roles(_Edit, frozen=True, kw_only=True):
         return _revised(state, state, {"roles": others + [(name, self.role) for name in names]})
 
 
-Edit = Restore | Link | Tab | File | Set | Retry | Option | Lasso | Select | Exclude | Roles
+Edit = Restore | Link | OpenTab | File | Set | Retry | SetOptions | Lasso | Select | Exclude | Roles
 
 
 def parse_edit(document: object) -> Edit:
@@ -168,5 +167,5 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
 
 
 def _selecting(state: State, rows: Ints) -> State:
-    n_rows = len(study_of(state).analysis.fit.status)
+    n_rows = len(study_of(state).analysis.fit.rows)
     return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)]))

@@ -11,9 +11,9 @@ from dash.development.base_component import Component
 from pca_analysis.data.notices import counted
 from pca_analysis.data.settings import Role, entry
 from pca_analysis.results.retention import recommendation
-from pca_analysis.tables import TABLES, build_table
+from pca_analysis.tables import TABLES
 from pca_analysis.tables.components import interval_note
-from pca_analysis.tables.search import matching_lines, sorted_lines
+from pca_analysis.views.options import Option
 from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
@@ -21,6 +21,7 @@ from pca_core.errors import InputError
 from .ag_grid import MOST_COLUMNS, MOST_ROWS_TALL, PAGE, ag_grid, records
 from .cards import card_frame, digest, heading, part, stamp_id
 from .controls import action, button, option_controls
+from .lines import cached_table, matching_lines, sorted_lines
 from .state import State, answering, scene_of
 
 
@@ -86,22 +87,24 @@ def register(app: dash.Dash) -> None:
 
 
 def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> tuple[Any, ...]:
-    card, scene = owner["card"], None
+    card, controls = owner["card"], []
     top: Any = no_update
     try:
         with answering(document) as state:
             scene = scene_of(state, card)
-            name = _chosen_table(scene, card)
+            choice = _table_option(scene, card)
+            name, controls = choice.value(scene.given), _controls(card, scene, choice)
             declared = TABLES[name]
             top = heading(declared.title, declared.explanation)
             if card == "bootstrap" and scene.given.get("for") != _resampled(state):
                 start = {"kind": "option", "card": card, "changes": {"for": _resampled(state)}}
                 ask = button("Resample the rows", start)
-                return top, option_controls(card, scene.asked), ask, "", "", no_update
-            table, lines = build_table(scene.analysis, name), _lines(scene, name, None)
+                return top, controls, ask, "", "", no_update
+            table, lines = cached_table(scene.analysis, name), _lines(scene, name, None)
+            controls += _controls(card, scene, *_line_options(scene, name))
     except InputError as error:
         refusal = html.P(str(error), className="refusal")
-        return top, option_controls(card, scene.asked if scene else []), refusal, "", "", no_update
+        return top, controls, refusal, "", "", no_update
     save = action(
         "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title}"
     )
@@ -111,14 +114,14 @@ def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> 
     grid = no_update if stays else dash.remount(ag_grid(card, table, len(lines), declared))
     refresh = stamp if stays else no_update
     note = _note(scene, name, table, lines)
-    return [*top, save], option_controls(card, scene.asked), grid, note, content, refresh
+    return [*top, save], controls, grid, note, content, refresh
 
 
 def _page(request: dict[str, Any], grid: dict[str, str], document: object) -> dict[str, Any]:
     try:
         with answering(document) as state:
             scene = scene_of(state, grid["card"])
-            name = _chosen_table(scene, grid["card"])
+            name = _table_option(scene, grid["card"]).value(scene.given)
             lines = _lines(scene, name, next(iter(request["sortModel"]), None))
             start = int(request["startRow"])
             return {
@@ -134,31 +137,38 @@ def _resampled(state: State) -> str:
     return digest(state.files, state.settings.read, state.settings.model)
 
 
-def _chosen_table(scene: Scene, card: str) -> str:
+def _table_option(scene: Scene, card: str) -> Option:
     rotated = scene.analysis.rotation is not None
     names = [n for n in entry(GRIDS, card, "card") if rotated or not n.startswith("rotated-")]
     default = next((name for name in names if name.startswith("rotated-")), None)
-    return str(
-        scene.choose("table", "Table", {name: TABLES[name].title for name in names}, default)
+    return Option("table", "Table", {name: TABLES[name].title for name in names}, default)
+
+
+def _line_options(scene: Scene, name: str) -> tuple[Option, Option]:
+    """The search, and where the selected rows go."""
+    is_long = len(cached_table(scene.analysis, name)) > MOST_ROWS_TALL and name != "variance"
+    places = {"first": "Selected first", "place": "In place"}
+    if not (TABLES[name].rows and len(scene.selection)):
+        places = {}
+    return (
+        Option("search", "Search", None if is_long or name == "columns" else {}, ""),
+        Option("selected", "Rows", places, "place" if name == "alarms" else None),
     )
 
 
 def _lines(scene: Scene, name: str, sort: dict[str, str] | None) -> Ints:
     analysis, rows = scene.analysis, TABLES[name].rows
-    searchable = len(build_table(analysis, name)) > MOST_ROWS_TALL or name == "columns"
-    search = scene.text("search", "Search") if searchable and name != "variance" else ""
+    search, place = (option.value(scene.given) for option in _line_options(scene, name))
     lines = matching_lines(analysis, name, search)
     if sort:
         lines = sorted_lines(analysis, name, search, int(sort["colId"][1:]), sort["sort"] == "asc")
-    if rows and len(scene.selection):
-        selected = np.isin(rows(analysis)[lines], scene.selection)
-        choices = {"first": "Selected first", "place": "In place"}
-        if (
-            scene.choose("selected", "Rows", choices, "place" if name == "alarms" else None)
-            == "first"
-        ):
-            lines = lines[np.argsort(~selected, kind="stable")]
+    if rows and place == "first":
+        lines = lines[np.argsort(~np.isin(rows(analysis)[lines], scene.selection), kind="stable")]
     return lines
+
+
+def _controls(card: str, scene: Scene, *options: Option) -> list[Component]:
+    return option_controls(card, [option for option in options if option.is_offered], scene.given)
 
 
 def _note(scene: Scene, name: str, table: pd.DataFrame, lines: Ints) -> str:

@@ -41,7 +41,7 @@ def selection_bar(scene: Scene) -> list[Component]:
         return []
     who = row_name(scene.fit, int(rows[0])) if len(rows) == 1 else counted(len(rows), "row")
     parts: list[Component] = [html.Strong(f"{who} selected")]
-    if scene.fit.fitted[rows].any():
+    if scene.fit.rows.fitted[rows].any():
         parts.append(button("Exclude and refit", {"kind": "exclude"}))
     card, home = ("row-causes", "outliers") if len(rows) == 1 else ("selection-profile", "samples")
     why = "Is it odd?" if len(rows) == 1 else "What sets them apart?"
@@ -77,13 +77,13 @@ def _notice(notice: Notice) -> Component:
 
 def _export_menu(study: Study) -> Component:
     items = [action("A figure (SVG or PNG)…", "exportFigure", style="item")]
-    if not study.analysis.fit.dataset.is_matrix:
+    if study.analysis.fit.has("rows"):
         table = "rotated-scores" if study.analysis.rotation else "scores"
         items.append(action("Scores (.csv)", "download", f"table={table}", "item"))
     items += [
         action(f"{export.label} ({extension})", "download", f"export={extension}", "item")
         for extension, export in EXPORTS.items()
-        if export.applies_to(study.analysis.fit)
+        if study.analysis.fit.has(export.needs)
     ]
     summary = html.Summary("Export", className="button primary")
     return html.Details(

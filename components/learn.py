@@ -62,7 +62,6 @@ def register(app: dash.Dash) -> None:
 
 def _teach(_stamp: str, document: object) -> dict[str, Any]:
     drawn: dict[str, Any] = {name: [] for name in _REGIONS} | {"motion": None}
-    scene = None
     try:
         with answering(document) as state:
             scene = scene_of(state, LEARN)
@@ -73,10 +72,11 @@ def _teach(_stamp: str, document: object) -> dict[str, Any]:
                 drawn["steps"] = _step_buttons(step_name(scene))
             if lesson == "eigenfaces":
                 drawn["options"] = _size_control(scene)
+            shown = STEPS[step_name(scene)] if lesson == "steps" else LESSONS[lesson]
+            drawn["options"] += option_controls(LEARN, shown.offered(scene), scene.given)
             drawn |= _sheet(LESSONS[lesson].draw(scene))
     except InputError as error:
         drawn["blocks"] = html.P(str(error), className="refusal")
-    drawn["options"] += option_controls(LEARN, scene.asked if scene else [])
     return drawn
 
 

@@ -11,8 +11,13 @@ from msgspec.structs import replace
 from pca_analysis.data.settings import PART_OF, Settings, entry
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.study.view_state import packed_rows, unpacked_rows
+from pca_analysis.views import VIEWS
+from pca_analysis.views.scene import Scene
+from pca_core.errors import InputError
 
-from .state import Files, State
+from .opening import opened
+from .server.handover import claim
+from .state import Files, State, study_of
 
 _MOST_EXAMPLE_ROWS = 10_000
 _MOST_ROWS_LISTED = 20
@@ -41,6 +46,8 @@ def link_to(state: State) -> str:
 def follow_link(query: str) -> State:
     """Parameters that are not ours, such as those that mailers add, are passed over."""
     pairs = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
+    if "open" in pairs:
+        return opened(claim(pairs["open"]), State())
     if "example" not in pairs:
         return State()
     settings = Settings().changed(entry(EXAMPLES, pairs["example"], "example").settings)
@@ -53,7 +60,30 @@ def follow_link(query: str) -> State:
             options.setdefault(card, {})[key] = value
     numbers = np.array(re.findall(r"[1-9]\d{0,3}", pairs.get("rows", "")), np.intp)
     selection = pairs.get("selection") or packed_rows(numbers - 1)
-    return replace(state, tab=pairs.get("tab", state.tab), options=options, selection=selection)
+    state = replace(state, tab=pairs.get("tab", state.tab), options=options, selection=selection)
+    return _with_words_parsed(state) if options else state
+
+
+def _with_words_parsed(state: State) -> State:
+    """Options such as biplot.x=PC3 become their stored values, and a wrong word is an error.
+
+    The page itself writes numbers and columns that a later change took off their list.
+    """
+    try:
+        study = study_of(state)
+    except InputError:  # the page says why
+        return state
+    options = dict(state.options)
+    for card in options.keys() & VIEWS.keys():
+        scene = Scene.of(study, card)
+        words = {
+            option.key: value
+            for option in VIEWS[card].offered(scene)
+            if isinstance(value := scene.given.get(option.key), str) and not option.lists_columns
+        }
+        if words:
+            options[card] = dict(VIEWS[card].with_options(scene, words).given)
+    return replace(state, options=options)
 
 
 def _encoded(value: Any) -> str:

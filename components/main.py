@@ -4,14 +4,17 @@ import argparse
 import threading
 import webbrowser
 from collections.abc import Sequence
+from pathlib import Path
 
 import dash
 
+from pca_analysis.data.dataset import Source
 from pca_workbench.flags import Parser
 
 from . import downloads, grids, learn, page, plots
 from .controls import register_controls
 from .server import create_dash, serve
+from .server.handover import offer
 
 _COMMANDS = """other commands:
   pca-workbench run FILE [options]       analyse a table without the browser
@@ -41,16 +44,18 @@ def main(arguments: Sequence[str]) -> None:
         epilog=_COMMANDS,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("file", nargs="?", type=Path, help="A table or project to open.")
     parser.add_argument("--host", default="127.0.0.1", help="By default, this machine alone.")
-    parser.add_argument("--port", type=int, default=8050, help="By default, 8050.")
+    parser.add_argument("--port", type=int, default=8050, help="By default, 8050; 0 takes any.")
     parser.add_argument("--no-browser", action="store_true", help="Do not open the page.")
     given = parser.parse_args(arguments)
+    query = f"?open={offer(Source.at(given.file))}" if given.file else ""
     app = create_app(given.host)
     host = "localhost" if given.host in ("0.0.0.0", "::") else given.host
     host = f"[{host}]" if ":" in host else host
-    url = f"http://{host}:{given.port}{app.config.requests_pathname_prefix}"
 
-    def announce() -> None:
+    def announce(port: int) -> None:
+        url = f"http://{host}:{port}{app.config.requests_pathname_prefix}{query}"
         print(f"PCA Workbench is at {url} (Ctrl+C stops it)", flush=True)
         if not given.no_browser:
             # A text-mode browser would otherwise hold up the server that it waits for.

@@ -11,9 +11,10 @@ from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.data.roles import first_with_role, with_role
 from pca_analysis.study.model_file import is_model, read_model
 from pca_analysis.study.pipeline import Inputs, read_inputs
-from pca_analysis.study.project_file import is_project, unpack_project
+from pca_analysis.study.project_file import is_project, open_project
 from pca_core.errors import InputError
 
+from .server.cache import CACHE
 from .server.uploads import open_upload, save_upload, sent_name
 from .state import Files, State, inputs_of, study_of
 
@@ -61,7 +62,7 @@ def is_sample_sheet(token: str, state: State) -> bool:
             named and _FAR_MORE * variables <= len(study_of(state).analysis.fit.dataset.numeric)
         ):
             return False
-        read_inputs(inputs_of(replace(state.files, metadata=token)), state.settings.read)
+        read_inputs(inputs_of(replace(state.files, metadata=token)), state.settings.read, CACHE)
     except InputError:
         return False
     return True
@@ -73,7 +74,7 @@ def _was_showing(state: State, source: Source) -> bool:
 
 
 def _read(token: str) -> Dataset:
-    return read_inputs(Inputs(open_upload(token)), ReadSettings())
+    return read_inputs(Inputs(open_upload(token)), ReadSettings(), CACHE)
 
 
 def _has_groups(dataset: Dataset) -> bool:
@@ -83,9 +84,10 @@ def _has_groups(dataset: Dataset) -> bool:
 def _stored_project(source: Source) -> State:
     tokens = {}
     with TemporaryDirectory() as scratch:
-        inputs, settings, views = unpack_project(source, Path(scratch))
-        for slot, member in vars(inputs).items():
+        study = open_project(source, Path(scratch))
+        for slot, member in vars(study.inputs).items():
             if member:
                 with member.path.open("rb") as file:
                     tokens[slot] = save_upload(file, member.name)
-    return State(Files(**tokens), settings, options=views.options, selection=views.selection)
+    views = study.views
+    return State(Files(**tokens), study.settings, options=views.options, selection=views.selection)

@@ -67,11 +67,12 @@ def register(app: dash.Dash) -> None:
 
 
 def _draw(_stamp: str, graph: dict[str, str], document: object) -> tuple[Any, ...]:
-    name, scene = graph["card"], None
+    name, controls = graph["card"], []
     try:
         with answering(document) as state:
-            scene = scene_of(state, name)
-            drawing = entry(VIEWS, name, "view").shown(scene)
+            scene, view = scene_of(state, name), entry(VIEWS, name, "view")
+            controls = option_controls(name, view.offered(scene), scene.given)
+            drawing = view.draw(scene)
     except InputError as error:
-        return _BLANK, option_controls(name, scene.asked if scene else []), "", "", str(error)
-    return drawing.figure, option_controls(name, scene.asked), drawing.answer, drawing.note, ""
+        return _BLANK, controls, "", "", str(error)
+    return drawing.figure, controls, drawing.answer, drawing.note, ""

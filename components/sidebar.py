@@ -52,7 +52,7 @@ def sidebar(study: Study, files: Files) -> list[Component]:
         ]
     if not dataset.is_matrix:
         parts.append(_colour(study))
-    if fit.training is not None:
+    if fit.has("fitted rows"):
         parts.append(_folded("Prepare the data", _preparation(study)))
     if not dataset.is_matrix:
         parts.append(_folded("More files", _more_files(study, files)))

@@ -13,6 +13,7 @@ from pca_analysis.study.view_state import Options, ViewState
 from pca_analysis.views.scene import Scene
 from pca_core.errors import InputError
 
+from .server.cache import CACHE
 from .server.failures import log_failure
 from .server.jobs import Cancelled, job
 from .server.uploads import open_upload
@@ -72,7 +73,9 @@ def inputs_of(files: Files) -> Inputs:
 
 
 def study_of(state: State) -> Study:
-    return run(inputs_of(state.files), state.settings, ViewState(state.options, state.selection))
+    return run(
+        inputs_of(state.files), state.settings, ViewState(state.options, state.selection), CACHE
+    )
 
 
 def scene_of(state: State, card: str = "") -> Scene:

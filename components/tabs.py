@@ -88,7 +88,9 @@ def _outliers_toolbar(study: Study) -> list[Component]:
     levels = {level: f"{100 * level:g}%" for level in sorted({*_CONFIDENCE_LEVELS, confidence})}
     parts = [dropdown("set:confidence", "Confidence", levels, confidence, disabled=bool(fit.saved))]
     parts.append(
-        action("Other new rows…" if fit.is_new.any() else "Add new rows…", "choose", "new_rows")
+        action(
+            "Other new rows…" if fit.rows.is_new.any() else "Add new rows…", "choose", "new_rows"
+        )
     )
     return [*parts, html.P(alarm_count(study.analysis), id="alarm-count")]
 

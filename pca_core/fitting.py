@@ -16,7 +16,7 @@ from .model import FittedModel, Model
 from .robust import robust_model
 from .scaling import SCALINGS, named_scaling
 from .solvers import descending_eigh
-from .table import EPSILON, Table, checked_table, checked_weights
+from .table import EPSILON, Table, checked_table, checked_weights, column_names
 
 TRUNCATED_COMPONENTS = 20
 WIDEST_FULL_BASIS = 10_000
@@ -87,14 +87,36 @@ def fit(
     column_weights: ArrayLike | None = None,
     economy: bool = True,
 ) -> FittedModel:
-    """Principal components of the n x p table X, with the scores of its rows.
+    """Find the principal components of a table, with the scores of its rows.
 
-    Row weights are relative, and a row of weight 0 is projected but not fitted. Column weights
-    multiply a variable's variance after scaling. With `economy=False` the eigenvectors are
-    completed to a basis of all p dimensions.
+    Parameters
+    ----------
+    X : array or DataFrame of n rows and p variables
+        Every cell must be finite. For missing cells, see `fit_with_missing`.
+    method : {"auto", "svd", "eig", "truncated", "robust"}
+    scaling : {"standardize", "center", "pareto", "range", "robust", "uncentered"}
+    n_components : int, optional
+        By default, all that exist, or 20 for the truncated method.
+    row_weights : array of n, optional
+        They are relative. A row of weight 0 is projected but not fitted.
+    column_weights : array of p, optional
+        Each multiplies a variable's variance after scaling.
+    economy : bool, default True
+        If False, the eigenvectors are completed to a basis of all p dimensions.
+
+    Returns
+    -------
+    FittedModel
+
+    Examples
+    --------
+    >>> X = [[2, 1, 9], [4, 5, 3], [5, 4, 7], [7, 6, 2], [8, 9, 6], [10, 8, 4]]
+    >>> fit(X, n_components=2).eigenvalues.round(3).tolist()
+    [2.318, 0.594]
     """
     values = checked_table(X).values
     model = fit_model(values, method, scaling, n_components, row_weights, column_weights, economy)
+    model = replace(model, variables=column_names(X))
     return FittedModel(**vars(model), scores=model.project(values))
 
 
@@ -107,7 +129,7 @@ def fit_model(
     column_weights: ArrayLike | None = None,
     economy: bool = True,
 ) -> Model:
-    """As `fit`, without computing any scores."""
+    """As `fit`, with the same parameters, but without computing any scores."""
     table, weights = _checked_request(X, method, scaling, row_weights, column_weights)
     n, p = table.shape
     existing = existing_components(table.shape, scaling)
@@ -121,6 +143,7 @@ def fit_model(
             f"{p:,}; use economy=True."
         )
     model = METHODS[method].run(table, scaling, weights, min(wanted, existing))
+    model = replace(model, variables=column_names(X))
     return model if economy and n_components is None else _padded(model, wanted)
 
 
@@ -141,11 +164,28 @@ def fit_with_missing(
     """
     table, weights = _checked_request(X, method, scaling, row_weights, column_weights)
     k = n_components or METHODS[method].usual_components(table.shape)
-    return fit_incomplete(table, method, scaling, weights, k, imputing_components, plain_means)
+    found = fit_incomplete(table, method, scaling, weights, k, imputing_components, plain_means)
+    return replace(found, model=replace(found.model, variables=column_names(X)))
 
 
 def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
-    """Principal components of a p x p covariance or correlation matrix. The mean is taken as 0."""
+    """Find the principal components of a covariance or correlation matrix.
+
+    Parameters
+    ----------
+    matrix : array or DataFrame of p rows and p columns
+    scaling : {"standardize", "center", "pareto"}
+
+    Returns
+    -------
+    Model
+        Its mean is 0.
+
+    Examples
+    --------
+    >>> fit_covariance([[1, 0.6], [0.6, 1]]).eigenvalues.round(3).tolist()
+    [1.6, 0.4]
+    """
     chosen = named_scaling(scaling)
     if chosen.from_variances is None:
         usable = ", ".join(name for name, entry in SCALINGS.items() if entry.from_variances)
@@ -173,6 +213,7 @@ def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
         n_rows=None,
         scaling=scaling,
         method="eig",
+        variables=column_names(matrix),
     )
 
 

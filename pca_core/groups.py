@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Floats, Ints
 from .correlation import cross_correlations
 from .scaling import constant_columns
 from .table import weights_or_ones
@@ -152,26 +152,6 @@ def convex_hull(points: Floats) -> Floats:
         else:
             corners.append(start)
     return np.array([*corners, first])
-
-
-def inside_polygon(x: Floats, y: Floats, polygon: Floats) -> Mask:
-    """Which points lie inside the polygon (m x 2, closed or not), by the even-odd rule.
-
-    The points are sorted by height, so that each edge meets only those level with it.
-    """
-    inside = np.zeros(len(x), dtype=bool)
-    if len(polygon) < 3:
-        return inside
-    (left, bottom), (right, top) = polygon.min(axis=0), polygon.max(axis=0)
-    near = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
-    near = near[np.argsort(y[near])]
-    x, y, odd = x[near], y[near], np.zeros(len(near), dtype=bool)
-    for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
-        if y0 != y1:
-            level = slice(*np.searchsorted(y, sorted((y0, y1))))
-            odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0)
-    inside[near] = odd
-    return inside
 
 
 def cluster_order(correlation: Floats) -> Ints:

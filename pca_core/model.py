@@ -1,6 +1,6 @@
 """The result of a fit."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 from .arrays import Floats, Ints, Mask
 from .errors import InputError
 from .scaled import Scaled
-from .table import CACHE_CELLS, Table, as_matrix, spans
+from .table import CACHE_CELLS, Table, as_matrix, matched_columns, spans
 
 # A row's missing cells are judged by this many components, and a model file keeps at least as many,
 # so that a row gets the same result from a fit and from its saved model.
 COMPLETING_COMPONENTS = 20
+_COMPONENTS_PRINTED = 6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """k components of p variables. Scaled data are (X - mean) / scale * sqrt(column_weights)."""
 
@@ -37,11 +38,24 @@ class Model:
     effective_rows: float | None = None  # fewer than `n_rows` under unequal row weights
     imputing_components: int | None = None  # set when the model allows for missing cells
     lacking_variance: float = 0.0  # added to each eigenvalue of a filled table that is wide
+    variables: tuple[Hashable, ...] | None = None  # the names, if it was fitted to a DataFrame
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray) and value.flags.writeable:
                 object.__setattr__(self, name, _read_only(value))
+
+    def __repr__(self) -> str:
+        source = "a matrix" if self.n_rows is None else f"{self.n_rows:,} rows"
+        shown = {"eigenvalues": self.eigenvalues, "% of variance": self.explained_percent}
+        more = " ..." * (self.n_components > _COMPONENTS_PRINTED)
+        return (
+            f"{type(self).__name__} of {source} and {len(self.mean):,} variables "
+            f"(scaling {self.scaling}, method {self.method}, components {self.n_components})"
+        ) + "".join(
+            f"\n  {name:13}{''.join(f' {v:9.4g}' for v in values[:_COMPONENTS_PRINTED])}{more}"
+            for name, values in shown.items()
+        )
 
     @property
     def n_components(self) -> int:
@@ -116,7 +130,10 @@ class Model:
         return X
 
     def project(self, X: ArrayLike) -> Floats:
-        """The m x k scores of m x p rows. A row with a gap (NaN) has NaN scores."""
+        """The m x k scores of m x p rows. A row with a missing cell (NaN) has NaN scores.
+
+        If the model and X both have column names, the columns are matched by them.
+        """
         rows = self._rows(X)
         data = Scaled(Table(rows, None, None), self.mean, self._factor, self.variances)
         with np.errstate(invalid="ignore", over="ignore"):
@@ -191,7 +208,7 @@ class Model:
         return Model(**{field.name: getattr(self, field.name) for field in fields(Model)})
 
     def _rows(self, X: ArrayLike) -> Floats:
-        rows = as_matrix(X)
+        rows = as_matrix(matched_columns(X, self.variables))
         if rows.shape[1] != len(self.mean):
             raise InputError(
                 f"The rows have {rows.shape[1]} columns, "
@@ -200,7 +217,7 @@ class Model:
         return rows
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FittedModel(Model):
     """A model with the scores of every row that it was given, those of weight 0 too."""
 

@@ -1,4 +1,4 @@
-"""Turns the kept components so that each has few strong variables."""
+"""Rotates the kept components so that each has few strong variables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,7 +25,16 @@ class Rotation:
     variances: Floats  # k, descending; they sum to the kept eigenvalues' sum
     converged: bool
 
-    def turn(self, columns: Floats) -> Floats:
+    @property
+    def matrix(self) -> Floats:
+        """k x k: the unrotated loadings times this are the rotated ones."""
+        return np.asarray(np.linalg.inv(self.score_matrix).T)
+
+    @property
+    def is_oblique(self) -> bool:
+        return not np.allclose(self.correlations, np.eye(len(self.variances)), atol=1e-9)
+
+    def apply(self, columns: Floats) -> Floats:
         """Factor scores, or correlations with them (m x k), for the rotated components."""
         return columns @ self.score_matrix
 
@@ -45,19 +54,20 @@ class RotationMethod:
     label: str
     help: str
     prefix: str
-    turn: Callable[[Floats], tuple[Floats, bool]]  # loadings -> (k x k matrix, converged)
+    phrase: str  # ends the sentence "They were rotated ..." in a paper's methods
+    matrix: Callable[[Floats], tuple[Floats, bool]]  # loadings -> (k x k matrix, converged)
 
 
 def _varimax(loadings: Floats) -> tuple[Floats, bool]:
     """Maximises the variance of the squared loadings, rows at unit length (Kaiser 1958).
 
     Each pair of columns, as z = x + iy, turns by a quarter of the angle of Σz⁴ - (Σz²)² / p. That
-    is the best turn in its plane, so unlike a gradient method it cannot rest on a minimum.
+    is the best angle in its plane, so unlike a gradient method it cannot rest on a minimum.
     """
     p, k = loadings.shape
     lengths = np.linalg.norm(loadings, axis=1)
     normal = loadings.T / np.where(lengths > 1e-14 * lengths.max(), lengths, np.inf)
-    # The identity is carried along, to record the turn.
+    # The identity is carried along, to record the rotation.
     axes = np.ascontiguousarray(np.hstack([normal, np.eye(k)]))
     rounds = _disjoint_pairs(k)
     for sweep in range(MOST_SWEEPS):
@@ -67,7 +77,7 @@ def _varimax(loadings: Floats) -> tuple[Floats, bool]:
             planes = axes[first] + 1j * axes[second]
             squares = planes[:, :p] ** 2
             pull = np.einsum("ij,ij->i", squares, squares) - squares.sum(axis=1) ** 2 / p
-            # Where every turn is as good as another, the angle is only rounding.
+            # Where every angle is as good as another, the angle is only rounding.
             angles = np.where(abs(pull - abs(pull)) > 1e-14 * p, np.angle(pull) / 4, 0)
             planes *= np.exp(-1j * angles)[:, None]
             axes[first], axes[second] = planes.real, planes.imag
@@ -86,19 +96,28 @@ def _disjoint_pairs(k: int) -> list[tuple[Ints, Ints]]:
 
 def _promax(loadings: Floats) -> tuple[Floats, bool]:
     """Least squares from varimax to its own signed fourth power (Hendrickson and White 1964)."""
-    turn, converged = _varimax(loadings)
-    start = loadings @ turn / abs(loadings).max()
+    matrix, converged = _varimax(loadings)
+    start = loadings @ matrix / abs(loadings).max()
     target = start * abs(start) ** (PROMAX_POWER - 1)
     slant = np.linalg.lstsq(start, target / abs(target).max(axis=0))[0]
-    return turn @ slant * np.linalg.norm(np.linalg.inv(slant), axis=1), converged
+    return matrix @ slant * np.linalg.norm(np.linalg.inv(slant), axis=1), converged
 
 
 ROTATIONS = {
     "varimax": RotationMethod(
-        "Varimax", "Few strong variables on each component; they stay uncorrelated.", "RC", _varimax
+        "Varimax",
+        "Few strong variables on each component; they stay uncorrelated.",
+        "RC",
+        "by varimax with Kaiser normalisation (Kaiser 1958)",
+        _varimax,
     ),
     "promax": RotationMethod(
-        "Promax", "Simpler still, by letting the components correlate.", "TC", _promax
+        "Promax",
+        "Simpler still, by letting the components correlate.",
+        "TC",
+        f"obliquely by promax with power {PROMAX_POWER} (Hendrickson and White 1964), "
+        "starting from varimax with Kaiser normalisation",
+        _promax,
     ),
 }
 
@@ -111,12 +130,12 @@ def rotate(kept: Model, name: str) -> Rotation:
         raise InputError(
             f"Only {kept.rank} components have any variance; rotate no more than that."
         )
-    turn, converged = ROTATIONS[name].turn(kept.loadings)
-    variances = kept.eigenvalues @ (turn * np.linalg.inv(turn).T)
+    matrix, converged = ROTATIONS[name].matrix(kept.loadings)
+    variances = kept.eigenvalues @ (matrix * np.linalg.inv(matrix).T)
     order = np.argsort(-variances, kind="stable")
-    unsigned = kept.loadings @ turn[:, order]
+    unsigned = kept.loadings @ matrix[:, order]
     pattern = oriented(unsigned.copy())
-    score_matrix = np.linalg.inv(turn).T[:, order] * np.sign((pattern * unsigned).sum(axis=0))
+    score_matrix = np.linalg.inv(matrix).T[:, order] * np.sign((pattern * unsigned).sum(axis=0))
     correlations = score_matrix.T @ score_matrix
     return Rotation(
         pattern, pattern @ correlations, correlations, score_matrix, variances[order], converged

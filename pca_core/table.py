@@ -1,7 +1,9 @@
 """A checked table of numbers, read in blocks so that a large one is never copied."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -131,6 +133,25 @@ def as_matrix(values: ArrayLike, what: str = "data") -> Floats:
     if matrix.ndim != 2:
         raise InputError(f"The {what} must have rows and columns, not the shape {matrix.shape}.")
     return matrix
+
+
+def column_names(X: object) -> tuple[Hashable, ...] | None:
+    """Of a DataFrame of any library."""
+    return tuple(X.columns) if hasattr(X, "columns") else None
+
+
+def matched_columns(X: Any, variables: tuple[Hashable, ...] | None) -> Any:
+    """The columns named by `variables`, in that order. Without names, X as it is."""
+    names = column_names(X)
+    if variables is None or names is None or names == variables:
+        return X
+    counts, wanted = Counter(names), Counter(variables)
+    if unmatched := [name for name in variables if not counts[name] == wanted[name] == 1]:
+        raise InputError(
+            f"Columns are matched by name, and the rows and the model do not each have one named "
+            f"{unmatched[0]!r}. To match them by position, pass an array."
+        )
+    return X[list(variables)]
 
 
 def checked_weights(weights: ArrayLike, count: int, of: str) -> Floats:

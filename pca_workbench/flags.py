@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import re
 import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
@@ -11,13 +12,8 @@ from msgspec import inspect
 from pca_analysis.study.choices import CHOICES, FIELDS, description
 from pca_core.errors import InputError
 
-_ROLE_FLAGS = {
-    "id": ("id", "The column that names the rows."),
-    "group": ("group", "A column of groups."),
-    "weights": ("weight", "A column of row weights."),
-    "supplementary": ("supplementary", "Columns of numbers to show but not fit, as A,B."),
-    "ignore": ("ignored", "Columns to leave out, as A,B."),
-}
+from .keywords import ROLE_KEYWORDS, item_type
+
 _MOST_FLAGS_SUGGESTED = 5
 
 
@@ -29,7 +25,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_role_flags(parser: argparse.ArgumentParser) -> None:
-    for flag, (_, text) in _ROLE_FLAGS.items():
+    for flag, (_, text) in ROLE_KEYWORDS.items():
         parser.add_argument(f"--{flag}", action="append", default=[], metavar="COL", help=text)
 
 
@@ -38,25 +34,33 @@ def add_setting_flags(parser: argparse.ArgumentParser, fields: Iterable[str]) ->
         text = description(field).replace("%", "%%")
         if field in CHOICES:
             text += f" From: {', '.join(CHOICES[field])}."
-        action = "append" if _item_type(field) else "store"
+        action = "append" if item_type(field) else "store"
         choices = CHOICES[field] if field in CHOICES and action == "store" else None
         parser.add_argument(_flag(field), action=action, choices=choices, metavar="X", help=text)
 
 
-def setting_changes(given: argparse.Namespace) -> dict[str, Any]:
-    """The flags that were given, as an argument for `Settings.changed`."""
-    changes = {
+def as_keywords(given: argparse.Namespace) -> dict[str, Any]:
+    """The settings and roles that were given, as the library takes them."""
+    keywords = {
         field: _parsed(field, value)
         for field in FIELDS
         if (value := getattr(given, field, None)) is not None
     }
-    changes["+roles"] = changes.pop("roles", []) + [
-        (name, role)
-        for flag, (role, _) in _ROLE_FLAGS.items()
-        for text in reversed(getattr(given, flag, []))
-        for name in (_split(text) if role in ("supplementary", "ignored") else [text])
-    ]
-    return changes
+    for flag, (role, _) in ROLE_KEYWORDS.items():
+        is_list = role in ("supplementary", "ignored")
+        texts = getattr(given, flag)
+        keywords[flag] = [name for text in texts for name in _split(text)] if is_list else texts
+    return keywords
+
+
+def plot_options(texts: Iterable[str]) -> dict[str, dict[str, str]]:
+    """From texts such as biplot.x=PC3."""
+    options: dict[str, dict[str, str]] = {}
+    for text in texts:
+        if not (parts := re.fullmatch(r"([\w-]+)\.([\w-]+)=(.*)", text)):
+            raise InputError(f"--option takes PLOT.OPTION=VALUE, as in biplot.x=PC3, not {text!r}.")
+        options.setdefault(parts[1], {})[parts[2]] = parts[3]
+    return options
 
 
 def as_flags(changes: Mapping[str, Any]) -> str:
@@ -77,13 +81,8 @@ def _flag(field: str) -> str:
     return f"--{field.replace('_', '-')}"
 
 
-def _item_type(field: str) -> inspect.Type | None:
-    declared = FIELDS[field].type
-    return declared.item_type if isinstance(declared, inspect.VarTupleType) else None
-
-
 def _parsed(field: str, value: Any) -> Any:
-    item = _item_type(field)
+    item = item_type(field)
     if isinstance(item, inspect.TupleType):
         if bad := [text for text in value if "=" not in text]:
             raise InputError(f"{_flag(field)} takes COLUMN=VALUE, not {bad[0]!r}.")

@@ -8,12 +8,18 @@ from dash.exceptions import DependencyException, InvalidResourceError
 from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
-from pca_analysis.cache import Cancelled
 from pca_core.errors import InputError
 
 from .guards import refusal
 
 _log = logging.getLogger("pca_workbench")
+
+
+class Cancelled(Exception):
+    """The caller gave up. Others who want the same result compute it themselves.
+
+    It is no InputError, so that code which skips what does not apply cannot swallow it.
+    """
 
 
 def log_failure(error: BaseException) -> None:

@@ -15,11 +15,12 @@ from typing import BinaryIO
 import orjson
 from flask import Blueprint, Response, jsonify, request
 
-from pca_analysis.cache import WAITING, Cancelled
 from pca_analysis.data.limits import limits
+from pca_analysis.data.memo import WAITING
 from pca_core.errors import InputError
 from pca_core.progress import watching
 
+from .failures import Cancelled
 from .folders import files_in, folder, held, open_private, remove, remove_abandoned, remove_older
 from .guards import owner_key
 

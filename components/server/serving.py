@@ -28,15 +28,18 @@ _SWEEP_SECONDS = 2
 _THREADS_FOR_LIGHT_WORK = 32
 
 
-def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = lambda: None) -> None:
-    """Answer requests until interrupted. `ready` is called once the port is ours."""
+def serve(
+    app: dash.Dash, host: str, port: int, ready: Callable[[int], object] = lambda port: None
+) -> None:
+    """Answer requests until interrupted. `ready` is given the port once it is ours."""
     scratch = _prepare_data_folder()
     share_one_heap()
     # A quick request retakes Python's lock often, and waits this long each time for a slow one.
     sys.setswitchinterval(0.0005)
+    listener = _listen(host, port)
     server = create_server(
         app.server,
-        sockets=[_listen(host, port)],
+        sockets=[listener],
         ident="pca-workbench",
         threads=MAX_SLOW_JOBS + _THREADS_FOR_LIGHT_WORK,
         connection_limit=500,  # a browser keeps six open
@@ -53,7 +56,7 @@ def serve(app: dash.Dash, host: str, port: int, ready: Callable[[], object] = la
     threading.Thread(target=_keep_tidy, args=[scratch], name="sweeper", daemon=True).start()
     # A container's first process ignores this signal unless it has a handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    ready()
+    ready(listener.getsockname()[1])
     server.run()
 
 

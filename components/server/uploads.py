@@ -15,11 +15,11 @@ from typing import IO
 
 from flask import Blueprint, Response, jsonify, request
 
-from pca_analysis.cache import forget, remembered_paths
 from pca_analysis.data.dataset import Source
 from pca_analysis.data.limits import MEGABYTE, limits
 from pca_core.errors import InputError
 
+from .cache import CACHE
 from .folders import files_in, folder, held, remove, remove_abandoned, remove_older
 from .guards import owner_key, refusal
 
@@ -103,9 +103,10 @@ def sweep_uploads() -> None:
     """Remove what has expired or was cut short, and forget what any process has removed."""
     remove_abandoned("uploads", "*.part")
     remove_older("uploads", "*.upload", limits().expiry_hours * 3600)
-    for path in remembered_paths():
+    for path in CACHE.paths():
         if not path.exists():
-            forget(path)
+            CACHE.forget(path)
+    CACHE.trim()
 
 
 @routes.post("/upload")
@@ -139,7 +140,7 @@ def _path(token: object) -> Path:
 
 def _discard(path: Path) -> None:
     path.unlink(missing_ok=True)
-    forget(path)
+    CACHE.forget(path)
 
 
 def _check_quota(coming: int = 0) -> None:

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from pca_core.arrays import Floats, Ints
+from pca_core.errors import InputError
 
 from .notices import Notice
 from .read_settings import ReadSettings
@@ -22,6 +25,17 @@ class Source:
     path: Path
     name: str
 
+    @classmethod
+    def at(cls, path: Path) -> "Source":
+        if not path.is_file():
+            raise InputError(
+                f"{path} is not a file." if path.exists() else f"There is no file {path}."
+            )
+        return cls(path, path.name)
+
+    def open(self) -> BinaryIO:
+        return self.path.open("rb")
+
 
 @dataclass(frozen=True, eq=False)
 class FrameSource:
@@ -29,6 +43,11 @@ class FrameSource:
 
     frame: pd.DataFrame
     name: str
+
+    def open(self) -> BinaryIO:
+        """As a Parquet file. A column of mixed types is written as text."""
+        mixed = [name for name, dtype in self.frame.dtypes.items() if dtype == np.object_]
+        return BytesIO(self.frame.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False))
 
 
 AnySource = Source | FrameSource

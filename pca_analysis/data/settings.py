@@ -97,8 +97,8 @@ class ResultSettings(_Part, frozen=True):
         Meta(description="Keep the fewest components that hold this percentage of the variance."),
     ] = None
     rotation: Annotated[
-        Literal["none", "varimax", "promax"],
-        Meta(description="Turns the kept components so that each has few strong variables."),
+        str,
+        Meta(description="Rotates the kept components so that each has few strong variables."),
     ] = "none"
     flip: Annotated[
         tuple[Count, ...], Meta(description="Components whose sign is reversed, counted from 1.")

@@ -1,32 +1,48 @@
-"""Every export, declared once. Its module is imported only when it is used."""
+"""Every export, declared once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import BinaryIO
 
-from ..model.fit import Fit
+from ..model.fit import Need
+from ..study.model_file import write_model
+from ..study.pipeline import Study
+from ..study.project_file import write_project
 
 
 @dataclass(frozen=True)
 class Export:
-    """`module` has a `write(study, file)`. A script has a `language` instead."""
+    """A script has a `language` in place of `write`."""
 
     label: str
     name_ending: str  # follows the data file's name in the name of a download
-    module: str = ""
+    write: Callable[[Study, BinaryIO], None] | None = None
     language: str = ""
+    needs: Need = "model"
 
-    def applies_to(self, fit: Fit) -> bool:
-        """A saved model has no fit for a script to repeat, and a matrix cannot score rows."""
-        if self.language:
-            return fit.saved is None
-        return not (self.module == "study.model_file" and fit.dataset.is_matrix)
+
+def _workbook(study: Study, file: BinaryIO) -> None:
+    from .workbook import write_workbook
+
+    write_workbook(study, file)
+
+
+def _report(study: Study, file: BinaryIO) -> None:
+    from .report import write_report
+
+    write_report(study, file)
+
+
+def _model(study: Study, file: BinaryIO) -> None:
+    write_model(study.analysis, file)
 
 
 EXPORTS = {
-    ".xlsx": Export("Excel workbook", "_pca", module="exports.workbook"),
-    ".html": Export("Report", "_pca", module="exports.report"),
-    ".py": Export("Python script", "_pca", language="python"),
-    ".R": Export("R script", "_pca", language="r"),
-    ".m": Export("MATLAB or Octave script", "_pca", language="matlab"),
-    ".json": Export("Model, to score new rows", "_model", module="study.model_file"),
-    ".pca": Export("Project, with its data", "", module="study.project_file"),
+    ".xlsx": Export("Excel workbook", "_pca", _workbook),
+    ".html": Export("Report", "_pca", _report),
+    ".py": Export("Python script", "_pca", language="python", needs="covariances"),
+    ".R": Export("R script", "_pca", language="r", needs="covariances"),
+    ".m": Export("MATLAB or Octave script", "_pca", language="matlab", needs="covariances"),
+    ".json": Export("Model, to score new rows", "_model", _model, needs="rows"),
+    ".pca": Export("Project, with its data", "", write_project),
 }

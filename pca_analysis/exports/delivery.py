@@ -1,26 +1,21 @@
 """Gets an export to its user: as a file that is whole or absent, or as a download."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import secrets
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from importlib import import_module
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
 
 from pca_core.errors import InputError
 
 from .. import examples
+from ..data.dataset import AnySource, Source
+from ..study.pipeline import Study
 from .catalogue import EXPORTS, Export
 from .csv_file import write_csv
-
-if TYPE_CHECKING:  # the pipeline itself imports this package, to read model files
-    from ..data.dataset import Source
-    from ..study.pipeline import Study
 
 Writer = Callable[[BinaryIO], object]
 
@@ -34,7 +29,8 @@ def write_output(study: Study, path: Path, table: str | None) -> None:
     else:
         # A project's data are unpacked under other names, and are gone when the command ends.
         data = study.inputs.data
-        own_file = str(data.path.absolute()) if data.path.name == data.name else None
+        is_kept = isinstance(data, Source) and data.path.name == data.name
+        own_file = str(cast(Source, data).path.absolute()) if is_kept else None
         export = _export(path.suffix)
         writers = _writers(study, export, path.name, own_file, path.parent.absolute())
     targets = {path.with_name(name): write for name, write in writers.items()}
@@ -52,7 +48,8 @@ def download(study: Study, extension: str, file: BinaryIO) -> str:
     name = stem + extension
     data = study.inputs.data
     # The user has no file of an example, nor of pasted cells, whose name has no extension.
-    own_file = data.name if "." in data.name and data.path.parent != examples.DATA else None
+    is_theirs = isinstance(data, Source) and data.path.parent != examples.DATA
+    own_file = data.name if is_theirs and "." in data.name else None
     writers = _writers(study, export, name, own_file, PurePath())
     if len(writers) == 1:
         writers[name](file)
@@ -83,8 +80,9 @@ def _writers(
     study: Study, export: Export, name: str, own_file: str | None, folder: PurePath
 ) -> Mapping[str, Writer]:
     """What writes each of the export's files, by name. A script finds its table in `folder`."""
-    if not export.language:
-        return {name: partial(import_module(f"pca_analysis.{export.module}").write, study)}
+    study.analysis.fit.require(export.needs)
+    if export.write:
+        return {name: partial(export.write, study)}
     from .scripts import script_writers
 
     return script_writers(study, export.language, folder / name, own_file)
@@ -115,8 +113,9 @@ def _check_target(study: Study, path: Path) -> None:
     refuse_input(path, vars(study.inputs).values())
 
 
-def refuse_input(path: Path, inputs: Iterable[Source | None]) -> None:
-    if path.exists() and any(source and path.samefile(source.path) for source in inputs):
+def refuse_input(path: Path, inputs: Iterable[AnySource | None]) -> None:
+    files = [source.path for source in inputs if isinstance(source, Source)]
+    if path.exists() and any(file.exists() and path.samefile(file) for file in files):
         raise InputError(f"{path} is an input; choose another name for the output.")
 
 

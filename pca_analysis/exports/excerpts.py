@@ -10,7 +10,7 @@ from pca_core.errors import InputError
 
 from ..results.analysis import Analysis
 from ..results.outliers import diagnose
-from ..tables import HEADINGS, TABLES, Table, build_table
+from ..tables import HEADINGS, TABLES, ResultTable, build_table
 from ..tables.rows import alarm_rows
 
 _MOST_COLUMNS = 11
@@ -20,7 +20,7 @@ Cell = tuple[str, str]  # its text and its CSS class
 
 @dataclass(frozen=True)
 class Excerpt:
-    table: Table
+    table: ResultTable
     header: list[Cell]
     rows: list[list[Cell]]
     note: str

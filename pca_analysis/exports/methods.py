@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from pca_core.rotation import PROMAX_POWER
+from pca_core.rotation import ROTATIONS
 from pca_core.scaling import SCALINGS
 
 from ..data.notices import counted, listed
 from ..data.roles import first_with_role
-from ..model.fit import Fit, Recipe, Status
+from ..model.fit import Fit
 from ..preparation.censoring import censored_cells
+from ..preparation.recipe import Recipe
+from ..preparation.status import Status
 from ..preparation.steps import STEPS
 from ..results.analysis import Analysis
 from ..results.retention import recommended_components
@@ -28,11 +30,6 @@ _STAND_INS = {
     "half-limit": "replaced by half the limit (by half the variable's smallest positive value "
     "where no limit was stated)",
     "half-minimum": "replaced by half the variable's smallest positive value",
-}
-_ROTATED = {
-    "varimax": "by varimax with Kaiser normalisation (Kaiser 1958)",
-    "promax": f"obliquely by promax with power {PROMAX_POWER} (Hendrickson and White 1964), "
-    "starting from varimax with Kaiser normalisation",
 }
 _LEFT_OUT = {
     Status.EXCLUDED: "excluded by the analyst",
@@ -66,11 +63,11 @@ def _opening(fit: Fit) -> str:
     if fit.saved:
         rows = counted(fit.model.n_rows or 0, "observation")
         return (
-            f"Using PCA Workbench, {_were(len(fit.status), 'observation')} projected onto a saved "
+            f"Using PCA Workbench, {_were(len(fit.rows), 'observation')} projected onto a saved "
             f"principal component analysis (PCA) of {rows} "
             f"and {variables}, with that model's preparation, centre and scale."
         )
-    data = f"{counted(int(fit.fitted.sum()), 'observation')} of {variables}"
+    data = f"{counted(int(fit.rows.fitted.sum()), 'observation')} of {variables}"
     if fit.dataset.is_matrix:
         is_correlation = np.allclose(np.diag(fit.dataset.numbers), 1)
         data = f"a {'correlation' if is_correlation else 'covariance'} matrix of {variables}"
@@ -82,7 +79,7 @@ def _rows(fit: Fit) -> list[str]:
     for column in dict(fit.settings.keep):
         groups = [value for name, value in fit.settings.keep if name == column]
         sentences.append(f"Only observations whose {column} was {' or '.join(groups)} were fitted.")
-    counts = np.bincount(fit.status, minlength=len(Status))
+    counts = np.bincount(fit.rows.status, minlength=len(Status))
     if parts := [f"{counts[kind]:,} {why}" for kind, why in _LEFT_OUT.items() if counts[kind]]:
         total = counted(fit.dataset.n_rows, "observation")
         sentences.append(f"Of {total} in the file, the fit left out {listed(parts)}.")
@@ -115,7 +112,7 @@ def _steps(recipe: Recipe) -> list[str]:
 
 
 def _filling(fit: Fit) -> list[str]:
-    cells = int(fit.gaps[fit.fitted].sum())
+    cells = int(fit.rows.n_missing[fit.rows.fitted].sum())
     if not cells:
         return []
     how = "replaced by the variable's mean"
@@ -123,7 +120,7 @@ def _filling(fit: Fit) -> list[str]:
         used = counted(fit.imputing_components, "component")
         how = f"imputed by regularised iterative PCA with {used}"
         how += " (Josse and Husson 2012)"
-    share = 100 * cells / fit.fitted_values.size
+    share = 100 * cells / fit.rows.training.size
     sentences = [f"In the fitted data, {_were(cells, 'missing value')} {how}, {share:.2g}% of all."]
     if fit.moments and fit.moments.covariance is not None:
         sentences.append(
@@ -172,7 +169,7 @@ def _retention(analysis: Analysis) -> str:
 def _presentation(analysis: Analysis) -> list[str]:
     convention, settings, sentences = analysis.convention, analysis.settings, []
     if analysis.rotation:
-        sentences.append(f"They were rotated {_ROTATED[settings.rotation]}.")
+        sentences.append(f"They were rotated {ROTATIONS[settings.rotation].phrase}.")
     if flipped := [analysis.names[n - 1] for n in settings.flip if n <= analysis.n_components]:
         sentences.append(f"The sign of {listed(sorted(set(flipped)), 10)} was reversed.")
     sentences.append("Loadings are eigenvectors multiplied by the square root of their eigenvalue.")
@@ -199,12 +196,12 @@ def _monitoring(analysis: Analysis) -> list[str]:
         sentences.append(
             f"A further {_were(fit.new.n_rows, 'observation')} projected without being fitted."
         )
-    if fit.is_new.any():
+    if fit.rows.is_new.any():
         sentences.append(
             "For projected observations, the limit of T² came from the F distribution, or from "
             "cross-validation if the fitted ones were serially dependent and that gave a wider "
             "limit, and that of Q from cross-validated residuals."
         )
-    if fit.gaps[fit.watched].any():
+    if fit.rows.n_missing[fit.rows.watched].any():
         sentences.append("An observation with missing values was judged by its observed ones.")
     return sentences

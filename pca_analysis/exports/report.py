@@ -43,7 +43,7 @@ class _Plot:
     drawing: Drawing
 
 
-def write(study: Study, file: BinaryIO) -> None:
+def write_report(study: Study, file: BinaryIO) -> None:
     analysis, sections = study.analysis, []
     plots = _plots(study)
     for topic, (heading, tables) in _SECTIONS.items():
@@ -84,7 +84,7 @@ def _plots(study: Study) -> list[_Plot]:
         report("Drawing the report", done / len(VIEWS))
         if view.relevant(study.analysis):
             try:
-                drawing = view.shown(Scene.of(study, name))
+                drawing = view.draw(Scene.of(study, name))
             except InputError:
                 continue
             plots.append(_Plot(name, view, drawing))

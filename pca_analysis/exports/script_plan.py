@@ -12,8 +12,9 @@ from pca_core.moments import Moments
 
 from ..data.dataset import Dataset
 from ..data.roles import first_with_role
-from ..model.fit import Fit, Status
+from ..model.fit import Fit
 from ..model.labels import row_index
+from ..preparation.status import Status
 from ..preparation.steps import STEPS
 from ..results.analysis import Analysis
 from ..results.conventions import variance_stretch
@@ -52,8 +53,8 @@ def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[s
     """The steps that the language's ordinary tools cannot repeat, as noun phrases."""
     fit = study.analysis.fit
     steps = [STEPS[step.name] for step in fit.recipe.preparation.steps]
-    own = fit.status != Status.NEW
-    unscored = np.isnan(fit.values[:, 0]) & own & (fit.status != Status.INCOMPLETE)
+    own = fit.rows.status != Status.NEW
+    unscored = np.isnan(fit.rows.values[:, 0]) & own & (fit.rows.status != Status.INCOMPLETE)
     found = {
         "joining the sample sheet": study.inputs.metadata,
         "reading the matrix": fit.dataset.is_matrix,
@@ -111,10 +112,10 @@ def from_prepared_table(analysis: Analysis) -> tuple[Plan, pd.DataFrame]:
             plan = replace(plan, scaling="center")
         return plan, pd.DataFrame(matrix, variables, variables)
 
-    values, weights = fit.values, np.zeros(len(fit.status))
-    weights[fit.fitted] = 1 if fit.row_weights is None else fit.row_weights
+    values, weights = fit.rows.values, np.zeros(len(fit.rows))
+    weights[fit.rows.fitted] = 1 if fit.rows.weights is None else fit.rows.weights
     if fit.model.inliers is not None:
-        weights[fit.fitted] = fit.model.inliers
+        weights[fit.rows.fitted] = fit.model.inliers
         plan = replace(plan, consistency=fit.model.inflation)
     if fit.moments:
         plan = _allowing_for_gaps(plan, analysis, fit.moments)
@@ -144,14 +145,14 @@ def _encoding(dataset: Dataset) -> str | None:
 
 
 def _left_out(fit: Fit) -> Ints:
-    return np.flatnonzero(np.isin(fit.status, [Status.EXCLUDED, Status.FILTERED_OUT]))
+    return np.flatnonzero(np.isin(fit.rows.status, [Status.EXCLUDED, Status.FILTERED_OUT]))
 
 
 def _has_unusual_mad(fit: Fit) -> bool:
     if fit.model.scaling != "robust" or fit.model.inliers is not None:
         return False
-    deviations = np.abs(fit.fitted_values - fit.model.mean)
-    return fit.row_weights is not None or not np.median(deviations, axis=0).all()
+    deviations = np.abs(fit.rows.training - fit.model.mean)
+    return fit.rows.weights is not None or not np.median(deviations, axis=0).all()
 
 
 def _allowing_for_gaps(plan: Plan, analysis: Analysis, moments: Moments) -> Plan:

@@ -59,8 +59,6 @@ def script_writers(
 ) -> dict[str, Callable[[BinaryIO], object]]:
     """The script at `path` and, if it cannot start from `own_file`, the table beside it."""
     fit = study.analysis.fit
-    if not fit.dataset.is_matrix:
-        fit.require_fitted_rows()
     done = obstacles(study, LANGUAGES[language].name, LANGUAGES[language].workbooks)
     if own_file and not done:
         script = _script(study, language, from_own_file(fit), own_file, [])
@@ -90,7 +88,7 @@ def _script(
             f"This script cannot repeat {listed(done, len(done))}. It starts from the prepared "
             f"{'and scaled ' * scaled}table that was exported beside it."
         )
-    elif fit.new or (fit.gaps[~fit.fitted] > 0).any():
+    elif fit.new or (fit.rows.n_missing[~fit.rows.fitted] > 0).any():
         remarks.append("Rows that are outside the fit and have gaps get no scores here.")
         remarks += ["The file of new rows is not read."] * bool(fit.new)
     inputs = fit.variables if done else fit.recipe.preparation.inputs
@@ -110,6 +108,7 @@ def _script(
         count=count,
         flips=flips,
         rotation=analysis.settings.rotation,
+        rotation_matrix=analysis.rotation.matrix.T.ravel().tolist() if analysis.rotation else [],
         rotated_prefix=analysis.names[0][:2],
         steps=STEPS,
         mad_to_deviation=MAD_TO_DEVIATION,

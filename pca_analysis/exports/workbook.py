@@ -14,7 +14,7 @@ from pca_core.progress import report
 
 from ..results.summary import finding
 from ..study.pipeline import Study
-from ..tables import TABLES, Table, build_table
+from ..tables import TABLES, ResultTable, build_table
 from ..views import theme
 from .methods import methods_paragraph
 from .provenance import provenance
@@ -40,7 +40,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 Styles = Mapping[str, Format]
 
 
-def write(study: Study, file: BinaryIO) -> None:
+def write_workbook(study: Study, file: BinaryIO) -> None:
     tables = _applicable_tables(study)
     with TemporaryDirectory(prefix="pca-workbook-") as scratch:
         # Each row goes to disk as it is written, so memory does not grow with the tables.
@@ -134,7 +134,7 @@ def _write_prose(sheet: Worksheet, styles: Styles, row: int, text: str) -> None:
     sheet.write_string(row, 1, _bounded(text), styles["prose"])
 
 
-def _write_table(sheet: Worksheet, styles: Styles, about: Table, table: pd.DataFrame) -> None:
+def _write_table(sheet: Worksheet, styles: Styles, about: ResultTable, table: pd.DataFrame) -> None:
     """Cells are written by their type, never by their look, so text cannot become a formula."""
     columns = [table.index.to_series(), *(column for _, column in table.items())]
     writers = [_writer(sheet, column) for column in columns]

@@ -6,17 +6,15 @@ from pca_core.arrays import Floats, Ints
 from pca_core.scaling import SCALINGS
 from pca_core.table import Table
 
-from ..cache import remembered
 from ..data.settings import ResultSettings
 from ..model.fit import variable_covariances
 from ..results.analysis import Analysis
 from . import geometry
 
 
-@remembered
 def fitted_table(analysis: Analysis) -> Table:
     fit, with_n = analysis.fit, analysis.convention.variances_with_n
-    return geometry.fitted_table(fit.fitted_values, analysis.model, fit.row_weights, with_n)
+    return geometry.fitted_table(fit.rows.training, analysis.model, fit.rows.weights, with_n)
 
 
 def covariance(analysis: Analysis, columns: Ints) -> Floats:
@@ -53,7 +51,7 @@ def divisor_tex(analysis: Analysis) -> str:
 
 
 def row_weight_tex(analysis: Analysis) -> str:
-    return "" if analysis.fit.row_weights is None else "w_i"
+    return "" if analysis.fit.rows.weights is None else "w_i"
 
 
 def caveats(analysis: Analysis) -> str:
@@ -74,9 +72,9 @@ def caveats(analysis: Analysis) -> str:
             f"Sums run over the {int(model.inliers.sum()):,} rows that the robust fit trusts. "
             f"Their divisor, d = {fitted_table(analysis).divisor:,.2f}, makes up for trimmed tails."
         )
-    elif fit.training is not None and len(fit.training) < len(fit.status):
-        said.append(f"Sums run over the {len(fit.training):,} fitted rows.")
-    if fit.row_weights is not None:
+    elif fit.has("fitted rows") and len(fit.rows.training) < len(fit.rows):
+        said.append(f"Sums run over the {len(fit.rows.training):,} fitted rows.")
+    if fit.rows.weights is not None:
         said.append("Each row counts by its weight w, rescaled to average 1.")
     if not SCALINGS[model.scaling].on_mean:
         said.append(

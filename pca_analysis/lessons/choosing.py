@@ -9,6 +9,7 @@ from pca_core.errors import InputError
 
 from ..model.fit import Fit
 from ..model.labels import row_ids
+from ..views.options import Option
 from ..views.sampling import scored_rows
 from ..views.scene import Scene
 
@@ -17,19 +18,31 @@ _EVERY_COUNT_UP_TO, _LARGER_COUNTS = 30, 15
 _MOST_PRODUCTS, _MOST_SCORES = 2e9, 1e7
 
 
-def choose_row(scene: Scene, label: str = "Row") -> int:
+def row_option(scene: Scene, label: str = "Row") -> Option:
     """To start with, the first row selected in a plot, or else the first of all."""
     rows = scored_rows(scene.fit)
-    if not len(rows):
-        raise InputError("No row is complete enough to have scores.")
     selected = scene.selection[np.isin(scene.selection, rows)]
     first = int((selected if len(selected) else rows)[0])
-    return _choose(scene, "row", label, rows, lambda: row_ids(scene.fit, rows), first)
+    return _numbered("row", label, rows, lambda: row_ids(scene.fit, rows), first)
 
 
-def choose_variable(scene: Scene, key: str, label: str, among: Ints, default: int) -> int:
+def variable_option(scene: Scene, key: str, label: str, among: Ints, default: int) -> Option:
     variables = scene.fit.variables
-    return _choose(scene, key, label, among, lambda: [variables[j] for j in among], default)
+    return _numbered(key, label, among, lambda: [variables[j] for j in among], default)
+
+
+def chosen_row(scene: Scene) -> int:
+    return chosen_index(scene, row_option(scene), scored_rows(scene.fit))
+
+
+def chosen_index(scene: Scene, option: Option, among: Ints) -> int:
+    number = str(option.value(scene.given)).strip() or str(option.default)
+    if not (number.isdecimal() and len(number) < 12 and int(number) - 1 in among):
+        raise InputError(
+            f"There is nothing to show for {number!r}. "
+            f"Type a number from {among[0] + 1} to {among[-1] + 1}."
+        )
+    return int(number) - 1
 
 
 def given_number(scene: Scene, key: str, default: float) -> float:
@@ -46,28 +59,14 @@ def component_counts(scene: Scene) -> Ints:
 
 
 def slider_components(fit: Fit) -> int:
-    n, p = fit.values.shape
+    n, p = fit.rows.values.shape
     return min(fit.model.rank, max(20, int(min(_MOST_PRODUCTS / p, _MOST_SCORES) / n)))
 
 
-def _choose(
-    scene: Scene,
-    key: str,
-    label: str,
-    among: Ints,
-    names: Callable[[], Sequence[str]],
-    default: int,
-) -> int:
-    """Options count from 1. Where a list would be too long, the number is typed."""
-    if len(among) <= _LONGEST_LIST:
-        choices = dict(zip((among + 1).tolist(), names(), strict=True))
-        return int(scene.choose(key, label, choices, default + 1)) - 1
-    typed = scene.text(key, f"{label} (number)")
-    if not typed:
-        return default
-    if not (typed.isdecimal() and len(typed) < 12 and int(typed) - 1 in among):
-        raise InputError(
-            f"There is nothing to show for {typed!r}. "
-            f"Type a number from {among[0] + 1} to {among[-1] + 1}."
-        )
-    return int(typed) - 1
+def _numbered(
+    key: str, label: str, among: Ints, names: Callable[[], Sequence[str]], default: int
+) -> Option:
+    """Its values count from 1. Where a list would be too long, the number is typed."""
+    if len(among) > _LONGEST_LIST:
+        return Option(key, f"{label} (number)", default=default + 1)
+    return Option(key, label, dict(zip((among + 1).tolist(), names(), strict=True)), default + 1)

@@ -6,27 +6,30 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..cache import remembered
 from ..model.labels import row_ids
 from ..results.analysis import Analysis
 from ..views import theme
 from ..views.sampling import thinned
 from ..views.scene import Scene
 from . import basis, geometry, slides
-from .choosing import choose_row, component_counts, given_number, slider_components
+from .choosing import chosen_row, component_counts, given_number, slider_components
 from .numerals import numeral
-from .sheet import Frame, Plot, Sheet, Slider
+from .sheet import Plot, Sheet, Slider, SliderStop
 
 _MOST_NAMED, _MOST_DRAWN = 13, 400
 
 
 def rebuild_a_row(scene: Scene) -> Sheet:
     analysis, fit, model = scene.analysis, scene.fit, scene.analysis.model
-    row, counts = choose_row(scene), component_counts(scene)
-    versions = np.vstack([fit.values[row], geometry.rebuilt(fit.values[row], model, counts)])
+    row, counts = chosen_row(scene), component_counts(scene)
+    versions = np.vstack(
+        [fit.rows.values[row], geometry.rebuilt(fit.rows.values[row], model, counts)]
+    )
     scaled = model.scaled(versions)
     row_errors = np.square(scaled[1:] - scaled[0]).sum(axis=1)
-    left_out = geometry.what_remains(model.total_variance, np.cumsum(model.eigenvalues))[counts]
+    left_out = geometry.residual_variances(model.total_variance, np.cumsum(model.eigenvalues))[
+        counts
+    ]
     errors = None if fit.saved else _errors(analysis)[counts]
 
     columns = thinned(np.arange(len(fit.variables)), _MOST_DRAWN)
@@ -41,7 +44,7 @@ def rebuild_a_row(scene: Scene) -> Sheet:
     }
     readouts = {label: readings for label, readings in readouts.items() if readings}
     frames = [
-        Frame(
+        SliderStop(
             k,
             f"{k:,}",
             [readings[stop] for readings in readouts.values()],
@@ -80,7 +83,6 @@ def rebuild_a_row(scene: Scene) -> Sheet:
     )
 
 
-@remembered
 def _errors(analysis: Analysis) -> Floats:
     leading = analysis.model.leading(slider_components(analysis.fit))
     return geometry.rebuilding_errors(basis.fitted_table(analysis), leading)
@@ -101,7 +103,11 @@ def _row_plot(scene: Scene, row: int, columns: Ints, drawn: Floats, unit: str) -
         "text": [theme.short(name, 40) for name in names],
         "hovertemplate": "%{text}: %{customdata:.6~g}<extra></extra>",
     }
-    own = {"name": "As measured", across: drawn[0], "customdata": fit.values[row, columns]} | common
+    own = {
+        "name": "As measured",
+        across: drawn[0],
+        "customdata": fit.rows.values[row, columns],
+    } | common
     copy = {"name": "Rebuilt", "uid": "rebuilt"} | common
     low, high = float(drawn.min()), float(drawn.max())
     if along == "y":

@@ -6,7 +6,7 @@ from pca_core.arrays import Floats, Ints
 
 from ..model.fit import Fit
 from ..results.analysis import Analysis, principal_names
-from ..views.sampling import scored_rows
+from ..views.options import Option
 from ..views.scene import Scene
 from .numerals import MOST_COLUMNS, MOST_ROWS, matrix
 from .sheet import Matrix
@@ -14,7 +14,7 @@ from .sheet import Matrix
 
 def summed_rows(fit: Fit) -> Ints:
     """Those that the steps' sums run over, so that a hand calculation agrees."""
-    return scored_rows(fit) if fit.training is None else np.flatnonzero(fit.fitted)
+    return np.flatnonzero(fit.rows.main)
 
 
 def first_rows(fit: Fit) -> Ints:
@@ -36,6 +36,10 @@ def by_component(
     return matrix(title, variables[:MOST_ROWS], names, corner, (len(variables), rank))
 
 
-def choose_component(scene: Scene) -> int:
+def component_option(scene: Scene) -> Option:
     names = principal_names(scene.analysis.in_view.n_components)
-    return int(scene.choose("component", "Component", dict(enumerate(names, 1)))) - 1
+    return Option("component", "Component", dict(enumerate(names, 1)))
+
+
+def chosen_component(scene: Scene) -> int:
+    return int(scene.chosen(component_option)) - 1

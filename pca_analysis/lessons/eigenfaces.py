@@ -8,18 +8,22 @@ from pca_core.errors import InputError
 from ..model.fit import Fit
 from ..model.labels import categories, default_colour, row_ids
 from ..results.analysis import fit_scores
+from ..views.options import Option
 from ..views.scene import Scene
 from . import basis, geometry
-from .choosing import choose_row, component_counts, given_number
+from .choosing import chosen_row, component_counts, given_number, row_option
 from .pictures import canvas_of, picture_size, possible_sizes
-from .sheet import Frame, Gallery, Picture, Sheet, Slider
+from .sheet import Gallery, Picture, Sheet, Slider, SliderStop
 
 _EIGENIMAGES, _NEIGHBOURS = 9, 5
 
 
+def picture_option(scene: Scene) -> Option:
+    return row_option(scene, "Picture") if picture_size(scene) else Option("row", "Picture", {})
+
+
 def rebuild_a_picture(scene: Scene) -> Sheet:
     analysis, fit, model = scene.analysis, scene.fit, scene.analysis.model
-    fit.require_rows()
     if (size := picture_size(scene)) is None:
         advice = "Choose their size above, or open" if possible_sizes(fit) else "Open"
         raise InputError(
@@ -27,17 +31,17 @@ def rebuild_a_picture(scene: Scene) -> Sheet:
             f"{advice} the handwritten digits, or upload a zip of pictures of one size."
         )
     canvas = canvas_of(fit, size)
-    row, counts = choose_row(scene, "Picture"), component_counts(scene)[1:]
-    rebuilt = geometry.rebuilt(fit.values[row], model, counts)
+    row, counts = chosen_row(scene), component_counts(scene)[1:]
+    rebuilt = geometry.rebuilt(fit.rows.values[row], model, counts)
     nearest = geometry.nearest_rows(fit_scores(fit, int(counts[-1])), row, counts, _NEIGHBOURS)
     others = np.unique(np.concatenate(nearest))
-    addresses = [canvas.picture(values) for values in (*rebuilt, *fit.values[others])]
+    addresses = [canvas.picture(values) for values in (*rebuilt, *fit.rows.values[others])]
     neighbours = dict(
         zip(others.tolist(), enumerate(_captions(fit, others), len(counts)), strict=True)
     )
     pixels = size[0] * size[1]
     frames = [
-        Frame(
+        SliderStop(
             k,
             f"{k:,}",
             [f"{model.cumulative_percent[k - 1]:.1f}%", f"{k:,} for {pixels:,} pixels"],
@@ -53,7 +57,7 @@ def rebuild_a_picture(scene: Scene) -> Sheet:
         Picture(canvas.pattern(model.eigenvectors[:, a]), f"PC{a + 1} {share:.1f}%")
         for a, share in enumerate(model.explained_percent[: min(model.rank, _EIGENIMAGES)])
     ]
-    own = Picture(canvas.picture(fit.values[row]), _captions(fit, np.array([row]))[0])
+    own = Picture(canvas.picture(fit.rows.values[row]), _captions(fit, np.array([row]))[0])
     is_scaled = (model.scale != 1).any() or (model.column_weights != 1).any()
     note = "In an eigenimage, light pixels are positive, dark ones negative, and mid-grey is 0."
     if is_scaled:

@@ -62,12 +62,12 @@ def rebuilding_errors(table: Table, model: Model) -> Floats:
     """k + 1: |Z - T V'|² / d with 0, 1, ... k components, which by Pythagoras is |Z|² - |T|²."""
     total = trace(table, model)
     held = np.cumsum(score_covariance(table, model).diagonal())
-    return what_remains(total, held)
+    return residual_variances(total, held)
 
 
-def what_remains(total: float, held: Floats) -> Floats:
-    """k + 1: the total less nothing, then less each of `held`; rounding counts as 0."""
-    left = total - np.append(0, held)
+def residual_variances(total: float, cumulative: Floats) -> Floats:
+    """The variance that 0, 1, ... k components leave out. Rounding error becomes 0."""
+    left = total - np.append(0, cumulative)
     return np.where(left > 1e4 * EPSILON * total, left, 0)
 
 

@@ -8,13 +8,14 @@ from pca_core.scaling import SCALINGS
 
 from ..results.analysis import Analysis
 from ..views import theme
+from ..views.options import Option
 from ..views.sampling import thinned
 from ..views.scene import Scene
 from . import basis, slides
-from .choosing import choose_variable, given_number
+from .choosing import chosen_index, given_number, variable_option
 from .geometry import Line, principal_angle, scaled_cells
 from .numerals import numeral
-from .sheet import Frame, Plot, Sheet, Slider
+from .sheet import Plot, Sheet, Slider, SliderStop
 
 _MOST_POINTS, _MOST_PROJECTED = 400, 50
 
@@ -22,7 +23,7 @@ _MOST_POINTS, _MOST_PROJECTED = 400, 50
 def turn_a_line(scene: Scene) -> Sheet:
     analysis = scene.analysis
     table = basis.fitted_table(analysis)
-    pair = _choose_pair(scene)
+    pair = _chosen_pair(scene)
     matrix = basis.covariance(analysis, pair)
     trusted = np.arange(len(table.values)) if table.kept is None else table.kept
     points = scaled_cells(table.values, analysis.model, thinned(trusted, _MOST_POINTS), pair)
@@ -60,20 +61,36 @@ def turn_a_line(scene: Scene) -> Sheet:
     )
 
 
-def _choose_pair(scene: Scene) -> Ints:
+def across_option(scene: Scene) -> Option:
     every = np.arange(len(scene.fit.variables))
+    return variable_option(scene, "x", "Across", every, _strongest(scene)[0])
+
+
+def up_option(scene: Scene) -> Option:
+    x, strongest = _across(scene), _strongest(scene)
+    others = np.delete(np.arange(len(scene.fit.variables)), x)
+    return variable_option(scene, "y", "Up", others, strongest[0 if x == strongest[-1] else -1])
+
+
+def _strongest(scene: Scene) -> list[int]:
+    order = np.argsort(-np.abs(scene.analysis.model.eigenvectors[:, 0]).round(9), kind="stable")
+    return sorted(order[:2].tolist())
+
+
+def _across(scene: Scene) -> int:
+    return chosen_index(scene, across_option(scene), np.arange(len(scene.fit.variables)))
+
+
+def _chosen_pair(scene: Scene) -> Ints:
+    every, x = np.arange(len(scene.fit.variables)), _across(scene)
     if len(every) < 2:
         raise InputError("This lesson needs two variables, and the table has one.")
-    strongest = np.argsort(-np.abs(scene.analysis.model.eigenvectors[:, 0]).round(9), kind="stable")
-    first, second = sorted(strongest[:2].tolist())
-    x = choose_variable(scene, "x", "Across", every, first)
-    y = choose_variable(scene, "y", "Up", every[every != x], first if x == second else second)
-    return np.array([x, y])
+    return np.array([x, chosen_index(scene, up_option(scene), every[every != x])])
 
 
 def _frame(
     stop: int, angle: float, is_best: bool, matrix: Floats, points: Floats, reach: float
-) -> Frame:
+) -> SliderStop:
     line = Line.at(angle)
     along, across = line.variance(matrix), line.normal.variance(matrix)
     # Rounded far below a pixel, which keeps the frames small.
@@ -82,7 +99,7 @@ def _frame(
     drops = np.stack([points, feet, np.full_like(feet, np.nan)], axis=1).reshape(-1, 2)
     ends = np.outer([-3 * reach, 3 * reach], line.direction)
     cloud = {"drops": drops, "feet": feet, "line": ends}
-    return Frame(
+    return SliderStop(
         stop,
         f"{angle:.1f}°: PC1" if is_best else f"{stop}°",
         [numeral(value, along + across) for value in (along, across, along + across)],

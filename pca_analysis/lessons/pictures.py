@@ -11,7 +11,6 @@ from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 from pca_core.scaling import column_summary
 
-from ..cache import remembered
 from ..model.fit import Fit
 from ..views.scene import Scene
 
@@ -69,7 +68,6 @@ def possible_sizes(fit: Fit) -> list[tuple[int, int]]:
     return sorted(sizes, key=lambda size: (max(size) / min(size), size))
 
 
-@remembered
 def canvas_of(fit: Fit, size: tuple[int, int]) -> Canvas:
     candidates = _pixel_columns(fit)
     if (names := candidates.get(size[0] * size[1])) is None:
@@ -79,7 +77,7 @@ def canvas_of(fit: Fit, size: tuple[int, int]) -> Canvas:
         )
     variables = np.array([fit.variable_position.get(name, -1) for name in names])
     pixels, aside = np.flatnonzero(variables >= 0), np.flatnonzero(variables < 0)
-    black, white = float(np.nanmin(fit.values)), float(np.nanmax(fit.values))
+    black, white = float(np.nanmin(fit.rows.values)), float(np.nanmax(fit.rows.values))
     backdrop = np.full(len(names), black)
     # After a transform, the file's own values would be on another scale than the fitted ones.
     if len(aside) and not fit.recipe.preparation.steps:

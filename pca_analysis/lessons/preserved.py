@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..cache import remembered
 from ..results.analysis import Analysis, principal_names
 from ..views.sampling import thinned
 from ..views.scene import Scene
@@ -18,8 +17,6 @@ _QUICK_SVD = 2e9  # the long side times the square of the short one
 
 def checks(scene: Scene) -> Sheet:
     analysis = scene.analysis
-    if not analysis.fit.dataset.is_matrix:
-        analysis.fit.require_fitted_rows()
     return Sheet(
         "PCA only turns the axes, so nothing is lost until components are dropped",
         "",
@@ -29,7 +26,6 @@ def checks(scene: Scene) -> Sheet:
     )
 
 
-@remembered
 def _checks(analysis: Analysis) -> list[Check]:
     claims = (_trace, _determinant, _flip, _orthonormal, _uncorrelated, _two_routes)
     return [claim(analysis) for claim in claims]
@@ -88,7 +84,7 @@ def _flip(analysis: Analysis) -> Check:
         text = f"PC1's part in the variance of {fit.variables[j]}."
     else:
         formula, labels = r"t\,v = (-t)(-v)", ["t", "v", "t × v"]
-        scores = np.array([model.project(fit.fitted_values[:1])[0, 0] for model in both])
+        scores = np.array([model.project(fit.rows.training[:1])[0, 0] for model in both])
         values = np.array([scores, entries, scores * entries])
         text = f"What PC1 gives the first row's {fit.variables[j]}."
     numbers = matrix("", labels, ["As fitted", "Flipped"], values)

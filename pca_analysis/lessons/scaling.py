@@ -7,17 +7,24 @@ from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 from pca_core.model import Model
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..model.fit import Fit, variable_covariances
 from ..views import theme
+from ..views.options import Option
 from ..views.scene import Scene
 from . import slides
-from .choosing import choose_variable, given_number
-from .sheet import Frame, Plot, Sheet, Slider
+from .choosing import chosen_index, given_number, variable_option
+from .sheet import Plot, Sheet, Slider, SliderStop
 
 _POWERS = range(-4, 5)
 _MOST_VARIABLES, _MOST_BARS = 100, 13
 _SCALINGS = {"covariance": "center", "correlation": "standardize"}
+
+
+def rescaled_option(scene: Scene) -> Option:
+    columns, matrix = _widest_variables(scene.fit)
+    widest = int(columns[np.argmax(matrix.diagonal())])
+    return variable_option(scene, "variable", "Variable", columns, widest)
 
 
 def change_a_unit(scene: Scene) -> Sheet:
@@ -25,8 +32,7 @@ def change_a_unit(scene: Scene) -> Sheet:
     columns, matrix = _widest_variables(fit)
     if len(columns) < 2:
         raise InputError("This lesson needs two variables, and the table has one.")
-    widest = int(columns[np.argmax(matrix.diagonal())])
-    variable = choose_variable(scene, "variable", "Variable", columns, widest)
+    variable = chosen_index(scene, rescaled_option(scene), columns)
     place = int(np.searchsorted(columns, variable))
     fits = {power: _both_fits(matrix, place, 10.0**power) for power in _POWERS}
 
@@ -55,7 +61,7 @@ def change_a_unit(scene: Scene) -> Sheet:
     )
 
 
-@remembered
+@derived
 def _widest_variables(fit: Fit) -> tuple[Ints, Floats]:
     """Their positions, and their covariance matrix in the data's units."""
     model = fit.model
@@ -71,14 +77,14 @@ def _both_fits(matrix: Floats, place: int, factor: float) -> dict[str, Model]:
     return {kind: fit_covariance(changed, scaling) for kind, scaling in _SCALINGS.items()}
 
 
-def _frame(power: int, models: dict[str, Model], bars: Ints) -> Frame:
+def _frame(power: int, models: dict[str, Model], bars: Ints) -> SliderStop:
     traces = {}
     for kind, model in models.items():
         entries = model.eigenvectors[bars, 0].tolist()
         labels = [f"{entry:z.2f}".replace("-", "−") for entry in entries]
         traces[kind] = {"bars": {"x": entries, "text": labels}}
     shares = [f"{model.explained_percent[0]:.2f}%" for model in models.values()]
-    return Frame(power, f"{10.0**power:,g}", shares, traces)
+    return SliderStop(power, f"{10.0**power:,g}", shares, traces)
 
 
 def _bars(kind: str, names: list[str], colours: list[str]) -> Plot:

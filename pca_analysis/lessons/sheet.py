@@ -53,7 +53,7 @@ Block = Matrix | Plot | Gallery | Check
 
 
 @dataclass(frozen=True)
-class Frame:
+class SliderStop:
     """All that differs at one position of a slider."""
 
     value: int
@@ -67,7 +67,7 @@ class Frame:
 class Slider:
     key: str
     label: str
-    frames: Sequence[Frame]
+    frames: Sequence[SliderStop]
     value: float
     readouts: Sequence[str] = ()
     addresses: Sequence[str] = ()  # of the frames' pictures, which share many

@@ -1,35 +1,34 @@
 """Lesson 2: the whole calculation, one step a sheet."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..views.scene import Scene
 from . import basis, steps_to_factors, steps_to_scores
+from .choosing import row_option
+from .corners import component_option
+from .lesson import Lesson
 from .sheet import Sheet
 
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    draw: Callable[[Scene], Sheet]
-
-
 STEPS = {
-    "data": Step("Data", steps_to_scores.data),
-    "means": Step("Means", steps_to_scores.means),
-    "scaled": Step("Scaled", steps_to_scores.scaled),
-    "matrix": Step("Matrix", steps_to_scores.covariances),
-    "eigen": Step("Eigen", steps_to_scores.eigen),
-    "score": Step("Score", steps_to_scores.score),
-    "loadings": Step("Loadings", steps_to_factors.loadings),
-    "communalities": Step("Communalities", steps_to_factors.communalities),
-    "coefficients": Step("Coefficients", steps_to_factors.coefficients),
-    "factor-scores": Step("Factor scores", steps_to_factors.factor_scores),
+    "data": Lesson("Data", steps_to_scores.data, needs="rows"),
+    "means": Lesson("Means", steps_to_scores.means, needs="rows"),
+    "scaled": Lesson("Scaled", steps_to_scores.scaled, needs="rows"),
+    "matrix": Lesson("Matrix", steps_to_scores.covariances, needs="covariances"),
+    "eigen": Lesson("Eigen", steps_to_scores.eigen),
+    "score": Lesson(
+        "Score", steps_to_scores.score, options=(row_option, component_option), needs="rows"
+    ),
+    "loadings": Lesson("Loadings", steps_to_factors.loadings),
+    "communalities": Lesson("Communalities", steps_to_factors.communalities),
+    "coefficients": Lesson("Coefficients", steps_to_factors.coefficients),
+    "factor-scores": Lesson(
+        "Factor scores", steps_to_factors.factor_scores, options=(component_option,), needs="rows"
+    ),
 }
 
 
 def step_name(scene: Scene) -> str:
-    first = "matrix" if scene.fit.dataset.is_matrix else "data"
+    first = next(name for name, step in STEPS.items() if scene.fit.has(step.needs))
     return str(scene.given["step"]) if scene.given.get("step") in STEPS else first
 
 

@@ -11,7 +11,7 @@ from ..views import theme
 from ..views.sampling import scored_rows
 from ..views.scene import Scene
 from . import basis, slides
-from .corners import by_component, choose_component, first_rows, summed_rows
+from .corners import by_component, chosen_component, first_rows, summed_rows
 from .geometry import score_covariance
 from .numerals import MOST_COLUMNS, MOST_ROWS, matrix, numeral
 from .sheet import Matrix, Plot, Sheet
@@ -81,7 +81,7 @@ def coefficients(scene: Scene) -> Sheet:
 
 def factor_scores(scene: Scene) -> Sheet:
     analysis, rows = scene.analysis, scored_rows(scene.fit)
-    component = choose_component(scene)
+    component = chosen_component(scene)
     values = analysis.principal_scores([component], unit=True)[:, 0]
     beyond = int((np.abs(values[rows]) > _LIMIT).sum())
     note = ""

@@ -11,8 +11,8 @@ from ..results.analysis import Analysis, principal_names
 from ..results.conventions import data_stretch
 from ..views.scene import Scene
 from . import basis
-from .choosing import choose_row
-from .corners import by_component, choose_component, first_rows, first_variables, summed_rows
+from .choosing import chosen_row
+from .corners import by_component, chosen_component, first_rows, first_variables, summed_rows
 from .geometry import scaled_cells
 from .numerals import MOST_COLUMNS, MOST_ROWS, as_typed, corner_note, matrix, numeral
 from .sheet import Matrix, Sheet
@@ -34,9 +34,12 @@ def data(scene: Scene) -> Sheet:
     fit = scene.fit
     rows, (columns, names) = first_rows(fit), first_variables(fit)
     n, p = len(summed_rows(fit)), len(fit.variables)
-    cells, note = fit.values[np.ix_(rows, columns)], corner_note((len(rows), len(names)), (n, p))
-    if fit.row_weights is not None:
-        weights = fit.row_weights[: len(rows)] / fit.row_weights.mean()
+    cells, note = (
+        fit.rows.values[np.ix_(rows, columns)],
+        corner_note((len(rows), len(names)), (n, p)),
+    )
+    if fit.rows.weights is not None:
+        weights = fit.rows.weights[: len(rows)] / fit.rows.weights.mean()
         cells, names = np.column_stack([cells, weights]), [*names, "Weight, w"]
     lines = [
         [label, *map(as_typed, line)] for label, line in zip(row_ids(fit, rows), cells, strict=True)
@@ -52,7 +55,6 @@ def data(scene: Scene) -> Sheet:
 
 def means(scene: Scene) -> Sheet:
     analysis, model = scene.analysis, scene.analysis.model
-    scene.fit.require_rows()
     columns, names = first_variables(scene.fit, MOST_ROWS)
     centre, weight = basis.centre_name(analysis), basis.row_weight_tex(analysis)
     shown = {f"{centre.capitalize()}, c": model.mean[columns]}
@@ -112,7 +114,7 @@ def scaled(scene: Scene) -> Sheet:
     if (model.column_weights != 1).any():
         formula = rf"\sqrt{{g_j}} \left({formula}\right)"
         text += ". Then multiply by the root of the variable's weight, g"
-    values = scaled_cells(fit.values, model, rows, columns)
+    values = scaled_cells(fit.rows.values, model, rows, columns)
     whole = (len(summed_rows(fit)), len(fit.variables))
     return Sheet(
         "Scale the table",
@@ -169,14 +171,16 @@ def eigen(scene: Scene) -> Sheet:
 
 def score(scene: Scene) -> Sheet:
     fit, model = scene.fit, scene.analysis.model
-    row, component = choose_row(scene), choose_component(scene)
-    z, v = model.scaled(fit.values[[row]])[0], model.eigenvectors[:, component]
+    row, component = chosen_row(scene), chosen_component(scene)
+    z, v = model.scaled(fit.rows.values[[row]])[0], model.eigenvectors[:, component]
     terms, name, label = z * v, f"PC{component + 1}", row_ids(fit, np.array([row]))[0]
     shown = len(terms) if len(terms) < MOST_ROWS else MOST_ROWS - 2
     size = float(np.abs(z).max())
     lines = [
         [variable, as_typed(x), numeral(z[j], size), numeral(v[j], 1), numeral(terms[j], size)]
-        for j, (variable, x) in enumerate(zip(fit.variables[:shown], fit.values[row], strict=False))
+        for j, (variable, x) in enumerate(
+            zip(fit.variables[:shown], fit.rows.values[row], strict=False)
+        )
     ]
     if rest := len(terms) - shown:
         lines.append([f"{rest:,} more", "", "", "", numeral(terms[shown:].sum(), size)])

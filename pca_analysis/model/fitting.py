@@ -14,25 +14,28 @@ from pca_core.fitting import METHODS, fit_with_missing
 from pca_core.model import Model
 from pca_core.scaling import SCALINGS
 
-from ..cache import remembered
 from ..data.dataset import Dataset
+from ..data.memo import derived
 from ..data.notices import Notice, counted, listed
 from ..data.roles import Roles, assign_roles, chosen_roles, first_with_role, take_columns, with_role
 from ..data.settings import ModelSettings, entry
 from ..preparation import censoring
 from ..preparation import missing as gaps
+from ..preparation.censoring import Tail
+from ..preparation.ids import as_categories
 from ..preparation.inclusion import choose_rows, listed_rows, usable_columns
+from ..preparation.recipe import Recipe
+from ..preparation.status import Status, only_rows
 from ..preparation.steps import Preparation, fit_preparation
 from ..reading import role_notices
-from .fit import Fit, Recipe, Status, Tail, only_rows
-from .labels import as_categories
+from .fit import Fit
+from .rows import Rows
 
 # Every component is computed while there are few enough, and their eigenvectors fit in 32 MB.
 MOST_FOR_ALL_COMPONENTS = 1000
 MOST_EIGENVECTOR_CELLS = 1 << 22
 
 
-@remembered
 def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
     entry(METHODS, settings.method, "method")
     entry(SCALINGS, settings.scaling, "scaling")
@@ -108,17 +111,16 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         model = fit_model(training, **arguments)
     if not model.converged:
         notices.append(Notice("The solver stopped before it converged. Try Automatic.", "warning"))
+    scorable = _scorable(values, training, status, row_gaps > 0, model)
+    counted_rows = fitted.copy()
+    counted_rows[fitted] = model.counted_weights(np.ones(len(training))) > 0
     return Fit(
         dataset,
         settings,
         roles,
         _recipe(dataset, settings, roles, preparation, variables, halves, tails),
         model,
-        *_scorable(values, training, status, row_gaps > 0, model),
-        status,
-        row_gaps,
-        training,
-        row_weights,
+        Rows(*scorable, status, row_gaps, counted_rows, row_weights),
         moments,
         missing_cells=missing_cells,
         missing_treatment=treatment,
@@ -126,11 +128,11 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
     )
 
 
-@remembered
+@derived
 def as_if_measured(fit: Fit) -> Fit:
     """The fit that its filled table would have if no cell had been missing."""
-    values = fit.fitted_values
-    arguments = _fit_arguments(values.shape, fit.variables, fit.settings, fit.row_weights)
+    values = fit.rows.training
+    arguments = _fit_arguments(values.shape, fit.variables, fit.settings, fit.rows.weights)
     return replace(fit, model=fit_model(values, **arguments), moments=None)
 
 
@@ -189,9 +191,7 @@ def _fit_matrix(dataset: Dataset, settings: ModelSettings, roles: Roles, names: 
     model = fit_covariance(matrix, settings.scaling)
     preparation, _, _ = fit_preparation(matrix, tuple(names), np.ones(len(names), bool), plain)
     recipe = _recipe(dataset, settings, roles, preparation, names, {}, {})
-    no_values = np.empty((0, len(names)))
-    no_rows = no_values, no_values, np.empty(0, np.int8), np.empty(0, np.intp)
-    return Fit(dataset, settings, roles, recipe, model, *no_rows)
+    return Fit(dataset, settings, roles, recipe, model, Rows.none(len(names)))
 
 
 def _recipe(

@@ -1,35 +1,22 @@
 """A row's id and metadata, looked up across a fit's own file and its file of new rows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from pca_core.arrays import Floats, Ints
 
-from ..cache import remembered
-from ..data.dataset import Dataset
+from ..data.memo import derived
 from ..data.roles import Roles, first_with_role, with_role
-from ..reading.dates import clock_beside
-from ..reading.table import number_label
-from .fit import Fit, Status
+from ..preparation.ids import as_categories, ids_in
+from ..preparation.status import Status
+from .fit import Fit
 
 MOST_GROUPS = 60
 _NEW = "new "  # tells a new row's number from a fitted row's
 _MOST_VARIABLES_OFFERED = 200
 
 
-def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
-    if name in dataset.text:
-        return dataset.text[name]
-    if name not in dataset.position:
-        return pd.Categorical.from_codes(np.full(dataset.n_rows, -1), pd.Index([], dtype="str"))
-    codes, levels = pd.factorize(dataset.numbers[:, dataset.position[name]], sort=True)
-    names = pd.Index([number_label(level) for level in levels], dtype="str")
-    return pd.Categorical.from_codes(codes, names)
-
-
-@remembered
+@derived
 def categories(fit: Fit, name: str) -> pd.Categorical:
     """A column as groups. Their order, and so their colours, does not depend on the rows fitted."""
     own = as_categories(fit.dataset, name)
@@ -58,7 +45,7 @@ def metadata_columns(fit: Fit) -> list[str]:
     return with_role(fit.roles, "group") + with_role(fit.roles, "supplementary")
 
 
-@remembered
+@derived
 def group_columns(fit: Fit) -> list[str]:
     """Columns with few enough distinct values to tell apart by colour or shape."""
     text = [name for name in fit.dataset.text if fit.roles[name] == "ignored"]
@@ -69,7 +56,6 @@ def group_columns(fit: Fit) -> list[str]:
     ]
 
 
-@remembered
 def colour_columns(fit: Fit) -> list[str]:
     numeric = [name for name in fit.dataset.numeric if fit.roles[name] != "group"]
     if len(numeric) > _MOST_VARIABLES_OFFERED:
@@ -79,22 +65,6 @@ def colour_columns(fit: Fit) -> list[str]:
 
 def default_colour(fit: Fit) -> str | None:
     return next((name for name in group_columns(fit) if fit.roles[name] == "group"), None)
-
-
-def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
-    """The rows' ids, or their numbers from 1 where they have none."""
-    column = first_with_role(roles, "id") or ""
-    ids: Sequence[str]
-    if column in dataset.text:
-        ids = dataset.text[column][rows].to_numpy(dtype=object, na_value="").tolist()
-        if clock := clock_beside(dataset.text, column):  # a day alone would name 24 hourly rows
-            hours = dataset.text[clock][rows].to_numpy(dtype=object, na_value="")
-            ids = [f"{day} {hour}".strip() for day, hour in zip(ids, hours, strict=True)]
-    elif column in dataset.position:
-        ids = [number_label(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
-    else:
-        return [str(row) for row in (rows + 1).tolist()]
-    return [label or str(row + 1) for label, row in zip(ids, rows.tolist(), strict=True)]
 
 
 def row_ids(fit: Fit, rows: Ints) -> list[str]:
@@ -115,20 +85,20 @@ def row_name(fit: Fit, row: int, in_sentence: bool = False) -> str:
     label = row_ids(fit, np.array([row]))[0]
     if not label.removeprefix(_NEW).isdigit():
         return label
-    name = f"{'new row' if fit.is_new[row] else 'row'} {label.removeprefix(_NEW)}"
+    name = f"{'new row' if fit.rows.is_new[row] else 'row'} {label.removeprefix(_NEW)}"
     return name if in_sentence else name.capitalize()
 
 
-@remembered
+@derived
 def row_index(fit: Fit) -> pd.Index:
     """Every row's id, for tables. Plain row numbers stay numbers, so that they sort as such."""
     column = first_with_role(fit.roles, "id")
     if column is None and fit.new is None:
-        return pd.RangeIndex(1, len(fit.status) + 1, name="row")
-    return pd.Index(row_ids(fit, np.arange(len(fit.status))), dtype="str", name=column or "row")
+        return pd.RangeIndex(1, len(fit.rows) + 1, name="row")
+    return pd.Index(row_ids(fit, np.arange(len(fit.rows))), dtype="str", name=column or "row")
 
 
 def row_status(fit: Fit) -> pd.Categorical:
-    filled = (fit.gaps > 0) & ~np.isnan(fit.values[:, 0])
+    filled = (fit.rows.n_missing > 0) & ~np.isnan(fit.rows.values[:, 0])
     names = [status.label + suffix for status in Status for suffix in ("", ", gaps filled")]
-    return pd.Categorical.from_codes(2 * fit.status + filled, pd.Index(names, dtype=object))
+    return pd.Categorical.from_codes(2 * fit.rows.status + filled, pd.Index(names, dtype=object))

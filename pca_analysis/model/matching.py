@@ -11,18 +11,15 @@ from unicodedata import normalize
 import numpy as np
 from msgspec import structs
 
-from pca_core.arrays import Floats
 from pca_core.errors import InputError
 from pca_core.model import Model
 
-from ..data.dataset import Dataset, Source
+from ..data.dataset import AnySource, Dataset
 from ..data.notices import Notice, listed
 from ..data.read_settings import ReadSettings
-from ..data.roles import take_columns
-from ..preparation.censoring import with_stand_ins
+from ..preparation.recipe import Recipe
 from ..reading import read_dataset
 from ..reading.table import with_notices
-from .fit import Recipe
 
 MOST_ABSENT = 0.5  # of the variables; a file that lacks more is taken to be another table
 _ROWS_COMPARED = 200
@@ -31,7 +28,7 @@ Value = TypeVar("Value")
 
 
 def read_for_model(
-    source: Source,
+    source: AnySource,
     settings: ReadSettings,
     recipe: Recipe,
     model: Model,
@@ -64,19 +61,6 @@ def read_for_model(
         )
         dataset = min(dataset, other, key=lambda it: _distance(it, recipe, model))
     return _checked_positions(dataset, needed) if dataset.understood.header_row == 0 else dataset
-
-
-def prepared(dataset: Dataset, recipe: Recipe) -> Floats:
-    """Rows x the model's variables, with NaN for what the file lacks."""
-    needed = recipe.preparation.inputs
-    raw = take_columns(dataset.numbers, [dataset.position.get(name, 0) for name in needed])
-    if not all(present := [name in dataset.position for name in needed]):
-        raw = np.where(present, raw, np.nan)
-    raw = with_stand_ins(
-        raw, dataset, needed, recipe.below_limit, recipe.half_minimums, recipe.tails
-    )
-    place = {name: index for index, name in enumerate(recipe.preparation.outputs)}
-    return take_columns(recipe.preparation.apply(raw), [place[name] for name in recipe.variables])
 
 
 def _other_layouts(settings: ReadSettings, guessed: ReadSettings) -> list[dict[str, Any]]:
@@ -138,7 +122,7 @@ def _distance(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[int, floa
     if not dataset.numeric:
         return len(recipe.variables) * _ROWS_COMPARED + 1, 0
     first = replace(dataset, numbers=dataset.numbers[:_ROWS_COMPARED], below_limit=None)
-    off = np.log1p(np.abs(model.deviations(prepared(first, recipe))))
+    off = np.log1p(np.abs(model.deviations(recipe.apply(first))))
     return int(np.isnan(off).sum()), float(np.nansum(off))
 
 

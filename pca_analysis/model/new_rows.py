@@ -4,69 +4,84 @@ from dataclasses import replace
 
 import numpy as np
 
-from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 from pca_core.model import Model
 
-from ..cache import remembered
-from ..data.dataset import Dataset, Source
+from ..data.dataset import AnySource, Dataset
 from ..data.notices import Notice, counted, listed
 from ..data.read_settings import ReadSettings
 from ..data.roles import Roles, assign_roles
 from ..data.settings import ModelSettings, Role
 from ..preparation.censoring import below_limit_notices
+from ..preparation.ids import ids_in
+from ..preparation.recipe import Recipe
 from ..preparation.steps import STEPS
-from .fit import Fit, Recipe, SavedModel, Status
-from .labels import ids_in
-from .matching import MOST_ABSENT, prepared, read_for_model
+from .fit import Fit, SavedModel
+from .matching import MOST_ABSENT, read_for_model
+from .rows import Rows
 
 
-@remembered
-def with_new_rows(fit: Fit, source: Source) -> Fit:
-    fit.require_rows()
+def with_new_rows(fit: Fit, source: AnySource) -> Fit:
+    """The fit with the source's rows after its own, projected and not fitted."""
+    fit.require("rows")
+    return with_dataset(fit, _read_like(fit, source, ReadSettings()))
+
+
+def new_rows_alone(fit: Fit, source: AnySource, settings: ReadSettings) -> Fit:
+    """The fit with the source's rows in place of its own, for their scores."""
+    if not fit.saved:
+        fit.require("rows")  # a matrix has no means to centre them by
+    dataset = _read_like(fit, source, settings)
+    rows, notices = prepare_rows(dataset, fit.recipe, fit.model)
+    roles = _roles_beside(dataset, fit.recipe, ())
+    return replace(fit, dataset=dataset, roles=roles, rows=rows, notices=tuple(notices), new=None)
+
+
+def _read_like(fit: Fit, source: AnySource, settings: ReadSettings) -> Dataset:
     labels = [name for name, role in fit.roles.items() if role != "variable"]
     decimal = fit.dataset.understood.decimal
-    dataset = read_for_model(source, ReadSettings(), fit.recipe, fit.model, decimal, labels)
-    return with_dataset(fit, dataset)
+    return read_for_model(source, settings, fit.recipe, fit.model, decimal, labels)
 
 
 def with_dataset(fit: Fit, dataset: Dataset) -> Fit:
-    values, observed, gaps, notices = _prepare(dataset, fit.recipe, fit.model)
+    rows, notices = prepare_rows(dataset, fit.recipe, fit.model)
     # Without their fixes, which would change how the fitted file is read.
     remarks = [Notice(f"{dataset.name}: {it.text}", it.level) for it in dataset.notices]
-    both = np.concatenate([fit.values, values])
-    is_whole = observed is values and not fit.gaps.any()
     return replace(
         fit,
         new=dataset,
-        values=both,
-        observed=both if is_whole else np.concatenate([fit.observed, observed]),
-        status=np.concatenate([fit.status, np.full(len(values), Status.NEW, np.int8)]),
-        gaps=np.concatenate([fit.gaps, gaps]),
+        rows=fit.rows.followed_by(rows),
         notices=(*fit.notices, *remarks, *notices),
     )
 
 
-@remembered
 def against_saved_model(
-    saved: SavedModel, source: Source, settings: ReadSettings, chosen: tuple[tuple[str, Role], ...]
+    saved: SavedModel,
+    source: AnySource | None,
+    settings: ReadSettings,
+    chosen: tuple[tuple[str, Role], ...],
 ) -> Fit:
     """`chosen` are the user's roles for the columns that the model does not use."""
-    recipe = saved.recipe
-    dataset = read_for_model(source, settings, recipe, saved.model, labels=[recipe.id or ""])
+    recipe, model = saved.recipe, saved.model
+    scaled_so = ModelSettings(scaling=model.scaling)
+    if source is None:
+        names = recipe.preparation.inputs
+        roles: Roles = dict.fromkeys(names, "variable")
+        dataset = Dataset("The model", names, names, np.empty((0, len(names))), {}, roles)
+        return Fit(
+            dataset, scaled_so, roles, recipe, model, Rows.none(len(model.mean)), saved=saved
+        )
+    dataset = read_for_model(source, settings, recipe, model, labels=[recipe.id or ""])
     roles = _roles_beside(dataset, recipe, chosen)
-    values, observed, gaps, notices = _prepare(replace(dataset, roles=roles), recipe, saved.model)
+    rows, notices = prepare_rows(replace(dataset, roles=roles), recipe, model)
     return Fit(
         dataset,
-        ModelSettings(scaling=saved.model.scaling),
+        scaled_so,
         roles,
         recipe,
-        saved.model,
-        values,
-        observed,
-        np.full(len(values), Status.NEW, np.int8),
-        gaps,
-        missing_cells=int(gaps.sum()),
+        model,
+        rows,
+        missing_cells=int(rows.n_missing.sum()),
         notices=tuple(notices),
         saved=saved,
     )
@@ -89,10 +104,7 @@ def _roles_beside(dataset: Dataset, recipe: Recipe, chosen: tuple[tuple[str, Rol
     }
 
 
-def _prepare(
-    dataset: Dataset, recipe: Recipe, model: Model
-) -> tuple[Floats, Floats, Ints, list[Notice]]:
-    """The rows with their gaps filled, the same as observed, and each one's number of gaps."""
+def prepare_rows(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Rows, list[Notice]]:
     needed = recipe.preparation.inputs
     absent = [name for name in needed if name not in dataset.position]
     if len(absent) > MOST_ABSENT * len(needed):
@@ -113,7 +125,7 @@ def _prepare(
     if dataset.below_limit:
         censored = below_limit_notices(dataset, needed, recipe.below_limit)
         notices += [Notice(f"{dataset.name}: {it.text}", it.level) for it in censored]
-    values = prepared(dataset, recipe)
+    values = recipe.apply(dataset)
     gaps = np.isnan(values).sum(axis=1)
     lost = gaps == values.shape[1]
     if lost.any():
@@ -127,4 +139,4 @@ def _prepare(
     if (estimated := int((gaps > 0).sum() - lost.sum())) and not absent:
         text = f"Scored {counted(estimated, 'new row')} with gaps, from the cells present."
         notices.append(Notice(text))
-    return model.completing().completed(values) if gaps.any() else values, values, gaps, notices
+    return Rows.new(model.completing().completed(values) if gaps.any() else values, values), notices

@@ -1,7 +1,9 @@
 """Values below a detection limit: what stands in for them, and how to say so."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
+import msgspec
 import numpy as np
 
 from pca_core.arrays import Floats, Ints, Mask
@@ -9,10 +11,18 @@ from pca_core.censored import censored_normals, mean_below
 
 from ..data.dataset import Dataset
 from ..data.notices import Fix, Notice, counted
-from ..model.fit import Tail
 
 _ESTIMATE = Fix("Estimate them", {"below_limit": "estimate"})
 _HALF_LIMIT = Fix("Use half the limit", {"below_limit": "half-limit"})
+
+
+class Tail(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The normal distribution, of a column or of its logarithm, that goes on below its limit."""
+
+    mean: float
+    deviation: Annotated[float, msgspec.Meta(gt=0)]
+    logarithmic: bool
+    smallest: float  # of the detected values; the limit of a cell that states none
 
 
 def censored_cells(dataset: Dataset, names: Sequence[str]) -> tuple[Ints, Ints, Floats]:

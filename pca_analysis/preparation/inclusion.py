@@ -13,9 +13,9 @@ from ..data.dataset import Dataset
 from ..data.notices import Fix, Notice, counted, listed
 from ..data.roles import Roles, first_with_role, require_column, take_columns
 from ..data.settings import ModelSettings
-from ..model.fit import Status, only_rows
-from ..model.labels import as_categories, ids_in
 from . import missing as gaps
+from .ids import as_categories, ids_in
+from .status import Status, only_rows
 
 
 def choose_rows(

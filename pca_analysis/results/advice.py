@@ -5,12 +5,13 @@ import numpy as np
 from pca_core import symptoms
 from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..data.notices import Fix, Notice, counted, listed
 from ..data.roles import take_columns
 from ..data.wavelengths import wavelengths
-from ..model.fit import Fit, only_rows
+from ..model.fit import Fit
 from ..model.labels import row_name
+from ..preparation.status import only_rows
 from ..reading.table import number_label
 from .analysis import Analysis, fitted_scores
 from .retention import parallel_analysis, starting_components
@@ -20,12 +21,12 @@ _COMPONENTS_WATCHED = 3
 
 def advise(analysis: Analysis) -> list[Notice]:
     fit = analysis.fit
-    if fit.training is None:
+    if not fit.has("fitted rows"):
         return []
     return [*_about_the_fit(fit), *_ties(analysis)]
 
 
-@remembered
+@derived
 def _about_the_fit(fit: Fit) -> list[Notice]:
     # A missing code causes the other symptoms too, so it is the only advice while it lasts.
     return _missing_codes(fit) or [
@@ -77,10 +78,10 @@ def _dominant_row(fit: Fit) -> list[Notice]:
         return []
     count = min(_COMPONENTS_WATCHED, starting_components(fit))
     scores = fitted_scores(fit, count)
-    found = symptoms.dominant_row(scores, fit.model.leading(count), fit.row_weights)
+    found = symptoms.dominant_row(scores, fit.model.leading(count), fit.rows.weights)
     if found is None:
         return []
-    row = int(np.flatnonzero(fit.fitted)[found.row])
+    row = int(np.flatnonzero(fit.rows.fitted)[found.row])
     text = (
         f"{row_name(fit, row)} alone makes {100 * found.share:.0f}% of "
         f"PC{found.component + 1}, which therefore describes that row and not the table."
@@ -91,7 +92,7 @@ def _dominant_row(fit: Fit) -> list[Notice]:
 def _skewed_counts(fit: Fit) -> list[Notice]:
     if fit.settings.transform or fit.dataset.image_size or wavelengths(fit.variables) is not None:
         return []
-    if not symptoms.wants_log(only_rows(fit.observed, fit.counted)):
+    if not symptoms.wants_log(only_rows(fit.rows.observed, fit.rows.counted)):
         return []
     text = "Most variables are strongly skewed, so their few largest values steer the components."
     return [Notice(text, "warning", (Fix("Take logs", {"transform": ["log"]}),))]
@@ -100,8 +101,8 @@ def _skewed_counts(fit: Fit) -> list[Notice]:
 def _only_noise(fit: Fit) -> list[Notice]:
     if len(fit.variables) < 2 or parallel_analysis(fit).keep:
         return []
-    rows = counted(len(fit.fitted_values), "row")
-    if len(fit.fitted_values) < FEWEST_ROWS_TO_JUDGE:
+    rows = counted(len(fit.rows.training), "row")
+    if len(fit.rows.training) < FEWEST_ROWS_TO_JUDGE:
         return [Notice(f"With only {rows}, the components describe this table and may not recur.")]
     text = (
         f"No component stands out from noise: {rows} of unrelated variables would give "

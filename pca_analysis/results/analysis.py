@@ -12,7 +12,7 @@ from pca_core.model import Model
 from pca_core.retention import cumulative_rule
 from pca_core.rotation import ROTATIONS, Rotation, rotate
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..data.notices import counted
 from ..data.settings import ResultSettings, entry
 from ..model.fit import Fit
@@ -83,7 +83,7 @@ class Analysis:
 
     def require_rotation(self) -> Rotation:
         if self.rotation is None:
-            raise InputError("No rotation is on. Choose varimax or promax as the rotation.")
+            raise InputError(f"No rotation is on. Choose {' or '.join(ROTATIONS)} as the rotation.")
         return self.rotation
 
     def title(self, component: int) -> str:
@@ -94,7 +94,6 @@ class Analysis:
 
     def principal_scores(self, components: Sequence[int], unit: bool = False) -> Floats:
         """Every row's unrotated scores, or factor scores with `unit`; NaN where it has none."""
-        self.fit.require_rows()
         index = list(components)
         factor = self.signs(index) * data_stretch(self.convention, self.fit.model)
         if unit or self.convention.unit_scores:
@@ -112,14 +111,13 @@ class Analysis:
         if not self.rotation:
             return columns
         kept, others = np.hsplit(columns, [self.n_components])
-        return np.hstack([self.rotation.turn(kept), others])
+        return np.hstack([self.rotation.apply(kept), others])
 
 
 def principal_names(count: int) -> list[str]:
     return [f"PC{j + 1}" for j in range(count)]
 
 
-@remembered
 def analyse(fit: Fit, settings: ResultSettings) -> Analysis:
     convention = entry(CONVENTIONS, settings.convention, "convention")
     count = _count_components(fit, settings)
@@ -132,6 +130,7 @@ def analyse(fit: Fit, settings: ResultSettings) -> Analysis:
         model = model.flipped(flips)
     rotation = None
     if settings.rotation != "none":
+        entry(ROTATIONS, settings.rotation, "rotation")
         if count < 2:
             raise InputError("A rotation turns components into each other, so keep at least two.")
         rotation = rotate(model.leading(count), settings.rotation)
@@ -146,13 +145,13 @@ def fit_scores(fit: Fit, count: int) -> Floats:
 
 def fitted_scores(fit: Fit, count: int) -> Floats:
     scores = fit_scores(fit, count)
-    return scores if fit.fitted.all() else scores[fit.fitted]
+    return scores if fit.rows.fitted.all() else scores[fit.rows.fitted]
 
 
-@remembered
+@derived
 def _projected(fit: Fit, count: int) -> Floats:
     # Column-major, because every use picks whole components.
-    return np.asfortranarray(fit.model.leading(count).project(fit.values))
+    return np.asfortranarray(fit.model.leading(count).project(fit.rows.values))
 
 
 def _signs(settings: ResultSettings, components: Sequence[int]) -> Floats:

@@ -10,10 +10,11 @@ from pca_core.correlation import cross_correlations
 from pca_core.errors import InputError
 from pca_core.groups import correlation, eta_squared
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..data.roles import take_columns, with_role
-from ..model.fit import Fit, only_rows
+from ..model.fit import Fit
 from ..model.labels import MOST_GROUPS, categories
+from ..preparation.status import only_rows
 from .analysis import Analysis
 from .inference import adjusted_p, association_p
 
@@ -28,32 +29,32 @@ class Associations:
     adjusted_p: Floats
 
 
-@remembered
 def supplementary_correlations(analysis: Analysis) -> tuple[list[str], Floats]:
     """The supplementary columns, and their correlations with the components in view."""
     fit = analysis.fit
-    names = with_role(fit.roles, "supplementary") if fit.training is not None else []
+    names = with_role(fit.roles, "supplementary") if fit.has("fitted rows") else []
     if not names:
         return [], np.empty((0, len(analysis.names)))
     dataset = fit.dataset
     values = take_columns(dataset.numbers, [dataset.position[name] for name in names])
-    values = only_rows(values, fit.counted[: dataset.n_rows])
-    return names, cross_correlations(values, _scores(analysis), fit.counted_weights)
+    values = only_rows(values, fit.rows.counted[: dataset.n_rows])
+    return names, cross_correlations(values, _scores(analysis), fit.rows.counted_weights)
 
 
-@remembered
+@derived
 def associate(analysis: Analysis) -> Associations:
     fit = analysis.fit
-    fit.require_fitted_rows()
-    scores, weights = _scores(analysis), fit.counted_weights
+    scores, weights = _scores(analysis), fit.rows.counted_weights
     tests, measures = {}, []
     for name, role in fit.roles.items():
         if role == "group" or (name in _dates(fit) and _has_repeats(fit, name)):
-            tests[name] = eta_squared(scores, categories(fit, name).codes[fit.counted], weights)
+            tests[name] = eta_squared(
+                scores, categories(fit, name).codes[fit.rows.counted], weights
+            )
             measures.append("η²")
     for name, values in _quantities(fit):
         if name not in tests:
-            tests[name] = correlation(scores, values[fit.counted[: len(values)]], weights)
+            tests[name] = correlation(scores, values[fit.rows.counted[: len(values)]], weights)
             measures.append("r")
     if not tests:
         raise InputError(
@@ -69,7 +70,7 @@ def associate(analysis: Analysis) -> Associations:
 
 
 def _scores(analysis: Analysis) -> Floats:
-    return only_rows(analysis.scores(range(len(analysis.names))), analysis.fit.counted)
+    return only_rows(analysis.scores(range(len(analysis.names))), analysis.fit.rows.counted)
 
 
 def _dates(fit: Fit) -> list[str]:

@@ -29,7 +29,9 @@ def other_findings(analysis: Analysis) -> list[str]:
     if fit.dataset.is_matrix:
         return sentences
     found = diagnose(analysis)
-    flagged = np.flatnonzero(found.outlier & (fit.is_new if fit.is_new.any() else fit.fitted))
+    flagged = np.flatnonzero(
+        found.outlier & (fit.rows.is_new if fit.rows.is_new.any() else fit.rows.fitted)
+    )
     worst = flagged[np.argsort(-found.severity[flagged], kind="stable")[:_NAMED]]
     named = [
         f"{label} ({found.severity[row]:,.1f}×)"

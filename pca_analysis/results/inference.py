@@ -3,7 +3,6 @@
 scipy is imported inside the functions, so that a command that needs none starts without it.
 """
 
-from dataclasses import dataclass
 from math import isnan, nan, sqrt
 from statistics import NormalDist
 from typing import Literal
@@ -16,13 +15,9 @@ from pca_core.groups import Association
 from pca_core.model import Model
 from pca_core.scaling import SCALINGS
 
+from ..model.fit import Limit
+
 SMALLEST_P = 1e-300  # stands for any smaller one, which would round to 0
-
-
-@dataclass(frozen=True)
-class Limit:
-    value: float  # NaN when there is none, and then `formula` says why
-    formula: str
 
 
 NO_RESIDUAL = Limit(

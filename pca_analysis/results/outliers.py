@@ -10,19 +10,12 @@ from pca_core.arrays import Floats, Ints, Mask
 from pca_core.changes import Change
 from pca_core.diagnostics import Distances
 
-from ..cache import remembered
-from ..model.fit import Fit
+from ..data.memo import derived
+from ..model.fit import ControlLimits, Fit
 from . import inference
 from .analysis import Analysis
-from .inference import Limit
 
 _SERIAL = 2  # the persistence beyond which rows count as serially dependent
-
-
-@dataclass(frozen=True)
-class Limits:
-    t_squared: Limit
-    q: Limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +46,7 @@ def diagnose(analysis: Analysis) -> Diagnostics:
     return _diagnose(analysis.fit, analysis.n_components, analysis.settings.confidence)
 
 
-def limits_for(analysis: Analysis, new_rows: bool) -> Limits:
+def limits_for(analysis: Analysis, new_rows: bool) -> ControlLimits:
     """Rows that took no part in the fit stray further from it, so their limits are wider."""
     return _limits(analysis.fit, analysis.n_components, analysis.settings.confidence, new_rows)
 
@@ -64,10 +57,10 @@ def find_change(analysis: Analysis) -> Change | None:
     Its `start` and `stop` are rows of the fit.
     """
     fit, found = analysis.fit, diagnose(analysis)
-    rows = np.flatnonzero(fit.watched & ~np.isnan(found.t_squared))
+    rows = np.flatnonzero(fit.rows.watched & ~np.isnan(found.t_squared))
     if (change := changes.likeliest_change(found.outlier[rows])) is None:
         return None
-    usual = fitted_persistence(analysis) if fit.is_new.any() else None
+    usual = fitted_persistence(analysis) if fit.rows.is_new.any() else None
     usual = usual or changes.persistence_apart_from(change, found.t_squared[rows], found.q[rows])
     if not changes.is_beyond_chance(change, len(rows), chance_rate(analysis), usual):
         return None
@@ -89,35 +82,39 @@ def chance_rate(analysis: Analysis) -> float:
 def contributions(analysis: Analysis, rows: Ints) -> tuple[Floats, Floats]:
     """Each variable's part of T² and of Q, rows x variables; 0 for a cell that was filled."""
     fit = analysis.fit
-    return diagnostics.contributions(fit.observed[rows], fit.model, analysis.n_components)
+    return diagnostics.contributions(fit.rows.observed[rows], fit.model, analysis.n_components)
 
 
-@remembered
+@derived
 def _diagnose(fit: Fit, count: int, confidence: float) -> Diagnostics:
-    fit.require_rows()
     found = _distances(fit, count)
     t_squared_limit, q_limit = np.full((2, len(found.q)), np.nan)
     scored = ~np.isnan(found.t_squared)
-    for new_rows, rows in ((False, fit.fitted), (True, ~fit.fitted & scored)):
+    for new_rows, rows in ((False, fit.rows.fitted), (True, ~fit.rows.fitted & scored)):
         if rows.any():
             limits = _limits(fit, count, confidence, new_rows)
             t_squared_limit[rows], q_limit[rows] = limits.t_squared.value, limits.q.value
     return Diagnostics(found.t_squared, t_squared_limit, found.q, q_limit)
 
 
-@remembered
-def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> Limits:
+def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> ControlLimits:
     if fit.saved:
-        return Limits(fit.saved.t_squared_limit, fit.saved.q_limit)
-    model, found, has_gaps = fit.model, _distances(fit, count), fit.gaps[fit.fitted].any()
+        return fit.saved.limits
+    model, found, has_gaps = (
+        fit.model,
+        _distances(fit, count),
+        fit.rows.n_missing[fit.rows.fitted].any(),
+    )
     t_squared = inference.t_squared_limit(model.leading(count), confidence, new_rows)
     if has_gaps and fit.moments is None:
-        factor = np.average(found.t_squared[fit.counted], weights=fit.counted_weights) / count
+        factor = (
+            np.average(found.t_squared[fit.rows.counted], weights=fit.rows.counted_weights) / count
+        )
         t_squared = inference.widened(t_squared, factor, "as filling with means shrinks variances")
     if not new_rows:
-        plain = not has_gaps and fit.row_weights is None
-        q = inference.q_limit(model, count, found.q[fit.fitted], confidence, plain)
-        return Limits(t_squared, q)
+        plain = not has_gaps and fit.rows.weights is None
+        q = inference.q_limit(model, count, found.q[fit.rows.fitted], confidence, plain)
+        return ControlLimits(t_squared, q)
     held_out = _held_out(fit, count)
     if _persistence(fit, count) > _SERIAL:
         # Such rows are worth fewer than the F distribution takes them for.
@@ -126,23 +123,23 @@ def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> Limits:
     q = inference.held_out_limit(held_out.q, confidence)
     if np.isnan(q.value) and model.rank == count < len(fit.variables):
         q = inference.exact_q_limit(model)
-    return Limits(t_squared, q)
+    return ControlLimits(t_squared, q)
 
 
-@remembered
+@derived
 def _distances(fit: Fit, count: int) -> Distances:
-    return diagnostics.distances(fit.observed, fit.model, count)
+    return diagnostics.distances(fit.rows.observed, fit.model, count)
 
 
-@remembered
+@derived
 def _persistence(fit: Fit, count: int) -> float:
     found = _distances(fit, count)
-    return changes.persistence(found.t_squared[fit.counted], found.q[fit.counted])
+    return changes.persistence(found.t_squared[fit.rows.counted], found.q[fit.rows.counted])
 
 
-@remembered
+@derived
 def _held_out(fit: Fit, count: int) -> Distances:
     """The neighbours of held-out rows would give them away, so those are left out too."""
-    rows, persistence = fit.fitted_observed, _persistence(fit, count)
+    rows, persistence = fit.rows.observed_training, _persistence(fit, count)
     margin = min(round(3 * persistence), len(rows) // 8) if persistence > _SERIAL else 0
-    return diagnostics.held_out_distances(rows, fit.model.leading(count), fit.row_weights, margin)
+    return diagnostics.held_out_distances(rows, fit.model.leading(count), fit.rows.weights, margin)

@@ -7,22 +7,22 @@ from pca_core import parallel, retention
 from pca_core.cross_validation import CrossValidation, cross_validate
 from pca_core.parallel import ParallelAnalysis
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..data.notices import counted
-from ..model.fit import Fit
+from ..model.fit import Fit, Need
 
 CUMULATIVE_PERCENT = 80
 FEWEST_TO_START = 2
 
 
-@remembered
+@derived
 def parallel_analysis(fit: Fit) -> ParallelAnalysis:
-    return parallel.parallel_analysis(fit.fitted_observed, fit.model, fit.row_weights)
+    return parallel.parallel_analysis(fit.rows.observed_training, fit.model, fit.rows.weights)
 
 
-@remembered
+@derived
 def cross_validation(fit: Fit) -> CrossValidation:
-    return cross_validate(fit.fitted_observed, fit.model, fit.row_weights)
+    return cross_validate(fit.rows.observed_training, fit.model, fit.rows.weights)
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Rule:
     label: str
     help: str
     count: Callable[[Fit], int]
+    needs: Need = "model"
 
 
 RULES = (
@@ -37,11 +38,13 @@ RULES = (
         "Parallel analysis",
         "Components larger than in 95% of tables with unrelated variables.",
         lambda fit: parallel_analysis(fit).keep,
+        needs="fitted rows",
     ),
     Rule(
         "Cross-validation",
         "The number, up to 20, that best predicts cells left out of the fit.",
         lambda fit: cross_validation(fit).best,
+        needs="fitted rows",
     ),
     Rule(
         "Mean eigenvalue",
@@ -69,7 +72,7 @@ RULES = (
 def recommended_components(fit: Fit) -> int:
     if fit.saved and fit.saved.result.components:
         return fit.saved.result.components
-    if fit.training is None:
+    if not fit.has("fitted rows"):
         return retention.mean_eigenvalue_rule(fit.model)
     return parallel_analysis(fit).keep
 
@@ -83,7 +86,7 @@ def recommendation(fit: Fit) -> str:
     keep = f"Keep {counted(count, 'component')}"
     if fit.saved:
         return f"The model and its limits were saved with {counted(count, 'component')}."
-    if fit.training is None:
+    if not fit.has("fitted rows"):
         return f"{keep}: with no rows to test, the mean eigenvalue is the best guide."
     if count == 0:
         return "Keep none: no component is larger than unrelated variables give by chance."

@@ -1,6 +1,4 @@
-"""The finding in words, and as the record that `--json` prints."""
-
-from typing import Any
+"""The finding in words."""
 
 from pca_core.scaling import SCALINGS
 
@@ -8,7 +6,6 @@ from ..data.notices import counted, listed
 from ..data.roles import first_with_role
 from ..model.labels import row_name
 from ..preparation.steps import STEPS
-from ..study.pipeline import Study
 from .analysis import Analysis
 from .outliers import chance_rate, diagnose, find_change
 
@@ -27,8 +24,11 @@ def finding(analysis: Analysis) -> str:
 def alarm_count(analysis: Analysis) -> str:
     """How many rows pass a limit, beside how many would by chance; of the new rows if any."""
     fit = analysis.fit
-    noun = "new row" if fit.is_new.any() else "fitted row"
-    total, flagged = int(fit.watched.sum()), int(diagnose(analysis).outlier[fit.watched].sum())
+    noun = "new row" if fit.rows.is_new.any() else "fitted row"
+    total, flagged = (
+        int(fit.rows.watched.sum()),
+        int(diagnose(analysis).outlier[fit.rows.watched].sum()),
+    )
     expected = chance_rate(analysis) * total
     text = (
         f"{flagged:,} of {counted(total, noun)} {'is' if flagged == 1 else 'are'} beyond a "
@@ -37,7 +37,7 @@ def alarm_count(analysis: Analysis) -> str:
     )
     if change := find_change(analysis):
         start, end = (row_name(fit, row, True) for row in (change.start, change.stop - 1))
-        until = "from there on" if not fit.watched[change.stop :].any() else f"up to {end}"
+        until = "from there on" if not fit.rows.watched[change.stop :].any() else f"up to {end}"
         text += (
             f" A change begins at {start}: {change.rate:.0%} of the rows {until} are beyond a "
             f"limit, against {change.usual_rate:.0%} of the others."
@@ -45,27 +45,10 @@ def alarm_count(analysis: Analysis) -> str:
     return text
 
 
-def summary_record(study: Study) -> dict[str, Any]:
-    analysis, fit = study.analysis, study.analysis.fit
-    return {
-        "rows_read": 0 if fit.dataset.is_matrix else fit.dataset.n_rows,
-        "rows_used": int(fit.fitted.sum()),
-        "variables": fit.variables,
-        "id": first_with_role(fit.roles, "id"),
-        "group": first_with_role(fit.roles, "group"),
-        "missing_cells": fit.missing_cells,
-        "n_components": analysis.n_components,
-        "eigenvalues": analysis.model.eigenvalues.tolist(),
-        "explained_percent": analysis.model.explained_percent.tolist(),
-        "mean_eigenvalue": float(analysis.model.mean_eigenvalue),
-        "notices": [notice.text for notice in study.notices],
-    }
-
-
 def _what_was_fitted(analysis: Analysis) -> str:
     fit = analysis.fit
     variables = counted(len(fit.variables), "variable")
-    parts = [counted(int(fit.fitted.sum()), "row"), variables]
+    parts = [counted(int(fit.rows.fitted.sum()), "row"), variables]
     if fit.saved:
         parts = [f"A saved model of {counted(fit.model.n_rows or 0, 'row')}", variables]
     elif fit.dataset.is_matrix:
@@ -73,7 +56,7 @@ def _what_was_fitted(analysis: Analysis) -> str:
     if steps := [STEPS[step.name].label for step in fit.recipe.preparation.steps]:
         parts.append(listed([_lower_first(step) for step in steps]))
     parts.append(SCALINGS[fit.model.scaling].adjective)
-    if fit.row_weights is not None:
+    if fit.rows.weights is not None:
         parts.append(f"weighted by {first_with_role(fit.roles, 'weight')}")
     if analysis.rotation:
         parts.append(f"rotated by {analysis.settings.rotation}")

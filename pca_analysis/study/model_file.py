@@ -1,9 +1,7 @@
 """The model file: all that it takes to score new rows, and no rows. See docs/formats.md."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import Annotated, BinaryIO
 
 import msgspec
 import numpy as np
@@ -16,14 +14,12 @@ from pca_core.scaling import SCALINGS
 
 from ..data.dataset import Source
 from ..data.settings import ResultSettings
-from ..model.fit import Recipe, SavedModel
+from ..model.fit import ControlLimits, Limit, SavedModel
+from ..preparation.recipe import Recipe
 from ..reading.size import check_bytes
-from ..results.inference import Limit
+from ..results.analysis import Analysis
 from ..results.outliers import fitted_persistence, limits_for
 from .documents import Header, decode_document, format_name
-
-if TYPE_CHECKING:
-    from .pipeline import Study
 
 VERSION = 2
 
@@ -78,9 +74,8 @@ class _ModelFile(Header, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"there is no scaling named {self.scaling!r}")
 
 
-def write(study: Study, file: BinaryIO) -> None:
-    analysis, fit = study.analysis, study.analysis.fit
-    fit.require_rows()
+def write_model(analysis: Analysis, file: BinaryIO) -> None:
+    fit = analysis.fit
     model, limits = fit.model.completing(analysis.n_components), limits_for(analysis, new_rows=True)
     assert model.n_rows is not None
     flips = tuple(number for number in analysis.settings.flip if number <= model.n_components)
@@ -131,8 +126,8 @@ def read_model(source: Source) -> SavedModel:
         scaling=stored.scaling,
         method=stored.method,
     )
-    limits = _restored(stored.t_squared_limit), _restored(stored.q_limit)
-    return SavedModel(stored.recipe, model, stored.result, *limits, stored.persistence)
+    limits = ControlLimits(_restored(stored.t_squared_limit), _restored(stored.q_limit))
+    return SavedModel(stored.recipe, model, stored.result, limits, stored.persistence)
 
 
 def _stored(limit: Limit) -> _Limit:

@@ -1,18 +1,18 @@
 """Files + Settings -> Study: the one path that the page and the command line both take."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from pca_core.errors import InputError
 
-from ..cache import remembered
-from ..data.dataset import Dataset, Source
+from ..data.dataset import AnySource, Dataset, Source
+from ..data.memo import Cache, Memo
 from ..data.notices import Notice
 from ..data.read_settings import ReadSettings
 from ..data.roles import require_column
 from ..data.settings import ModelSettings, Settings
-from ..model.fit import Fit, SavedModel
+from ..model.fit import Fit
 from ..model.fitting import fit_dataset
 from ..model.new_rows import against_saved_model, with_new_rows
 from ..reading import read_with_metadata
@@ -27,11 +27,11 @@ _MOST_SOUGHT_UNASKED = 80
 
 @dataclass(frozen=True)
 class Inputs:
-    """With a `model`, `data` is scored against it and nothing is fitted."""
+    """With a `model`, nothing is fitted: `data` is scored against it, or is the model itself."""
 
-    data: Source
-    metadata: Source | None = None
-    new_rows: Source | None = None
+    data: AnySource
+    metadata: AnySource | None = None
+    new_rows: AnySource | None = None
     model: Source | None = None
 
 
@@ -40,7 +40,8 @@ class Study:
     inputs: Inputs
     settings: Settings
     analysis: Analysis
-    views: ViewState = field(default_factory=ViewState)
+    views: ViewState
+    cache: Cache  # of its stages, for any study that is made by changing this one
 
     @property
     def notices(self) -> list[Notice]:
@@ -50,10 +51,15 @@ class Study:
         return sorted(notices, key=lambda notice: notice.level != "warning")
 
 
-def run(inputs: Inputs, settings: Settings | None = None, views: ViewState | None = None) -> Study:
-    """Each stage is cached, so a change of settings repeats only the stages that it touches."""
-    settings = settings or Settings()
-    fit = fit_inputs(inputs, settings)
+def run(
+    inputs: Inputs,
+    settings: Settings | None = None,
+    views: ViewState | None = None,
+    cache: Cache | None = None,
+) -> Study:
+    """Read, fit and analyse. Given a `cache`, it repeats only the stages whose inputs are new."""
+    settings, cache = settings or Settings(), Memo() if cache is None else cache
+    fit = fit_inputs(inputs, settings, cache)
     if fit.saved:
         fixed = fit.saved.result
         result = fixed if settings.result == Settings().result else settings.result
@@ -68,19 +74,21 @@ def run(inputs: Inputs, settings: Settings | None = None, views: ViewState | Non
         settings = replace(settings, result=result)
     if settings.display.colour_by:
         require_column(fit.dataset, settings.display.colour_by)
-    return Study(inputs, settings, analyse(fit, settings.result), views or ViewState())
+    analysis = cache.call(analyse, fit, settings.result)
+    return Study(inputs, settings, analysis, views or ViewState(), cache)
 
 
-def fit_inputs(inputs: Inputs, settings: Settings) -> Fit:
+def fit_inputs(inputs: Inputs, settings: Settings, cache: Cache) -> Fit:
     if inputs.model:
-        saved = _saved_model(inputs.model)
-        return against_saved_model(saved, inputs.data, settings.read, settings.model.roles)
-    dataset = read_inputs(inputs, settings.read)
-    fit = fit_dataset(dataset, settings.model)
+        saved = cache.call(read_model, inputs.model)
+        rows = None if inputs.data == inputs.model else inputs.data
+        return cache.call(against_saved_model, saved, rows, settings.read, settings.model.roles)
+    dataset = read_inputs(inputs, settings.read, cache)
+    fit = cache.call(fit_dataset, dataset, settings.model)
     # Needing more components than a partial fit holds is the one way for a result to refit.
     while fit.is_partial and (needed := _components_needed(fit, settings)) > fit.settings.leading:
-        fit = fit_dataset(dataset, replace(settings.model, leading=needed))
-    return with_new_rows(fit, inputs.new_rows) if inputs.new_rows else fit
+        fit = cache.call(fit_dataset, dataset, replace(settings.model, leading=needed))
+    return cache.call(with_new_rows, fit, inputs.new_rows) if inputs.new_rows else fit
 
 
 def _components_needed(fit: Fit, settings: Settings) -> int:
@@ -93,13 +101,5 @@ def _components_needed(fit: Fit, settings: Settings) -> int:
     return result.components or 0
 
 
-def read_inputs(inputs: Inputs, settings: ReadSettings) -> Dataset:
-    return _read(inputs.data, inputs.metadata, settings)
-
-
-_read = remembered(read_with_metadata)
-
-
-@remembered
-def _saved_model(source: Source) -> SavedModel:
-    return read_model(source)
+def read_inputs(inputs: Inputs, settings: ReadSettings, cache: Cache) -> Dataset:
+    return cache.call(read_with_metadata, inputs.data, inputs.metadata, settings)

@@ -3,6 +3,7 @@
 See docs/formats.md.
 """
 
+import io
 import zipfile
 from pathlib import Path
 from typing import IO, BinaryIO, Literal, cast
@@ -15,6 +16,7 @@ from pca_core.errors import InputError
 from pca_core.progress import report
 
 from ..data.dataset import Source
+from ..data.memo import Cache, Memo
 from ..data.read_settings import ReadSettings
 from ..data.settings import Count, ModelSettings, Role, Settings
 from ..model.fit import Fit
@@ -56,7 +58,7 @@ class _Manifest(Header, frozen=True, forbid_unknown_fields=True):
             raise ValueError("it names no data")
 
 
-def write(study: Study, file: BinaryIO) -> None:
+def write_project(study: Study, file: BinaryIO) -> None:
     analysis, fit = study.analysis, study.analysis.fit
     sources = {cast(Part, part): source for part, source in vars(study.inputs).items() if source}
     decided = {
@@ -78,20 +80,23 @@ def write(study: Study, file: BinaryIO) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
         for part, source in sources.items():
-            with source.path.open("rb") as own, archive.open(part, "w", force_zip64=True) as member:
-                _copy(own, member, source.path.stat().st_size, "Saving the project")
+            with source.open() as own, archive.open(part, "w", force_zip64=True) as member:
+                size = own.seek(0, io.SEEK_END)
+                own.seek(0)
+                _copy(own, member, size, "Saving the project")
 
 
 def is_project(source: Source) -> bool:
-    """Whether the file is a project or is named as one; `unpack_project` says what is wrong."""
+    """Whether the file is a project or is named as one; `open_project` says what is wrong."""
     with source.path.open("rb") as file:
         start = file.read(_FIRST_NAME_AT + len(_MANIFEST))
     by_content = start.startswith(b"PK") and start.endswith(_MANIFEST.encode())
     return by_content or source.name.lower().endswith(".pca")
 
 
-def unpack_project(source: Source, folder: Path) -> tuple[Inputs, Settings, ViewState]:
-    """Write the project's files into `folder`. This runs the analysis, which stays cached."""
+def open_project(source: Source, folder: Path, cache: Cache | None = None) -> Study:
+    """Write the project's files into `folder`, and run its analysis."""
+    cache = Memo() if cache is None else cache
     with source.path.open("rb") as file:
         if file.read(2) != b"PK":
             raise foreign(source.name, _KIND)
@@ -109,8 +114,8 @@ def unpack_project(source: Source, folder: Path) -> tuple[Inputs, Settings, View
     if inputs.model:
         # The model fixes the rest, so what is stored there is only its release's defaults.
         model = ModelSettings(roles=settings.model.roles)
-        return inputs, replace(settings, model=model), manifest.views
-    return inputs, _as_decided(inputs, manifest), manifest.views
+        return run(inputs, replace(settings, model=model), manifest.views, cache)
+    return run(inputs, _as_decided(inputs, manifest, cache), manifest.views, cache)
 
 
 def _read_manifest(archive: zipfile.ZipFile, name: str) -> _Manifest:
@@ -141,31 +146,31 @@ def _copy(source: IO[bytes], target: IO[bytes], size: int, task: str) -> None:
         report(task, source.tell() / size)
 
 
-def _as_decided(inputs: Inputs, manifest: _Manifest) -> Settings:
+def _as_decided(inputs: Inputs, manifest: _Manifest, cache: Cache) -> Settings:
     """The saved settings, made explicit only where this release would decide otherwise."""
     settings, decided = manifest.settings, manifest.decided
     try:
-        read_alike = read_inputs(inputs, settings.read).understood == decided.read
+        read_alike = read_inputs(inputs, settings.read, cache).understood == decided.read
     except InputError:
         read_alike = False
     if not read_alike:
         settings = replace(settings, read=decided.read)
-    if read_inputs(inputs, settings.read).guessed_codes != decided.guessed_codes:
+    if read_inputs(inputs, settings.read, cache).guessed_codes != decided.guessed_codes:
         codes = {"+missing_codes": decided.guessed_codes, "guess_missing_codes": False}
         settings = settings.changed(codes)
-    roles = _roles_in_effect(fit_inputs(inputs, settings))
+    roles = _roles_in_effect(fit_inputs(inputs, settings, cache))
     if moved := [(n, role) for n, role in decided.roles.items() if roles.get(n, role) != role]:
         settings = settings.changed({"+roles": moved})
-    if decided.missing and fit_inputs(inputs, settings).missing_treatment != decided.missing:
+    if decided.missing and fit_inputs(inputs, settings, cache).missing_treatment != decided.missing:
         settings = settings.changed({"missing": decided.missing})
     if manifest.version == 1 and manifest.settings.model.missing == "auto":
         # Version 1 does not record it, but Automatic then left out every row over half empty.
-        fit = fit_inputs(inputs, settings)
-        rows = np.flatnonzero(fit.fitted & (2 * fit.gaps > len(fit.variables)))
+        fit = fit_inputs(inputs, settings, cache)
+        rows = np.flatnonzero(fit.rows.fitted & (2 * fit.rows.n_missing > len(fit.variables)))
         settings = settings.changed({"+exclude": (rows + 1).tolist()})
-    if fit_inputs(inputs, settings).imputing_components != decided.impute_components:
+    if fit_inputs(inputs, settings, cache).imputing_components != decided.impute_components:
         settings = settings.changed({"impute_components": decided.impute_components})
-    if run(inputs, settings).analysis.n_components != decided.components:
+    if run(inputs, settings, cache=cache).analysis.n_components != decided.components:
         settings = settings.changed({"components": decided.components})
     return settings
 

@@ -21,15 +21,15 @@ def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study
     """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
     settings = previous.settings.changed(changes)
     if inputs.model:
-        return with_flips_carried(previous, run(inputs, settings), changes)
+        return with_flips_carried(previous, _rerun(previous, inputs, settings), changes)
     if settings.read != previous.settings.read or inputs.metadata != previous.inputs.metadata:
-        dataset = read_inputs(inputs, settings.read)
+        dataset = read_inputs(inputs, settings.read, previous.cache)
         settings = _for_another_reading(settings, previous.analysis.fit.dataset, dataset)
-    fit = fit_inputs(inputs, settings)
+    fit = fit_inputs(inputs, settings, previous.cache)
     if "components" not in changes and (settings.result.components or 0) > fit.model.rank:
         settings = settings.changed({"components": fit.model.rank})
     if fit is previous.analysis.fit or "flip" in changes:
-        return with_flips_carried(previous, run(inputs, settings), changes)
+        return with_flips_carried(previous, _rerun(previous, inputs, settings), changes)
     return _oriented_like(previous, inputs, settings, 0)
 
 
@@ -42,10 +42,14 @@ def with_flips_carried(previous: Study, study: Study, changes: Mapping[str, Any]
     return _oriented_like(previous, study.inputs, study.settings, _SAME_FACTOR)
 
 
+def _rerun(previous: Study, inputs: Inputs, settings: Settings) -> Study:
+    return run(inputs, settings, previous.views, previous.cache)
+
+
 def _oriented_like(previous: Study, inputs: Inputs, settings: Settings, likeness: float) -> Study:
-    unflipped = run(inputs, settings.changed({"flip": []}))
+    unflipped = _rerun(previous, inputs, settings.changed({"flip": []}))
     flips = _flips_to_match(previous.analysis, unflipped.analysis, likeness)
-    return run(inputs, settings.changed({"flip": flips}))
+    return _rerun(previous, inputs, settings.changed({"flip": flips}))
 
 
 def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) -> Settings:

@@ -8,20 +8,21 @@ import pandas as pd
 
 from pca_core.arrays import Ints
 
-from ..cache import remembered
 from ..data.settings import entry
+from ..model.fit import Need
 from ..results.analysis import Analysis
 from . import components, data, rows, variables
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """`build` puts the labels in the index, and raises InputError to say why it does not apply."""
 
     title: str
     explanation: str
     topic: Literal["components", "variables", "samples", "outliers", "data"]
     build: Callable[[Analysis], pd.DataFrame]
+    needs: Need = "model"
     dim_below: float = 0  # smaller magnitudes are shown faintly
     on_demand: bool = False  # not included unasked: it is slow, bulky or a repeat
     has_p_values: bool = False  # which must never be rounded to 0
@@ -39,70 +40,73 @@ HEADINGS = {
 }
 
 TABLES = {
-    "variance": Table(
+    "variance": ResultTable(
         "Variance",
         "An eigenvalue λ is the variance of a component's scores. Percentages are of the total.",
         "components",
         components.variance,
     ),
-    "retention": Table(
+    "retention": ResultTable(
         "Rules for how many to keep",
         "Each rule's answer. They often disagree; the first two have the best record.",
         "components",
         components.retention,
     ),
-    "adequacy": Table(
+    "adequacy": ResultTable(
         "KMO and Bartlett's test",
         "KMO compares correlations with partial correlations: above 0.8 is good, below 0.5 poor. "
         "Bartlett's test asks whether the variables are correlated at all; a p of 1e-300 stands "
         "for any smaller one.",
         "components",
         components.adequacy,
+        needs="covariances",
         has_p_values=True,
     ),
-    "bootstrap-eigenvalues": Table(
+    "bootstrap-eigenvalues": ResultTable(
         "Intervals for eigenvalues",
         "Percentile intervals from refitting resampled rows.",
         "components",
         components.bootstrap_eigenvalues,
+        needs="fitted rows",
         on_demand=True,
     ),
-    "bootstrap-loadings": Table(
+    "bootstrap-loadings": ResultTable(
         "Intervals for loadings",
         "Percentile intervals from refitting resampled rows, with signs and order aligned.",
         "components",
         components.bootstrap_loadings,
+        needs="fitted rows",
         on_demand=True,
     ),
-    "loadings": Table(
+    "loadings": ResultTable(
         "Loadings",
         "Eigenvector × √λ. With standardised data, each variable's correlation with a component.",
         "variables",
         variables.loadings,
         dim_below=0.3,
     ),
-    "rotated-loadings": Table(
+    "rotated-loadings": ResultTable(
         "Rotated loadings",
         "Loadings × the rotation matrix, with Kaiser normalisation; for promax, the pattern.",
         "variables",
         variables.rotated_loadings,
         dim_below=0.3,
     ),
-    "rotated-correlations": Table(
+    "rotated-correlations": ResultTable(
         "Component correlations",
         "Φ, between the rotated components. The structure matrix is the pattern × Φ.",
         "variables",
         components.rotated_correlations,
         dim_below=0.3,
     ),
-    "sorted-loadings": Table(
+    "sorted-loadings": ResultTable(
         "Sorted loadings, for a paper",
         "Loadings to three decimals, rotated if a rotation is on, and grouped by component.",
         "variables",
         variables.sorted_loadings,
         dim_below=0.3,
     ),
-    "salient-loadings": Table(
+    "salient-loadings": ResultTable(
         "Sorted loadings, small ones blank",
         f"As the sorted loadings, without those below {variables.SALIENT} of the scaled variable's "
         "standard deviation.",
@@ -111,14 +115,14 @@ TABLES = {
         dim_below=variables.SALIENT,
         on_demand=True,
     ),
-    "eigenvectors": Table(
+    "eigenvectors": ResultTable(
         "Eigenvectors",
         "The directions v, of unit length, that solve Cv = λv. Some tools call these loadings.",
         "variables",
         variables.eigenvectors,
         dim_below=0.1,
     ),
-    "correlations": Table(
+    "correlations": ResultTable(
         "Correlations",
         "Loading ÷ the scaled variable's standard deviation: its correlation with a component "
         "(about the scaling's centre, where that is not the mean).",
@@ -126,106 +130,114 @@ TABLES = {
         variables.correlations,
         dim_below=0.3,
     ),
-    "communalities": Table(
+    "communalities": ResultTable(
         "Communalities",
         "Σ correlation² over the kept components: the share of a variable that they reproduce.",
         "variables",
         variables.communalities,
         dim_below=0.3,
     ),
-    "variable-cos2": Table(
+    "variable-cos2": ResultTable(
         "Variables' cos²",
         "Correlation²: the share of a variable's variance that lies along each component.",
         "variables",
         variables.cos2,
         dim_below=0.1,
     ),
-    "variable-contributions": Table(
+    "variable-contributions": ResultTable(
         "Variables' contributions",
         "100 × eigenvector²: the percentage of each component that a variable makes.",
         "variables",
         variables.contributions,
         dim_below=1,
     ),
-    "score-coefficients": Table(
+    "score-coefficients": ResultTable(
         "Score coefficients",
         "B = eigenvector ÷ √λ, rotated if a rotation is on: factor scores = scaled data × B.",
         "variables",
         variables.score_coefficients,
     ),
-    "supplementary": Table(
+    "supplementary": ResultTable(
         "Supplementary variables",
         "Correlations with the components, of columns that took no part in the fit.",
         "variables",
         variables.supplementary,
         dim_below=0.3,
     ),
-    "scores": Table(
+    "scores": ResultTable(
         "Scores",
         "Scaled data × eigenvectors, and in SPSS's convention ÷ √λ: each row's position along "
         "each component.",
         "samples",
         rows.scores,
+        needs="rows",
         rows=rows.every_row,
     ),
-    "factor-scores": Table(
+    "factor-scores": ResultTable(
         "Factor scores",
         "Scores ÷ √λ, which have variance 1.",
         "samples",
         rows.factor_scores,
+        needs="rows",
         rows=rows.every_row,
     ),
-    "rotated-scores": Table(
+    "rotated-scores": ResultTable(
         "Rotated scores",
         "Factor scores on the rotated components, with variance 1.",
         "samples",
         rows.rotated_scores,
+        needs="rows",
         rows=rows.every_row,
     ),
-    "row-contributions": Table(
+    "row-contributions": ResultTable(
         "Rows' contributions",
         "100 × score² ÷ Σ score²: the percentage of each component that a fitted row makes.",
         "samples",
         rows.contributions,
+        needs="fitted rows",
         rows=rows.every_row,
     ),
-    "row-cos2": Table(
+    "row-cos2": ResultTable(
         "Rows' cos²",
         "Score² ÷ the row's squared distance from the centre: how well a component shows it.",
         "samples",
         rows.cos2,
+        needs="rows",
         rows=rows.every_row,
         dim_below=0.1,
     ),
-    "associations": Table(
+    "associations": ResultTable(
         "Metadata and components",
         "η² for categories and r for numbers, with p-values adjusted by Benjamini and Hochberg.",
         "samples",
         rows.associations,
+        needs="fitted rows",
         has_p_values=True,
     ),
-    "alarms": Table(
+    "alarms": ResultTable(
         "Alarms",
         "Rows beyond a limit, with the variables that add most to the statistic that is worst.",
         "outliers",
         rows.alarms,
+        needs="rows",
         rows=rows.alarm_rows,
     ),
-    "diagnostics": Table(
+    "diagnostics": ResultTable(
         "T² and Q of every row",
         "T² = Σ score² ÷ λ over the kept components. Q = Σ residual² of the scaled data. "
         "Neither depends on the convention.",
         "outliers",
         rows.diagnostics,
+        needs="rows",
         rows=rows.every_row,
     ),
-    "columns": Table(
+    "columns": ResultTable(
         "Columns",
         "Only variables are fitted. Supplementary columns and groups are compared with the result.",
         "data",
         data.columns,
     ),
-    "preview": Table(
+    "preview": ResultTable(
         "The table as read",
         f"Every row, and up to {data.PREVIEW_COLUMNS} columns.",
         "data",
@@ -233,18 +245,19 @@ TABLES = {
         rows=data.file_rows,
         on_demand=True,
     ),
-    "prepared": Table(
+    "prepared": ResultTable(
         "Prepared data",
         "The variables after preparation and filling, before scaling.",
         "data",
         rows.prepared,
+        needs="rows",
         rows=rows.every_row,
         on_demand=True,
     ),
 }
 
 
-@remembered
 def build_table(analysis: Analysis, name: str) -> pd.DataFrame:
-    """The named table. It is cached, so do not change it."""
-    return entry(TABLES, name, "table").build(analysis)
+    table = entry(TABLES, name, "table")
+    analysis.fit.require(table.needs)
+    return table.build(analysis)

@@ -7,7 +7,7 @@ from pca_core.adequacy import bartlett_statistic, kaiser_meyer_olkin
 from pca_core.bootstrap import Intervals, bootstrap
 from pca_core.errors import InputError
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..model.fit import Fit, variable_correlations
 from ..results.analysis import Analysis, principal_names
 from ..results.conventions import variance_stretch
@@ -33,6 +33,7 @@ def retention(analysis: Analysis) -> pd.DataFrame:
     fit = analysis.fit
     for rule in RULES:
         try:
+            fit.require(rule.needs)
             count = rule.count(fit)
             capped = fit.is_partial and count == fit.model.n_components
             caveat = f"Or more: only {count} components were computed. " if capped else ""
@@ -51,14 +52,13 @@ def rotated_correlations(analysis: Analysis) -> pd.DataFrame:
 
 
 def adequacy(analysis: Analysis) -> pd.DataFrame:
-    return _adequacy(analysis.fit)
-
-
-@remembered
-def _adequacy(fit: Fit) -> pd.DataFrame:
+    fit = analysis.fit
     n_rows, count = fit.model.effective_rows or fit.model.n_rows, len(fit.variables)
     if n_rows and count >= n_rows:
-        raise InputError("KMO and Bartlett's test need more rows than variables.")
+        worth = (
+            f", and the weights leave the worth of {n_rows:.3g}" if fit.model.effective_rows else ""
+        )
+        raise InputError(f"KMO and Bartlett's test need more rows than variables{worth}.")
     if count > MOST_VARIABLES_FOR_KMO:
         raise InputError(f"KMO is computed for up to {MOST_VARIABLES_FOR_KMO:,} variables.")
     kmo = kaiser_meyer_olkin(variable_correlations(fit))
@@ -105,6 +105,8 @@ def _intervals(analysis: Analysis) -> tuple[Intervals, float]:
     return intervals, variance_stretch(analysis.convention, fit.model)
 
 
-@remembered
+@derived
 def _resample(fit: Fit, count: int, confidence: float) -> Intervals:
-    return bootstrap(fit.fitted_observed, fit.model.leading(count), fit.row_weights, confidence)
+    return bootstrap(
+        fit.rows.observed_training, fit.model.leading(count), fit.rows.weights, confidence
+    )

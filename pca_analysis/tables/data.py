@@ -6,7 +6,6 @@ import pandas as pd
 from pca_core.arrays import Ints
 from pca_core.scaling import column_summary
 
-from ..cache import remembered
 from ..data.dataset import Dataset
 from ..data.notices import counted
 from ..results.analysis import Analysis
@@ -42,7 +41,6 @@ def preview(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(cells, pd.RangeIndex(1, dataset.n_rows + 1, name="row"), copy=False)
 
 
-@remembered
 def _summaries(dataset: Dataset) -> pd.DataFrame:
     table = pd.DataFrame(vars(column_summary(dataset.numbers)), pd.Index(dataset.numeric))
     table = table.reindex(pd.Index(dataset.columns, name="column"))

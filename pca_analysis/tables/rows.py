@@ -32,23 +32,20 @@ def rotated_scores(analysis: Analysis) -> pd.DataFrame:
 
 def contributions(analysis: Analysis) -> pd.DataFrame:
     fit, count = analysis.fit, analysis.n_components
-    fit.require_fitted_rows()
-    values = np.full((len(fit.status), count), np.nan)
-    values[fit.counted] = row_contributions(
-        fit_scores(fit, count)[fit.counted], fit.model.leading(count), fit.counted_weights
+    values = np.full((len(fit.rows), count), np.nan)
+    values[fit.rows.counted] = row_contributions(
+        fit_scores(fit, count)[fit.rows.counted], fit.model.leading(count), fit.rows.counted_weights
     )
     return _by_row(analysis, values)
 
 
 def cos2(analysis: Analysis) -> pd.DataFrame:
     fit = analysis.fit
-    fit.require_rows()
-    return _by_row(analysis, row_cos2(fit.values, fit.model.leading(analysis.n_components)))
+    return _by_row(analysis, row_cos2(fit.rows.values, fit.model.leading(analysis.n_components)))
 
 
 def prepared(analysis: Analysis) -> pd.DataFrame:
-    analysis.fit.require_rows()
-    return _by_row(analysis, analysis.fit.values, list(analysis.fit.variables))
+    return _by_row(analysis, analysis.fit.rows.values, list(analysis.fit.variables))
 
 
 def diagnostics(analysis: Analysis) -> pd.DataFrame:
@@ -72,11 +69,11 @@ def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
 
 
 def every_row(analysis: Analysis) -> Ints:
-    return np.arange(len(analysis.fit.status))
+    return np.arange(len(analysis.fit.rows.status))
 
 
 def alarm_rows(analysis: Analysis) -> Ints:
-    return np.flatnonzero(outliers.diagnose(analysis).outlier & analysis.fit.watched)
+    return np.flatnonzero(outliers.diagnose(analysis).outlier & analysis.fit.rows.watched)
 
 
 def alarms(analysis: Analysis) -> pd.DataFrame:

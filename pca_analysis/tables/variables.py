@@ -49,7 +49,7 @@ def contributions(analysis: Analysis) -> pd.DataFrame:
 def score_coefficients(analysis: Analysis) -> pd.DataFrame:
     coefficients = analysis.kept.score_coefficients
     if analysis.rotation:
-        coefficients = analysis.rotation.turn(coefficients)
+        coefficients = analysis.rotation.apply(coefficients)
     return by_variable(analysis, coefficients, analysis.kept_names)
 
 

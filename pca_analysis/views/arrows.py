@@ -12,10 +12,11 @@ from ..results.associations import supplementary_correlations
 from . import marks, theme
 from .frame import HALF_CARD, Frame, place_labels
 from .marks import Trace
+from .options import Option
 from .outlines import outline_groups
 from .points import choose_points, point_traces
 from .scene import Drawing, Scene
-from .scores import frame_scores, not_kept_note
+from .scores import PLANE, frame_scores, not_kept_note
 
 _ARROW, _SUPPLEMENTARY = "#3b4654", "#b0451a"
 _ARROW_COUNTS = (0, 5, 10, 20, 40)
@@ -23,16 +24,31 @@ _ALL_UP_TO = 15
 _SPECTRAL_BANDS = 40
 
 
+def biplot_scaling(scene: Scene) -> Option:
+    if scene.analysis.has_unit_scores or not scene.fit.has("rows"):
+        return Option("keeps", "Keeps", {"correlation": "Correlations"})
+    return Option("keeps", "Keeps", {"distance": "Distances", "correlation": "Correlations"})
+
+
+def arrow_count(scene: Scene) -> Option:
+    total = len(scene.fit.variables)
+    if total <= _ALL_UP_TO:
+        return Option("arrows", "Arrows", {total: "All"})
+    choices = {count: str(count) for count in _ARROW_COUNTS if count < total}
+    if total <= max(_ARROW_COUNTS):
+        choices[total] = "All"
+    return Option("arrows", "Arrows", choices, 10)
+
+
 def biplot(scene: Scene) -> Drawing:
-    if scene.fit.dataset.is_matrix:
+    if not scene.fit.has("rows"):
         circle = correlation_circle(scene)
         return Drawing(
-            circle.figure, f"A matrix has no rows, so these are its arrows alone. {circle.note}"
+            circle.figure, f"There are no rows, so these are the arrows alone. {circle.note}"
         )
     analysis = scene.analysis
-    pair = scene.components("X", "Y")
-    scalings = {"distance": "Distances", "correlation": "Correlations"}
-    by_loadings = analysis.has_unit_scores or scene.choose("keeps", "Keeps", scalings) != "distance"
+    pair = scene.components(PLANE)
+    by_loadings = scene.chosen(biplot_scaling) == "correlation"
     xy = analysis.scores(pair, unit=by_loadings)
     tips = (analysis.loadings if by_loadings else analysis.in_view.eigenvectors)[:, pair]
     points = choose_points(scene)
@@ -77,7 +93,7 @@ def biplot(scene: Scene) -> Drawing:
 
 def correlation_circle(scene: Scene) -> Drawing:
     analysis = scene.analysis
-    pair = scene.components("X", "Y")
+    pair = scene.components(PLANE)
     tips = analysis.correlations[:, pair]
     chosen, note = _strongest(scene, tips)
     names = [scene.fit.variables[index] for index in chosen]
@@ -96,22 +112,17 @@ def correlation_circle(scene: Scene) -> Drawing:
         annotations=place_labels(frame, np.vstack([extra, tips[chosen]]), extra_names + names),
         uirevision=scene.revision(pair),
     )
-    if analysis.settings.rotation == "promax":
-        note += " Promax components are correlated, so an arrow may leave the circle."
+    if analysis.rotation and analysis.rotation.is_oblique:
+        note += " The rotated components are correlated, so an arrow may leave the circle."
     return Drawing(figure, note.strip())
 
 
 def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
-    """Ask how many arrows to draw, and pick the strongest; in a spectrum, one to a band."""
+    """The variables that get an arrow; in a spectrum, one to a band."""
     total = len(tips)
     lengths = np.hypot(*tips.T)
     order = np.argsort(-lengths, kind="stable")
-    if total <= _ALL_UP_TO:
-        return order, ""
-    choices = {count: str(count) for count in _ARROW_COUNTS if count < total}
-    if total <= max(_ARROW_COUNTS):
-        choices[total] = "All"
-    count = scene.choose("arrows", "Arrows", choices, 10)
+    count = scene.chosen(arrow_count)
     if count == total:
         return order, ""
     # Taken for each axis in turn, or one component's variables could be all that is drawn.

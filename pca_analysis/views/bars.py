@@ -11,20 +11,28 @@ from pca_core.errors import InputError
 
 from ..data.notices import counted
 from ..data.wavelengths import wavelengths
-from ..model.fit import only_rows
+from ..preparation.status import only_rows
 from . import marks, theme
 from .data import spectrum_breaks
+from .options import Option
 from .sampling import as_mask
-from .scene import Drawing, Figure, Scene
+from .scene import Drawing, Figure, Scene, component_axes
 
 MOST_BARS = 15
 _MOST_LINES = 5
 _POSITIVE, _NEGATIVE = "#c0504a", "#3b7ab8"
 
+COMPONENT = component_axes("Component")
+
+
+def lines_shown(scene: Scene) -> Option:
+    first = f"The first {min(scene.analysis.n_components, _MOST_LINES)}"
+    return Option("show", "Components", {-1: first, **dict(enumerate(scene.analysis.names))})
+
 
 def strongest_variables(scene: Scene) -> Drawing:
     analysis = scene.analysis
-    (component,) = scene.components("Component")
+    (component,) = scene.components(COMPONENT)
     values = analysis.loadings[:, component]
     figure = ranked_bars(values, scene.fit.variables, f"Loading on {analysis.title(component)}")
     return Drawing(figure, ranked_note(len(values)))
@@ -35,10 +43,7 @@ def loading_lines(scene: Scene) -> Drawing:
     positions = wavelengths(scene.fit.variables)
     if positions is None:
         raise InputError("The variables' names are not wavelengths.")
-    first = range(min(analysis.n_components, _MOST_LINES))
-    shown = scene.choose(
-        "show", "Components", {-1: f"The first {len(first)}", **dict(enumerate(analysis.names))}
-    )
+    shown = scene.chosen(lines_shown)
     breaks = spectrum_breaks(scene.fit, scene.fit.variables)
     dotted: dict[str, Any] = {"mode": "lines+markers", "marker": {"size": 3}} if len(breaks) else {}
     traces = [
@@ -50,7 +55,7 @@ def loading_lines(scene: Scene) -> Drawing:
             hovertemplate=f"{analysis.names[j]} at %{{x}}: %{{y:.3~g}}<extra></extra>",
             **dotted,
         )
-        for j in (first if shown < 0 else [shown])
+        for j in (range(min(analysis.n_components, _MOST_LINES)) if shown < 0 else [shown])
     ]
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Loading")}
     return Drawing(theme.figure(traces, **axes, uirevision=scene.revision()))
@@ -58,16 +63,15 @@ def loading_lines(scene: Scene) -> Drawing:
 
 def selection_profile(scene: Scene) -> Drawing:
     fit = scene.fit
-    fit.require_rows()
-    scored = ~np.isnan(fit.values[:, 0])
+    scored = fit.rows.scored
     selected = as_mask(scene.selection, len(scored)) & scored
-    compared = selected | fit.counted if fit.training is not None else scored
+    compared = selected | fit.rows.reference
     if not selected.any() or selected.sum() == compared.sum():
         raise InputError("Draw a lasso around some rows in a plot to see what sets them apart.")
     weights = np.ones(len(scored))
-    if fit.counted_weights is not None:
-        weights[fit.counted] = fit.counted_weights / fit.counted_weights.mean()
-    values = only_rows(fit.observed, compared)
+    if fit.rows.counted_weights is not None:
+        weights[fit.rows.counted] = fit.rows.counted_weights / fit.rows.counted_weights.mean()
+    values = only_rows(fit.rows.observed, compared)
     difference = group_difference(values, fit.model, selected[compared], weights[compared])
     figure = ranked_bars(
         difference, fit.variables, "Selected minus the rest, in standard deviations"

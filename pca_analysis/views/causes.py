@@ -13,24 +13,26 @@ from ..results.analysis import Analysis
 from ..results.outliers import Diagnostics, contributions, diagnose
 from . import marks, theme
 from .bars import largest, ranked_axis, ranked_bars, ranked_note
-from .sampling import scored_rows, thinned
-from .scene import Drawing, Scene
+from .sampling import thinned
+from .scene import Drawing, Scene, fixed
 
 _MOST_ROWS_EXPLAINED = 500
 _MOST_ROWS_COMPARED = 150
+
+STATISTIC = fixed("statistic", "Statistic", {"worst": "The worse", "T²": "T²", "Q": "Q"})
 
 
 def row_causes(scene: Scene) -> Drawing:
     fit, found = scene.fit, diagnose(scene.analysis)
     rows, who = _explained_rows(scene)
-    name = scene.choose("statistic", "Statistic", {"worst": "The worse", "T²": "T²", "Q": "Q"})
+    name = scene.chosen(STATISTIC)
     if name == "worst":
         name = "Q" if found.worse_in_q[rows].mean() >= 0.5 else "T²"
     parts = np.zeros(len(fit.variables))
     for some in spans(len(rows), CACHE_CELLS // len(parts)):
         of_t_squared, of_q = contributions(scene.analysis, rows[some])
         parts += np.nansum(of_q if name == "Q" else of_t_squared, axis=0) / len(rows)
-    measured = np.flatnonzero(~np.isnan(fit.observed[rows]).all(axis=0))
+    measured = np.flatnonzero(~np.isnan(fit.rows.observed[rows]).all(axis=0))
     title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
     names = [fit.variables[j] for j in measured]
     figure = ranked_bars(parts[measured], names, title, _colour(found, rows))
@@ -43,15 +45,13 @@ def row_causes(scene: Scene) -> Drawing:
 def row_values(scene: Scene) -> Drawing:
     fit = scene.fit
     rows, who = _explained_rows(scene)
-    others = thinned(
-        scored_rows(fit) if fit.saved else np.flatnonzero(fit.counted), _MOST_ROWS_COMPARED
-    )
-    own = column_summary(fit.observed[rows]).mean
+    others = thinned(np.flatnonzero(fit.rows.reference), _MOST_ROWS_COMPARED)
+    own = column_summary(fit.rows.observed[rows]).mean
     standard = fit.model.deviations(own)
     measured = np.flatnonzero(~np.isnan(own))
     top = measured[largest(standard[measured])]
     places = np.arange(len(top))
-    cloud = fit.model.deviations(fit.observed[np.ix_(others, top)], top)
+    cloud = fit.model.deviations(fit.rows.observed[np.ix_(others, top)], top)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
     variables = fit.variables
     names = theme.shortened_apart([variables[j] for j in top], 24)
@@ -114,7 +114,7 @@ def _explained_rows(scene: Scene) -> tuple[Ints, str]:
         return thinned(rows, _MOST_ROWS_EXPLAINED), counted(len(rows), "selected row")
     if len(rows):
         return rows, row_name(fit, int(rows[0]), in_sentence=True)
-    rows = np.argmax(found.severity * fit.watched, keepdims=True)
+    rows = np.argmax(found.severity * fit.rows.watched, keepdims=True)
     if np.isnan(found.t_squared[rows[0]]):
         raise InputError("No row could be scored.")
     return rows, f"{row_name(fit, int(rows[0]), in_sentence=True)} (the furthest out)"

@@ -7,7 +7,7 @@ import numpy as np
 from pca_core.arrays import Floats, Ints, Mask
 from pca_core.errors import InputError
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..data.notices import counted
 from ..data.roles import take_columns
 from ..data.wavelengths import wavelengths
@@ -24,7 +24,7 @@ _MOST_NAMED = 30
 _MOST_SPECTRA, _MOST_WAVELENGTHS = 60, 800
 
 
-@remembered
+@derived
 def has_gaps(fit: Fit) -> bool:
     return bool(_gaps(fit)[1].any())
 
@@ -82,12 +82,14 @@ def raw_spectra(scene: Scene) -> Drawing:
 
 def prepared_spectra(scene: Scene) -> Drawing:
     fit = scene.fit
-    return _spectra(scene, fit.values, range(len(fit.variables)), fit.variables)
+    return _spectra(scene, fit.rows.values, range(len(fit.variables)), fit.variables)
 
 
 def _spectra(scene: Scene, table: Floats, places: Sequence[int], names: tuple[str, ...]) -> Drawing:
     """`places` says where the named columns are in `table`."""
-    points = choose_points(scene, _MOST_SPECTRA, within=~scene.fit.is_new | bool(scene.fit.saved))
+    points = choose_points(
+        scene, _MOST_SPECTRA, within=np.arange(len(scene.fit.rows)) < scene.fit.dataset.n_rows
+    )
     positions = wavelengths(names)
     if positions is None:
         raise InputError("The variables' names are not wavelengths.")

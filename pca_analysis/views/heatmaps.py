@@ -9,19 +9,21 @@ from pca_core.correlation import correlation_matrix
 from pca_core.groups import cluster_order
 from pca_core.scaling import SCALINGS
 
-from ..cache import remembered
 from ..data.wavelengths import wavelengths
 from ..model.fit import Fit, variable_correlations
 from ..results.analysis import Analysis, fit_scores
 from ..results.associations import associate
 from . import theme
 from .sampling import thinned
-from .scene import Drawing, Figure, Scene
+from .scene import Drawing, Figure, Scene, fixed
 
 MOST_VARIABLES = 30
 _MOST_PRINTED_ACROSS, _MOST_PRINTED_DOWN = 13, 25
 _MOST_COMPONENTS, _MOST_ASSOCIATED = 20, 8
 _FEWEST_ROWS_TALL = 6  # with fewer, the plot is shorter, so that cells do not become bars
+
+CLUSTERING = fixed("order", "Order", {"file": "As in the file", "cluster": "Clustered"})
+SORTING = fixed("order", "Order", {"component": "By component", "file": "As in the file"})
 
 
 def between_variables(scene: Scene) -> Drawing:
@@ -29,7 +31,7 @@ def between_variables(scene: Scene) -> Drawing:
     chosen, note = _telling_variables(scene.analysis)
     matrix = variable_correlations(fit, tuple(chosen.tolist()))
     order = np.arange(len(chosen))
-    if scene.choose("order", "Order", {"file": "As in the file", "cluster": "Clustered"}) != "file":
+    if scene.chosen(CLUSTERING) != "file":
         order = cluster_order(matrix)
     names = [fit.variables[index] for index in chosen[order]]
     return Drawing(heatmap(matrix[np.ix_(order, order)], names, names, "Correlation"), note)
@@ -40,7 +42,7 @@ def between_components(scene: Scene) -> Drawing:
     names = analysis.names[:_MOST_COMPONENTS]
     matrix = np.eye(len(analysis.names))
     off_centre = not SCALINGS[analysis.model.scaling].on_mean
-    if off_centre and scene.fit.training is not None:
+    if off_centre and scene.fit.has("fitted rows"):
         matrix = _score_correlations(scene.fit, len(analysis.names))
         signs = analysis.signs(range(len(matrix)))
         matrix = matrix * np.outer(signs, signs)
@@ -48,11 +50,10 @@ def between_components(scene: Scene) -> Drawing:
     if analysis.rotation:
         kept = analysis.n_components
         matrix[:kept, :kept] = analysis.rotation.correlations
-        note = (
-            "Promax lets the rotated components correlate."
-            if analysis.settings.rotation == "promax"
-            else ""
-        )
+        if analysis.rotation.is_oblique:
+            note = (
+                f"{analysis.settings.rotation.capitalize()} lets the rotated components correlate."
+            )
     if off_centre:
         note = "This scaling does not centre on the mean, so the scores may correlate."
     return Drawing(heatmap(matrix[: len(names), : len(names)], names, names, "Correlation"), note)
@@ -61,10 +62,7 @@ def between_components(scene: Scene) -> Drawing:
 def variables_by_components(scene: Scene) -> Drawing:
     analysis = scene.analysis
     chosen, note = _telling_variables(analysis)
-    if (
-        scene.choose("order", "Order", {"component": "By component", "file": "As in the file"})
-        != "file"
-    ):
+    if scene.chosen(SORTING) != "file":
         order = analysis.variables_by_component
         chosen = order[np.isin(order, chosen)]
     names = [scene.fit.variables[index] for index in chosen]
@@ -156,6 +154,5 @@ def _telling_variables(analysis: Analysis) -> tuple[Ints, str]:
     return chosen, f"The {len(chosen)} of {total:,} variables closest to the kept components."
 
 
-@remembered
 def _score_correlations(fit: Fit, count: int) -> Floats:
-    return correlation_matrix(fit_scores(fit, count)[fit.counted], fit.counted_weights)
+    return correlation_matrix(fit_scores(fit, count)[fit.rows.counted], fit.rows.counted_weights)

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pca_core.arrays import Floats, Ints
-from pca_core.groups import inside_polygon
+from pca_core.arrays import Floats, Ints, Mask
 
 from .scene import Drawing
 
@@ -29,3 +28,23 @@ def _on_screen(drawing: Drawing, axis: str, values: ArrayLike) -> Floats:
     if drawing.figure["layout"].get(f"{axis[0]}axis{axis[1:]}", {}).get("type") == "log":
         return np.log10(np.where(values > 0, values, np.nan))
     return values
+
+
+def inside_polygon(x: Floats, y: Floats, polygon: Floats) -> Mask:
+    """Which points lie inside the polygon (m x 2, closed or not), by the even-odd rule.
+
+    The points are sorted by height, so that each edge meets only those level with it.
+    """
+    inside = np.zeros(len(x), dtype=bool)
+    if len(polygon) < 3:
+        return inside
+    (left, bottom), (right, top) = polygon.min(axis=0), polygon.max(axis=0)
+    near = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+    near = near[np.argsort(y[near])]
+    x, y, odd = x[near], y[near], np.zeros(len(near), dtype=bool)
+    for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
+        if y0 != y1:
+            level = slice(*np.searchsorted(y, sorted((y0, y1))))
+            odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0)
+    inside[near] = odd
+    return inside

@@ -7,16 +7,20 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints
 
-from ..results.inference import Limit, factor_score_limit
+from ..model.fit import Limit
+from ..results.inference import factor_score_limit
 from ..results.outliers import diagnose, find_change, limits_for
 from . import marks, theme
 from .marks import Trace
+from .options import Option
 from .points import Points, choose_points, point_traces
-from .scene import Drawing, Scene
+from .scene import Drawing, Scene, component_axes
 
 _WORST_ALWAYS_DRAWN = 200
 _MOST_POINTS_A_CHART = 1000
 _LOG_BEYOND = 10  # times the limit
+
+FACTOR = component_axes("Factor")
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,26 @@ class _Chart:
     signed: bool = False
 
 
+def charted_rows(scene: Scene) -> Option:
+    rows = scene.fit.rows
+    kinds = {"new": rows.is_new, "fitted": rows.fitted}
+    return Option("rows", "Rows", {name: name.capitalize() for name in kinds if kinds[name].any()})
+
+
+def time_column(scene: Scene) -> Option:
+    new = scene.chosen(charted_rows) == "new"
+    times = scene.fit.datasets[-1 if new else 0].times
+    choices = {"": "Row order", **{name: name for name in times}}
+    return Option(
+        "along", "Along", choices, "" if new else next(iter(times), ""), lists_columns=True
+    )
+
+
 def influence(scene: Scene) -> Drawing:
     analysis = scene.analysis
     found = diagnose(analysis)
     points = choose_points(scene, also=_worst(found.severity))
-    new = bool(scene.fit.is_new.any())
+    new = bool(scene.fit.rows.is_new.any())
     limits = limits_for(analysis, new)
     label = f"{100 * analysis.settings.confidence:g}% limit"
     lines = {"x": limits.t_squared.value, "y": limits.q.value}
@@ -54,12 +73,10 @@ def influence(scene: Scene) -> Drawing:
 
 
 def control_charts(scene: Scene) -> Drawing:
-    analysis, fit = scene.analysis, scene.fit
+    analysis = scene.analysis
     found = diagnose(analysis)
-    new = fit.saved is not None
-    if fit.new is not None:
-        new = scene.choose("rows", "Rows", {"new": "New", "fitted": "Fitted"}) == "new"
-    (component,) = scene.components("Factor")
+    new = scene.chosen(charted_rows) == "new"
+    (component,) = scene.components(FACTOR)
     along, x_axis = _order(scene, new)
     worst = _worst(found.severity)
     points = choose_points(scene, _MOST_POINTS_A_CHART, within=~np.isnan(along), also=worst)
@@ -106,10 +123,9 @@ def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
     """Each row's place along the charts: its number in its own file, or its time."""
     fit = scene.fit
     dataset = fit.datasets[-1] if new else fit.dataset
-    choices = {"": "Row order", **{name: name for name in dataset.times}}
-    column = scene.choose("along", "Along", choices, "" if new else next(iter(dataset.times), ""))
-    along = np.full(len(fit.status), np.nan)
-    own = fit.is_new == new
+    column = scene.chosen(time_column)
+    along = np.full(len(fit.rows), np.nan)
+    own = fit.rows.is_new == new
     if not column:
         along[own] = np.arange(1, dataset.n_rows + 1)
         return along, theme.axis("New row" if new else "Row", hoverformat="d")

@@ -7,12 +7,14 @@ import numpy as np
 from pca_core.arrays import Floats
 from pca_core.groups import convex_hull, ellipse_outline, group_moments
 
-from ..model.fit import only_rows
-from ..model.labels import categories
+from ..model.labels import categories, group_columns
+from ..preparation.status import only_rows
 from ..results.inference import ellipse_squared_radius
 from . import marks, theme
 from .marks import Trace
+from .options import Option
 from .points import Points
+from .scene import Scene
 
 KINDS = {"data": "Data ellipses", "mean": "Ellipses of the mean", "hull": "Hulls", "none": "None"}
 _FEWEST_ROWS = 3
@@ -26,21 +28,27 @@ class Outlines:
     too_small: dict[int, str] = field(default_factory=dict)  # group code -> words for the legend
 
 
+def outline_kind(scene: Scene) -> Option:
+    fit, column = scene.fit, scene.colour_by
+    if not (fit.has("fitted rows") and column and column in group_columns(fit)):
+        return Option("outline", "Outline", {}, "none")
+    are_many = len(categories(fit, column).categories) > _MOST_GROUPS_OUTLINED
+    return Option("outline", "Outline", KINDS, "none" if are_many else None)
+
+
 def outline_groups(points: Points, xy: Floats) -> Outlines:
-    """Ask for the kind, and draw it around the rows of each group that the fit describes."""
+    """Around the rows of each group that the fit describes."""
     scene, fit = points.scene, points.scene.fit
-    if not points.groups or fit.saved:
+    if (kind := scene.chosen(outline_kind)) == "none" or not points.groups:
         return Outlines()
     groups = categories(fit, points.groups)
     count = len(groups.categories)
-    kind = scene.choose(
-        "outline", "Outline", KINDS, "none" if count > _MOST_GROUPS_OUTLINED else None
-    )
-    if kind == "none":
-        return Outlines()
     confidence = scene.analysis.settings.confidence
-    xy, codes = only_rows(xy, fit.counted), only_rows(groups.codes, fit.counted).astype(np.intp)
-    moments = group_moments(xy, codes, count, fit.counted_weights)
+    xy, codes = (
+        only_rows(xy, fit.rows.counted),
+        only_rows(groups.codes, fit.rows.counted).astype(np.intp),
+    )
+    moments = group_moments(xy, codes, count, fit.rows.counted_weights)
     outlines = Outlines()
     sizes = np.bincount(codes[codes >= 0], minlength=count) if kind == "hull" else moments.counts
     for code, size in enumerate(sizes.tolist()):

@@ -9,11 +9,13 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints, Mask
 
-from ..model.fit import Fit, Status
+from ..model.fit import Fit
 from ..model.labels import categories, group_columns, numbers, row_ids
+from ..preparation.status import Status
 from . import marks, theme
 from .marks import SELECTS_ROW, Trace
-from .sampling import as_mask, sample_note, sample_rows, scored_rows, thinned
+from .options import Option
+from .sampling import as_mask, sample_note, sample_rows, thinned
 from .scene import Scene
 from .theme import plain, short
 
@@ -64,6 +66,21 @@ class Points:
         return {name: np.where(shown, values, np.nan) for name, values in axes.items()}
 
 
+def left_out_rows(scene: Scene) -> Option:
+    rows = scene.fit.rows
+    exist = (rows.scored & ~rows.fitted & ~rows.is_new).any()
+    choices = {"hide": "Hidden", "show": "Projected"} if exist else {}
+    default = "show" if (rows.status == Status.ZERO_WEIGHT).any() else "hide"
+    return Option("left-out", "Left-out rows", choices, default)
+
+
+def rows_on_view(scene: Scene) -> Mask:
+    rows = scene.fit.rows
+    if scene.chosen(left_out_rows) == "show":
+        return rows.scored.copy()
+    return rows.scored & (rows.fitted | rows.is_new)
+
+
 def choose_points(
     scene: Scene,
     most: int = MOST_POINTS,
@@ -71,15 +88,10 @@ def choose_points(
     within: Mask | None = None,
     also: Ints | None = None,
 ) -> Points:
-    """Ask whether rows left out of the fit are wanted, and sample if there are too many."""
+    """The rows on view, or a sample of them if there are too many."""
     fit, column = scene.fit, scene.colour_by
     groups = column if column in group_columns(fit) else None
-    shown = as_mask(scored_rows(fit), len(fit.status))
-    if (left_out := shown & ~fit.fitted & ~fit.is_new).any():
-        default = "show" if (fit.status == Status.ZERO_WEIGHT).any() else "hide"
-        choices = {"hide": "Hidden", "show": "Projected"}
-        if scene.choose("left-out", "Left-out rows", choices, default) == "hide":
-            shown &= ~left_out
+    shown = rows_on_view(scene)
     if within is not None:
         shown &= within
     if shown.sum() <= 2 * most:  # a sample must save enough to be worth explaining
@@ -101,7 +113,7 @@ def point_traces(
     """Traces for two or three (name, every row's value) axes. `suffixes` extend group names."""
     scene, fit = points.scene, points.scene.fit
     ids = np.array([plain(label) for label in row_ids(fit, points.rows)], dtype=object)
-    selected = as_mask(scene.selection, len(fit.status))[points.rows]
+    selected = as_mask(scene.selection, len(fit.rows))[points.rows]
     hover = "".join(f"<br>{name}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False))
     size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
     alone = len(scene.selection) == 1  # one row is enlarged, and needs the others for contrast
@@ -155,7 +167,7 @@ def point_traces(
 def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
     """Each set of points with its own legend entry: a group's code or a name, and its marker."""
     fit, column, rows = points.scene.fit, points.scene.colour_by, points.rows
-    ordinary = fit.is_new[rows] if fit.saved else fit.fitted[rows]
+    ordinary = fit.rows.main[rows]
     shapes: dict[str, Any] = {}
     if points.shape_by:
         codes = categories(fit, points.shape_by).codes[rows]
@@ -176,7 +188,7 @@ def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
         yield ordinary & ~known, "(missing)", {"color": theme.RULE, **shapes}
     else:
         yield ordinary, "Fitted rows" if fit.new else "", {"color": theme.ACCENT, **shapes}
-    new = fit.is_new[rows] & ~ordinary
+    new = fit.rows.is_new[rows] & ~ordinary
     yield ~ordinary & ~new, "Left out", {"color": theme.MUTED, "symbol": "circle-open"}
     colour = theme.INK if column else theme.group_colour(1) if ordinary.any() else theme.ACCENT
     yield new, "New rows", {"color": colour, "symbol": "diamond"}

@@ -4,7 +4,7 @@ import numpy as np
 
 from pca_core.arrays import Ints, Mask
 
-from ..cache import remembered
+from ..data.memo import derived
 from ..model.fit import Fit
 from ..model.labels import categories
 from ..results.analysis import OFFERED, fit_scores
@@ -13,20 +13,18 @@ _EXTREME_SHARE = 0.1
 _FEWEST_OF_A_GROUP = 20
 
 
-@remembered
 def scored_rows(fit: Fit) -> Ints:
-    fit.require_rows()
-    return np.flatnonzero(~np.isnan(fit.values[:, 0]))
+    return np.flatnonzero(fit.rows.scored)
 
 
-@remembered
+@derived
 def sample_rows(fit: Fit, groups: str | None, most: int) -> Ints:
     """About `most` rows: the extremes of each leading component, some of every group, and a seeded
     draw of the rest. It does not depend on the axes, so the same rows stay on view."""
     rows = _shuffled(fit)
     if len(rows) <= most:
         return scored_rows(fit)
-    parts = [_extremes(fit, int(_EXTREME_SHARE * most)), _some_of_each(rows, fit.status[rows])]
+    parts = [_extremes(fit, int(_EXTREME_SHARE * most)), _some_of_each(rows, fit.rows.status[rows])]
     if groups:
         parts.append(_some_of_each(rows, categories(fit, groups).codes[rows]))
     needed = np.unique(np.concatenate(parts))
@@ -50,12 +48,10 @@ def as_mask(rows: Ints, n_rows: int) -> Mask:
     return mask
 
 
-@remembered
 def _shuffled(fit: Fit) -> Ints:
     return np.random.default_rng(0).permutation(scored_rows(fit))
 
 
-@remembered
 def _extremes(fit: Fit, count: int) -> Ints:
     rows = scored_rows(fit)
     columns = fit_scores(fit, OFFERED).T

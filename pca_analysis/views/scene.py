@@ -1,9 +1,9 @@
 """What a view is drawn from, and what it gives back."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -17,19 +17,9 @@ from ..model.labels import default_colour
 from ..results.analysis import Analysis
 from ..study.pipeline import Study
 from ..study.view_state import unpacked_rows
+from .options import Option
 
 Figure = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Option:
-    """A control that a view asked for, with the value that it was given."""
-
-    key: str
-    label: str
-    kind: Literal["choice", "text"]
-    value: Any
-    choices: Mapping[Any, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,17 +33,14 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Scene:
-    """A view asks for each option where it needs it; the page then shows what was `asked`."""
-
     analysis: Analysis
     display: DisplaySettings = field(default_factory=DisplaySettings)
     selection: Ints = field(default_factory=lambda: np.empty(0, np.intp))
-    given: Mapping[str, Any] = field(default_factory=dict)
-    asked: list[Option] = field(default_factory=list)
+    given: Mapping[str, Any] = field(default_factory=dict)  # the stored value of each option
 
     @classmethod
     def of(cls, study: Study, card: str = "") -> "Scene":
-        selection = unpacked_rows(study.views.selection, len(study.analysis.fit.status))
+        selection = unpacked_rows(study.views.selection, len(study.analysis.fit.rows))
         options = study.views.options.get(card, {})
         return cls(study.analysis, study.settings.display, selection, options)
 
@@ -86,24 +73,16 @@ class Scene:
         )
         return str(zlib.crc32(repr(moves).encode()))
 
-    def choose(self, key: str, label: str, choices: Mapping[Any, str], default: Any = None) -> Any:
-        """One key of `choices`: the given one if still on offer, else the default or first."""
-        fallback = next(iter(choices)) if default is None else default
-        value = next((choice for choice in choices if choice == self.given.get(key)), fallback)
-        if len(choices) > 1:
-            self.asked.append(Option(key, label, "choice", value, choices))
-        return value
+    def chosen(self, offer: "Offer") -> Any:
+        return offer(self).value(self.given)
 
-    def text(self, key: str, label: str) -> str:
-        value = str(self.given.get(key) or "")[:200]
-        self.asked.append(Option(key, label, "text", value))
-        return value.strip()
+    def offered(self, offers: Iterable["Offer"]) -> list[Option]:
+        """The options that leave something to choose."""
+        return [option for offer in offers if (option := offer(self)).is_offered]
 
-    def components(self, *labels: str) -> list[int]:
-        """One component for each axis label, starting at the first ones."""
-        self.require_components(len(labels))
-        choices = dict(enumerate(self.analysis.names))
-        return [self.choose(label.lower(), label, choices, j) for j, label in enumerate(labels)]
+    def components(self, axes: Sequence["Offer"]) -> list[int]:
+        self.require_components(len(axes))
+        return [self.chosen(axis) for axis in axes]
 
     def require_components(self, needed: int) -> None:
         if (existing := len(self.analysis.names)) >= needed:
@@ -117,3 +96,22 @@ class Scene:
         raise InputError(
             f"This plot needs {needed} components, and these data have only {existing}: {reason}."
         )
+
+
+Offer = Callable[[Scene], Option]  # works out an option's choices and default
+
+
+def component_axes(*labels: str) -> tuple[Offer, ...]:
+    """An option for each axis, which start at the first components."""
+
+    def axis(place: int, label: str) -> Offer:
+        return lambda scene: Option(
+            label.lower(), label, dict(enumerate(scene.analysis.names)), place
+        )
+
+    return tuple(axis(place, label) for place, label in enumerate(labels))
+
+
+def fixed(key: str, label: str, choices: Mapping[str, str] | None = None) -> Offer:
+    """An option that is the same for every analysis."""
+    return lambda scene: Option(key, label, choices)

@@ -14,25 +14,49 @@ from ..results.analysis import Analysis
 from . import marks, theme
 from .frame import WHOLE_CARD, Frame, frame_around, place_labels
 from .marks import Trace
+from .options import Option
 from .outlines import Outlines, outline_groups
-from .points import Points, choose_points, point_traces
-from .scene import Drawing, Scene
+from .points import Points, choose_points, point_traces, rows_on_view
+from .scene import Drawing, Scene, component_axes, fixed
 
 _MOST_LABELS = 150
 _MOST_IN_MATRIX = 5
 _MOST_POINTS_3D = 2000
 _MOST_POINTS_IN_MATRIX = 6000
+_MOST_LABELLED_UNASKED = 30
+
+PLANE, SPACE = component_axes("X", "Y"), component_axes("X", "Y", "Z")
+FIND = fixed("find", "Find a row")
+
+
+def shapes(scene: Scene) -> Option:
+    fit = scene.fit
+    levels = {name: len(categories(fit, name).categories) for name in group_columns(fit)}
+    # Past the last colour, shapes already tell the groups apart. The last shape is for "missing".
+    are_free = levels.get(scene.colour_by or "", 0) <= len(theme.GROUP_COLOURS)
+    columns = {name: name for name in levels if are_free and levels[name] < len(theme.SYMBOLS)}
+    return Option("shape", "Shape by", {"": "Nothing", **columns}, lists_columns=True)
+
+
+def row_labels(scene: Scene) -> Option:
+    choices = {"selected": "Selected rows", "all": "All that fit", "none": "None"}
+    are_few = rows_on_view(scene).sum() <= _MOST_LABELLED_UNASKED
+    return Option("labels", "Labels", choices, "all" if are_few else None)
+
+
+def matrix_size(scene: Scene) -> Option:
+    most = min(_MOST_IN_MATRIX, len(scene.analysis.names))
+    sizes = {count: str(count) for count in range(2, most + 1)}
+    return Option(
+        "count", "Components", sizes, min(most, max(3, min(4, scene.analysis.n_components)))
+    )
 
 
 def score_plot(scene: Scene) -> Drawing:
     analysis, fit = scene.analysis, scene.fit
-    pair = scene.components("X", "Y")
+    pair = scene.components(PLANE)
     xy = analysis.scores(pair)
-    levels = {name: len(categories(fit, name).categories) for name in group_columns(fit)}
-    # Past the last colour, shapes already tell the groups apart. The last shape is for "missing".
-    shapes_free = levels.get(scene.colour_by or "", 0) <= len(theme.GROUP_COLOURS)
-    shapes = [name for name in levels if shapes_free and levels[name] < len(theme.SYMBOLS)]
-    shape_by = scene.choose("shape", "Shape by", {"": "Nothing", **{n: n for n in shapes}})
+    shape_by = scene.chosen(shapes)
     found, search_note = _search(scene)
     points = choose_points(scene, shape_by=shape_by or None, also=found)
     outlines = outline_groups(points, xy)
@@ -58,8 +82,7 @@ def score_plot(scene: Scene) -> Drawing:
 
 def scores_3d(scene: Scene) -> Drawing:
     analysis = scene.analysis
-    scene.fit.require_rows()
-    triple = scene.components("X", "Y", "Z")
+    triple = scene.components(SPACE)
     scores = analysis.scores(triple)
     points = choose_points(scene, _MOST_POINTS_3D)
     drawn = scores[points.rows]
@@ -95,11 +118,7 @@ def scores_3d(scene: Scene) -> Drawing:
 def score_matrix(scene: Scene) -> Drawing:
     analysis = scene.analysis
     scene.require_components(2)
-    most = min(_MOST_IN_MATRIX, len(analysis.names))
-    sizes = {count: str(count) for count in range(2, most + 1)}
-    count = scene.choose(
-        "count", "Components", sizes, min(most, max(3, min(4, analysis.n_components)))
-    )
+    count = scene.chosen(matrix_size)
     scores = analysis.scores(range(count))
     pairs = list(combinations(range(count), 2))
     points = choose_points(scene, _MOST_POINTS_IN_MATRIX // max(3, len(pairs)))
@@ -139,7 +158,7 @@ def not_kept_note(analysis: Analysis, components: Sequence[int]) -> str:
 
 
 def _search(scene: Scene) -> tuple[Ints, str]:
-    wanted = scene.text("find", "Find a row")
+    wanted = scene.chosen(FIND).strip()
     if not wanted:
         return np.empty(0, np.intp), ""
     ids = row_index(scene.fit).astype("str").str.lower()
@@ -152,8 +171,7 @@ def _search(scene: Scene) -> tuple[Ints, str]:
 def _labelled_rows(points: Points, xy: Floats, found: Ints) -> Ints:
     """Found rows first, then the selected, then the rest from the outside in."""
     scene = points.scene
-    choices = {"selected": "Selected rows", "all": "All that fit", "none": "None"}
-    labels = scene.choose("labels", "Labels", choices, "all" if len(points.rows) <= 30 else None)
+    labels = scene.chosen(row_labels)
     parts = [found]
     if labels != "none":
         parts.append(np.intersect1d(scene.selection, points.rows))

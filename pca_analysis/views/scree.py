@@ -68,7 +68,7 @@ def scree(scene: Scene) -> Drawing:
     }
     traces.append(total)
     top = 1.06 * float(eigenvalues[0])
-    if scene.fit.training is not None:
+    if scene.fit.has("fitted rows"):
         traces.append(_chance_curve(scene, count))
         top = max(top, 1.06 * float(traces[-1]["y"][0]))
     # Plotly hides an axis that no trace uses.

@@ -87,8 +87,8 @@ def on_factors(rng, traits, shape):
     found = build_table(analysis, "diagnostics")
     for name, column in ("T²", "t_squared"), ("Q", "q"):
         beyond = (found[column] > found[f"{column}_limit"]).to_numpy()
-        yield f"{name}, fitted", beyond[fit.fitted].mean()
-        yield f"{name}, new", beyond[fit.is_new].mean()
+        yield f"{name}, fitted", beyond[fit.rows.fitted].mean()
+        yield f"{name}, new", beyond[fit.rows.is_new].mean()
     yield "Change claimed", find_change(analysis) is not None
     yield (
         "Metadata",

@@ -15,8 +15,8 @@ from pca_analysis.exports.catalogue import EXPORTS
 from pca_analysis.lessons.steps import STEPS
 from pca_analysis.reading import formats
 from pca_analysis.views import marks, theme
-from pca_analysis.views.scene import Drawing, Scene
-from pca_core import scaling
+from pca_analysis.views.scene import Drawing, Scene, component_axes
+from pca_core import rotation, scaling
 from tests.analysis.exports.studies import source, study_of
 from tests.servers import ROOT
 from tests.studies import TABLE_B
@@ -30,7 +30,11 @@ def follow():
         manual = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
         (code,) = [it for it in re.findall(r"(?s)```python\n(.*?)```", manual) if table in it]
         imports = {"lzma": lzma, "np": np, "marks": marks, "theme": theme}
-        names = vars(module) | imports | {"Scene": Scene, "Drawing": Drawing}
+        names = (
+            vars(module)
+            | imports
+            | {"Scene": Scene, "Drawing": Drawing, "component_axes": component_axes}
+        )
         exec(code.replace("    ...\n", ""), names)
         entries = getattr(module, table)
         extended = names[table] | entries
@@ -59,7 +63,19 @@ def test_a_new_plot(follow, tmp_path):
     assert sum(bars["y"]) == len(B)
 
 
+def test_a_new_rotation_reaches_every_export(follow, tmp_path):
+    follow("ROTATIONS", rotation)
+    study = study_of(source(tmp_path / "b.csv", TABLE_B), rotation="triangular", components=2)
+    loadings = study.analysis.loadings[:, :2]
+    assert np.isclose(loadings[0], 0).sum() == 1
+    for extension in EXPORTS:
+        write_output(study, tmp_path / f"out{extension}", None)
+    assert "rotated to a triangle" in (tmp_path / "out.html").read_text(encoding="utf-8")
+    scripted = runpy.run_path(str(tmp_path / "out.py"))["rotated_loadings"]
+    np.testing.assert_allclose(scripted, loadings, atol=1e-9)
+
+
 def test_a_new_format(follow, tmp_path):
     follow("FORMATS", formats)
     (tmp_path / "b.xz").write_bytes(lzma.compress(TABLE_B.encode()))
-    np.testing.assert_array_equal(study_of(source(tmp_path / "b.xz")).analysis.fit.values, B)
+    np.testing.assert_array_equal(study_of(source(tmp_path / "b.xz")).analysis.fit.rows.values, B)

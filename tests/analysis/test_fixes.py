@@ -27,7 +27,7 @@ def messy_table(rng):
 def state(result):
     fit = result.analysis.fit
     return {
-        "rows": set(np.flatnonzero(fit.fitted).tolist()),
+        "rows": set(np.flatnonzero(fit.rows.fitted).tolist()),
         "variables": set(fit.variables),
         "steps": [step.name for step in fit.recipe.preparation.steps],
         "scaling": fit.model.scaling,

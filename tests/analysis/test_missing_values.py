@@ -64,7 +64,7 @@ def test_values_below_a_limit_keep_their_rows_and_stay_below_it(tmp_path, marker
     cells = truth.astype(object).mask(below, limits.map(lambda it: marker.format(limit=it)), axis=1)
     result = study(tmp_path, cells, new_rows=cells[:20])
     prepared = table(result, "prepared")[truth.columns].reset_index(drop=True)
-    assert result.analysis.fit.fitted.sum() == 300
+    assert result.analysis.fit.rows.fitted.sum() == 300
     assert not (below & ~prepared[:300].lt(limits) & prepared[:300].gt(0)).any(axis=None)
     assert prepared[:300].mean().tolist() == approx(truth.mean().tolist(), rel=0.03)
     assert result.analysis.model.eigenvalues[0] == approx(
@@ -82,14 +82,14 @@ def test_a_column_in_which_nothing_was_detected_is_no_variable(tmp_path):
 def test_automatic_never_loses_a_group(tmp_path, lost):
     frame = factors(200, 8).assign(group=["treated"] * 8 + ["control"] * 192)
     frame.loc[:7, lost] = np.nan
-    assert study(tmp_path, frame).analysis.fit.fitted.all()
+    assert study(tmp_path, frame).analysis.fit.rows.fitted.all()
 
 
 @pytest.mark.parametrize("share", [0.45, 0.55, 0.7])
 def test_automatic_keeps_most_of_a_table_however_empty(tmp_path, share):
     frame = factors(400, 12)
     fit = study(tmp_path, blanked(frame, share).assign(v1=frame["v1"])).analysis.fit
-    assert len(fit.variables) == 12 and fit.fitted.sum() >= 300
+    assert len(fit.variables) == 12 and fit.rows.fitted.sum() >= 300
     assert fit.model.eigenvalues[:2] == approx(np.linalg.eigvalsh(frame.corr())[:-3:-1], rel=0.1)
 
 

@@ -58,21 +58,21 @@ def test_pair(tmp_path, pair):
     assert kept.eigenvectors.T @ kept.eigenvectors == approx(np.eye(3), abs=1e-8)
 
     # Scores times loadings give back the kept part of the data, however they are rotated.
-    scaled = kept.scaled(fit.values)
+    scaled = kept.scaled(fit.rows.values)
     rebuilt = analysis.scores(range(3), unit=True) @ analysis.loadings[:, :3].T
     assert rebuilt == approx(scaled @ kept.eigenvectors @ kept.eigenvectors.T, abs=1e-7)
     assert analysis.percent[:3].sum() == approx(kept.cumulative_percent[-1])
 
     if not {"robust", "gaps"} & set(pair):  # test_missing_values.py has what holds with gaps
-        weights = np.ones(fit.fitted.sum()) if fit.row_weights is None else fit.row_weights
+        weights = np.ones(fit.rows.fitted.sum()) if fit.rows.weights is None else fit.rows.weights
         weights = weights / weights.mean()
-        scores = analysis.principal_scores(range(3))[fit.fitted]
+        scores = analysis.principal_scores(range(3))[fit.rows.fitted]
         divisor = len(scores) - ("factominer" not in pair)
         assert (scores.T * weights) @ scores / divisor == approx(
             np.diag(kept.eigenvalues), abs=1e-7
         )
         both = np.cov(
-            fit.fitted_values, analysis.scores(range(3))[fit.fitted], False, aweights=weights
+            fit.rows.training, analysis.scores(range(3))[fit.rows.fitted], False, aweights=weights
         )
         deviations = np.sqrt(np.diag(both))
         correlations = (both / np.outer(deviations, deviations))[:-3, -3:]

@@ -37,7 +37,7 @@ def test_a_useless_column_is_named_and_set_aside(tmp_path, cell, kind):
     result = study(tmp_path, with_column(TABLE_B, "dud", [cell] * 6))
     assert eigenvalues(result) == close(B_EIGENVALUES)
     assert f"1 {kind} column: dud" in notices(result)
-    assert result.analysis.fit.fitted.all()
+    assert result.analysis.fit.rows.fitted.all()
 
 
 def test_a_variable_in_tiny_units_stays(tmp_path):
@@ -126,7 +126,7 @@ def test_auto_drops_at_most_a_twentieth_of_the_rows(tmp_path, incomplete, treatm
     frame = factors(100, 6)
     frame.iloc[:incomplete, 2] = np.nan
     fit = study(tmp_path, frame).analysis.fit
-    assert (fit.missing_treatment, fit.fitted.sum()) == (treatment, used)
+    assert (fit.missing_treatment, fit.rows.fitted.sum()) == (treatment, used)
 
 
 def test_auto_sets_aside_what_is_mostly_empty_until_told_not_to(tmp_path):
@@ -134,7 +134,7 @@ def test_auto_sets_aside_what_is_mostly_empty_until_told_not_to(tmp_path):
     frame.iloc[:70, 5] = np.nan
     frame.iloc[99, :4] = np.nan
     result = study(tmp_path, frame)
-    assert (len(result.analysis.fit.variables), result.analysis.fit.fitted.sum()) == (5, 99)
+    assert (len(result.analysis.fit.variables), result.analysis.fit.rows.fitted.sum()) == (5, 99)
     (fix,) = next(notice.fixes for notice in result.notices if "v6" in notice.text)
     assert "v6" in revise(result, result.inputs, fix.changes).analysis.fit.variables
 
@@ -160,7 +160,10 @@ def test_a_change_of_components_or_signs_never_refits(tmp_path, monkeypatch):
     first = run(inputs)
     monkeypatch.setattr(fitting, "fit_model", None)
     changes = {"components": 5, "rotation": "promax", "flip": [2], "convention": "spss"}
-    assert run(inputs, Settings().changed(changes)).analysis.fit is first.analysis.fit
+    assert (
+        run(inputs, Settings().changed(changes), cache=first.cache).analysis.fit
+        is first.analysis.fit
+    )
 
 
 def test_a_partial_fit_grows_when_more_components_are_asked_for(tmp_path):

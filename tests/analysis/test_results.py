@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from components.lines import sorted_lines
 from pca_analysis.study.revision import revise
-from pca_analysis.tables.search import sorted_lines
 from pca_analysis.views import VIEWS
 from pca_analysis.views.lasso import rows_inside
 from pca_analysis.views.scene import Scene

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from components.links import follow_link, link_to
 from components.state import Files
 from pca_analysis.study.view_state import packed_rows, unpacked_rows
+from pca_core.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -33,3 +34,11 @@ def test_nothing_uploaded_has_a_link():
 def test_a_link_keeps_the_selection(rows):
     state = replace(follow_link("?example=iris&tab=outliers"), selection=packed_rows(list(rows)))
     assert unpacked_rows(follow_link(link_to(state)).selection, 150).tolist() == list(rows)
+
+
+def test_a_link_takes_options_as_the_library_does():
+    state = follow_link("?example=wine&biplot.x=PC3&biplot.outline=hull")
+    assert state.options == {"biplot": {"x": 2, "outline": "hull"}}
+    for wrong in ("x=PC30", "outline=hul"):
+        with pytest.raises(InputError, match="Its choices are"):
+            follow_link(f"?example=wine&biplot.{wrong}")

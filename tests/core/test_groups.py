@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.cluster import hierarchy
 from scipy.spatial import ConvexHull, Delaunay
 
+from pca_analysis.views.lasso import inside_polygon
 from pca_core import groups
 from pca_core.fitting import fit
 from tests.core.simulated import CARS, REFERENCE
@@ -33,19 +34,13 @@ def test_hull_and_lasso_agree_with_qhull(decimals):
     hull = groups.convex_hull(points)
     x, y = hull.T
     assert (x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2 == pytest.approx(ConvexHull(points).volume)
-    inside = groups.inside_polygon(*probes.T, hull)
+    inside = inside_polygon(*probes.T, hull)
     assert (inside == (Delaunay(points).find_simplex(probes) >= 0)).all()
 
 
 def test_hull_of_a_line():
     line = np.array([[1.0, 1], [0, 0], [2, 2], [np.nan, 5]])
     assert groups.convex_hull(line).tolist() == [[0, 0], [2, 2], [0, 0]]
-
-
-def test_concave_lasso():
-    notched = np.array([[0, 0], [4, 0], [4, 4], [2, 1], [0, 4]], dtype=float)
-    x, y = np.array([[2, 3], [0.5, 2], [1, 1], [5, 1], [np.nan, 1]]).T
-    assert groups.inside_polygon(x, y, notched).tolist() == [False, True, True, False, False]
 
 
 def test_eta_squared_agrees_with_r():

@@ -98,7 +98,7 @@ def test_absent_columns_are_named(model_b, tmp_path):
 
 def test_a_q_limit_that_does_not_exist_survives(tmp_path):
     model = saved(study_of(source(tmp_path / "b.csv", TABLE_B), components=3), tmp_path)
-    assert np.isnan(read_model(model).q_limit.value)
+    assert np.isnan(read_model(model).limits.q.value)
 
 
 def test_it_holds_no_rows(tmp_path):

@@ -11,9 +11,8 @@ import pytest
 from pca_analysis.data.dataset import Source
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.exports import write_output
-from pca_analysis.results.summary import summary_record
-from pca_analysis.study.pipeline import run
-from pca_analysis.study.project_file import VERSION, is_project, unpack_project
+from pca_analysis.exports.summaries import summary_record
+from pca_analysis.study.project_file import VERSION, is_project, open_project
 from pca_analysis.study.view_state import ViewState, packed_rows
 from pca_analysis.tables import build_table
 from pca_core.errors import InputError
@@ -32,7 +31,7 @@ def saved(study, folder):
 def reopened(project, tmp_path):
     folder = tmp_path / "unpacked"
     folder.mkdir(exist_ok=True)
-    return run(*unpack_project(project, folder))
+    return open_project(project, folder)
 
 
 def rewrite(project, edit):
@@ -150,7 +149,8 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
     for place in [*range(60), *range(60, len(whole), 37), *range(len(whole) - 140, len(whole))]:
         project.path.write_bytes(whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
         try:
-            inputs, settings, _ = unpack_project(project, tmp_path)
+            opened = open_project(project, tmp_path)
+            inputs, settings = opened.inputs, opened.settings
         except InputError:
             refused += 1
         else:

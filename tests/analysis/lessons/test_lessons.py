@@ -189,7 +189,7 @@ def test_numerals_suit_their_size():
 def test_a_saved_model_teaches_all_that_needs_no_fitted_rows(inputs, tmp_path):
     changes = {"variables": list("abcd"), "method": "robust"}
     with (tmp_path / "model.json").open("wb") as file:
-        model_file.write(run(inputs, Settings().changed(changes)), file)
+        model_file.write_model(run(inputs, Settings().changed(changes)).analysis, file)
     applied = Inputs(inputs.data, model=Source(tmp_path / "model.json", "model.json"))
     refused = set()
     for lesson, step in SHEETS:

@@ -3,21 +3,21 @@
 import argparse
 import sys
 import time
+from functools import partial
 
 from dash import Input, Output, html
 from flask import request
 
 from components.server import create_dash, serve
+from components.server.cache import CACHE
 from components.server.jobs import job
 from components.server.uploads import open_upload
-from pca_analysis.cache import remembered, remembered_paths
 from pca_core.progress import report
 
 COMMAND = (sys.executable, "-m", "tests.components.server.bare_app")
 released = set()
 
 
-@remembered
 def read(source):
     return source.path.read_text()
 
@@ -31,7 +31,7 @@ def work(name):
     return name
 
 
-shared_work = remembered(work)
+shared_work = partial(CACHE.call, work)
 
 
 def build(host="127.0.0.1", **options):
@@ -54,8 +54,8 @@ def build(host="127.0.0.1", **options):
                 shared_work(then)
             return result
 
-    route("read", lambda token: read(open_upload(token)))
-    route("remembered", lambda: len(remembered_paths()))
+    route("read", lambda token: CACHE.call(read, open_upload(token)))
+    route("cached", lambda: len(CACHE.paths()))
     route("work", run)
     route("release", lambda name: released.add(name))
     return app

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from components.server import jobs
-from pca_analysis import cache
+from components.server.cache import CACHE, ResultCache
 from tests.components.server.bare_app import released
 from tests.servers import wait_until
 
@@ -32,7 +32,7 @@ def browser(app, monkeypatch):
     monkeypatch.setenv("PCA_HEAVY_JOBS", "1")
     monkeypatch.setattr(jobs, "_MOMENT", 0.05)
     released.clear()
-    monkeypatch.setattr(cache, "_entries", cache._Entries())
+    monkeypatch.setattr(CACHE, "__dict__", vars(ResultCache()))
     with ThreadPoolExecutor(4) as pool:
         browser = Browser(app, pool)
         yield browser

@@ -46,9 +46,9 @@ def test_processes_share_uploads_and_their_deletion(pair):
     here, there = visitors(pair)
     token = here.upload(b"1" * 2 * MEGABYTE).json()["token"]
     assert there.get("read", params={"token": token}).json() == {"value": "1" * 2 * MEGABYTE}
-    assert there.get("remembered").json() == {"value": 1}
+    assert there.get("cached").json() == {"value": 1}
     here.post("delete")
-    wait_until(lambda: there.get("remembered").json() == {"value": 0})
+    wait_until(lambda: there.get("cached").json() == {"value": 0})
 
 
 def test_one_process_shows_and_cancels_the_work_of_another(pair):

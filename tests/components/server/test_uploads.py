@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from components.server.cache import CACHE
 from components.server.folders import held
 from components.server.uploads import discard_upload, open_upload, save_upload, sweep_uploads
-from pca_analysis.cache import remembered_paths
 from pca_core.errors import InputError
 
 MEGABYTE = 2**20
@@ -74,10 +74,10 @@ def test_delete_empties_disk_and_memory_of_this_browser_only(app, client, data_d
     kept = stored(data_dir)
     mine = upload(client).json["token"]
     read(client, mine), read(other, theirs)
-    assert set(stored(data_dir)) <= remembered_paths()
+    assert set(stored(data_dir)) <= CACHE.paths()
     client.post("/delete")
     assert stored(data_dir) == kept
-    assert [path for path in remembered_paths() if data_dir in path.parents] == kept
+    assert [path for path in CACHE.paths() if data_dir in path.parents] == kept
     assert "no longer on the server" in read(client, mine)["error"]
 
 
@@ -128,7 +128,7 @@ def test_use_puts_off_expiry(client, data_dir):
     assert time.time() - path.stat().st_mtime < 3600
     age(path, 25)
     assert "24 hours without use" in read(client, token)["error"]
-    assert stored(data_dir) == [] and path not in remembered_paths()
+    assert stored(data_dir) == [] and path not in CACHE.paths()
 
 
 def test_a_partial_file_is_swept_only_once_its_writer_is_gone(data_dir):

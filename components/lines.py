@@ -1,19 +1,22 @@
-"""Finding and ordering a table's lines, so that a grid needs only one page of them."""
+"""A table's lines, found and ordered on the server, so that a grid needs only one page of them."""
 
 import numpy as np
 import pandas as pd
 
+from pca_analysis.results.analysis import Analysis
+from pca_analysis.tables import build_table
 from pca_core.arrays import Ints
 
-from ..cache import remembered
-from ..results.analysis import Analysis
-from . import build_table
+from .server.cache import CACHE
 
 
-@remembered
+def cached_table(analysis: Analysis, name: str) -> pd.DataFrame:
+    return CACHE.call(build_table, analysis, name)
+
+
 def matching_lines(analysis: Analysis, name: str, search: str) -> Ints:
     """Lines whose label, or failing any, whose text holds `search`; "A..B" finds a run of them."""
-    table, wanted = build_table(analysis, name), search.strip().lower()
+    table, wanted = cached_table(analysis, name), search.strip().lower()
     if not wanted:
         return np.arange(len(table))
     labels = table.index.astype("str").str.lower()
@@ -29,10 +32,13 @@ def matching_lines(analysis: Analysis, name: str, search: str) -> Ints:
     return np.flatnonzero(found)
 
 
-@remembered
 def sorted_lines(analysis: Analysis, name: str, search: str, by: int, ascending: bool) -> Ints:
     """`by` counts the labels as column 0."""
-    table, lines = build_table(analysis, name), matching_lines(analysis, name, search)
+    return CACHE.call(_sort, analysis, name, search, by, ascending)
+
+
+def _sort(analysis: Analysis, name: str, search: str, by: int, ascending: bool) -> Ints:
+    table, lines = cached_table(analysis, name), matching_lines(analysis, name, search)
     values = table.iloc[lines, by - 1].array if by else table.index[lines].array
     ordered = pd.Series(values, lines).sort_values(ascending=ascending, kind="stable", key=_natural)
     return ordered.index.to_numpy()

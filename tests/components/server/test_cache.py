@@ -3,16 +3,16 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from pca_analysis import cache
-from pca_analysis.cache import Cancelled, forget, remembered, remembered_paths
+from components.server.cache import CACHE, ResultCache
+from components.server.failures import Cancelled
+from components.server.sizes import size_of
 from pca_analysis.data.dataset import Source
-from pca_analysis.footprint import Footprint
 from pca_core.errors import InputError
 from pca_core.progress import watching
 
@@ -35,13 +35,17 @@ def megabytes(count):
 calls = []
 
 
-@remembered
+def cached(function):
+    return partial(CACHE.call, function)
+
+
+@cached
 def read(source, size):
     calls.append(source.name)
     return Record(megabytes(size))
 
 
-@remembered
+@cached
 def derive(record, size):
     calls.append("derive")
     return Record((record, megabytes(size)))
@@ -50,7 +54,7 @@ def derive(record, size):
 @pytest.fixture(autouse=True)
 def empty_cache_of_ten_megabytes(monkeypatch):
     monkeypatch.setenv("PCA_CACHE_MB", "10")
-    monkeypatch.setattr(cache, "_entries", cache._Entries())
+    monkeypatch.setattr(CACHE, "__dict__", vars(ResultCache()))
     calls.clear()
 
 
@@ -66,11 +70,11 @@ def test_the_least_recently_used_leaves_with_all_that_was_derived_from_it(source
     derive(first, 0)  # uses `a` too
     read(c, 4)
     assert [item() for item in gone] == [None, None]
-    assert read(a, 4) is first and remembered_paths() == {a.path, c.path}
+    assert read(a, 4) is first and CACHE.paths() == {a.path, c.path}
 
 
 def test_an_array_is_charged_once(sources):
-    view = remembered(lambda record, step: Record(record.content[::step]))
+    view = cached(lambda record, step: Record(record.content[::step]))
     table = read(sources[0], 8)
     results = [view(table, step) for step in range(1, 9)]
     assert all(view(table, step) is result for step, result in enumerate(results, 1))
@@ -81,7 +85,7 @@ def test_cached_properties_are_charged_when_the_record_is_next_used(sources):
     read(a, 3)
     assert len(read(b, 4).doubled) == 4 * MEGABYTE
     read(b, 4)
-    assert remembered_paths() == {b.path}
+    assert CACHE.paths() == {b.path}
 
 
 def test_a_result_of_an_evicted_record_does_not_keep_it_alive(sources):
@@ -103,18 +107,18 @@ def test_a_result_too_large_is_refused_once_and_costs_nobody_else(sources):
     assert read(a, 6) is kept and calls == ["a", "b", "derive"]
 
 
-def test_forget_reaches_through_records_that_were_never_cached(sources):
+def test_forget_reaches_all_that_was_derived_from_the_file(sources):
     a, b, _ = sources
     kept = read(b, 1)
-    derived = weakref.ref(derive(Record(derive(read(a, 1), 1)), 1))
+    derived = weakref.ref(derive(derive(read(a, 1), 1), 1))
     assert derived() is not None
-    forget(a.path)
+    CACHE.forget(a.path)
     assert derived() is None and read(b, 1) is kept
 
 
 def test_forget_during_a_computation_keeps_its_result_out(sources):
-    remembered(lambda source: forget(source.path))(sources[0])
-    assert remembered_paths() == set()
+    cached(lambda source: CACHE.forget(source.path))(sources[0])
+    assert CACHE.paths() == set()
 
 
 def ask_together(function, everyone_waits):
@@ -148,7 +152,7 @@ def ask_together(function, everyone_waits):
 def test_threads_that_ask_together_share_one_computation(first_outcome, answers, computed):
     everyone_waits = threading.Event()
 
-    @remembered
+    @cached
     def slow():
         calls.append("slow")
         assert everyone_waits.wait(30)
@@ -162,7 +166,7 @@ def test_threads_that_ask_together_share_one_computation(first_outcome, answers,
 
 
 def test_a_failure_frees_its_arrays_without_the_cycle_collector():
-    @remembered
+    @cached
     def fail():
         half_built = megabytes(1)
         calls.append(weakref.ref(half_built))
@@ -189,4 +193,4 @@ def test_a_failure_frees_its_arrays_without_the_cycle_collector():
     ],
 )
 def test_sizes_are_near_the_bytes_held(make, size):
-    assert Footprint((), Record(make())).size == pytest.approx(size, rel=0.1)
+    assert size_of(Record(make()), set()) == pytest.approx(size, rel=0.1)

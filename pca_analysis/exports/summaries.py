@@ -1,0 +1,47 @@
+"""A study in brief: as a few lines of text, and as the record that `--json` prints."""
+
+from typing import Any
+
+from ..data.roles import first_with_role
+from ..results.summary import alarm_count, finding
+from ..study.pipeline import Study
+
+_COMPONENTS_LISTED = 10
+_VARIABLES_NAMED = 4
+
+
+def summary_record(study: Study) -> dict[str, Any]:
+    analysis, fit = study.analysis, study.analysis.fit
+    return {
+        "rows_read": 0 if fit.dataset.is_matrix else fit.dataset.n_rows,
+        "rows_used": int(fit.rows.fitted.sum()),
+        "variables": fit.variables,
+        "id": first_with_role(fit.roles, "id"),
+        "group": first_with_role(fit.roles, "group"),
+        "missing_cells": fit.missing_cells,
+        "n_components": analysis.n_components,
+        "eigenvalues": analysis.model.eigenvalues.tolist(),
+        "explained_percent": analysis.model.explained_percent.tolist(),
+        "mean_eigenvalue": float(analysis.model.mean_eigenvalue),
+        "notices": [notice.text for notice in study.notices],
+    }
+
+
+def summary_text(study: Study) -> str:
+    analysis = study.analysis
+    model, variables = analysis.model, analysis.fit.variables
+    lines = [f"{study.inputs.data.name}: {finding(analysis)}", ""]
+    lines.append(f"{'':6}{'eigenvalue':>12}{'%':>8}{'cumulative':>12}")
+    for j in range(min(model.n_components, max(_COMPONENTS_LISTED, analysis.n_components))):
+        lines.append(
+            f"{f'PC{j + 1}':6}{model.eigenvalues[j]:12.6g}{model.explained_percent[j]:8.1f}"
+            f"{model.cumulative_percent[j]:12.1f}{'  kept' if j < analysis.n_components else ''}"
+        )
+    lines += ["", "Strongest loadings"]
+    for name, loadings in zip(analysis.kept_names, analysis.loadings.T, strict=False):
+        top = (-abs(loadings)).argsort(kind="stable")[:_VARIABLES_NAMED]
+        named = (f"{' '.join(variables[i].split())} {loadings[i]:+.3g}" for i in top)
+        lines.append(f"{name:6}{', '.join(named)}")
+    if analysis.fit.rows.is_new.any():
+        lines += ["", alarm_count(analysis)]
+    return "\n".join(lines)

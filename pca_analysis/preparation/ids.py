@@ -1,0 +1,39 @@
+"""A dataset's rows by id, and its columns as groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Ints
+
+from ..data.dataset import Dataset
+from ..data.roles import Roles, first_with_role
+from ..reading.dates import clock_beside
+from ..reading.table import number_label
+
+
+def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
+    """The rows' ids, or their numbers from 1 where they have none."""
+    column = first_with_role(roles, "id") or ""
+    ids: Sequence[str]
+    if column in dataset.text:
+        ids = dataset.text[column][rows].to_numpy(dtype=object, na_value="").tolist()
+        if clock := clock_beside(dataset.text, column):  # a day alone would name 24 hourly rows
+            hours = dataset.text[clock][rows].to_numpy(dtype=object, na_value="")
+            ids = [f"{day} {hour}".strip() for day, hour in zip(ids, hours, strict=True)]
+    elif column in dataset.position:
+        ids = [number_label(value) for value in dataset.numbers[:, dataset.position[column]][rows]]
+    else:
+        return [str(row) for row in (rows + 1).tolist()]
+    return [label or str(row + 1) for label, row in zip(ids, rows.tolist(), strict=True)]
+
+
+def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
+    if name in dataset.text:
+        return dataset.text[name]
+    if name not in dataset.position:
+        return pd.Categorical.from_codes(np.full(dataset.n_rows, -1), pd.Index([], dtype="str"))
+    codes, levels = pd.factorize(dataset.numbers[:, dataset.position[name]], sort=True)
+    names = pd.Index([number_label(level) for level in levels], dtype="str")
+    return pd.Categorical.from_codes(codes, names)

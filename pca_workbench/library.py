@@ -1,0 +1,173 @@
+"""The ways to a Result: fit a table, score one against a model, or open what was saved."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from msgspec import structs
+
+from pca_analysis.data.dataset import Source
+from pca_analysis.data.settings import Settings, entry
+from pca_analysis.study.model_file import is_model
+from pca_analysis.study.pipeline import Inputs, Study, run
+from pca_analysis.study.project_file import is_project, open_project
+from pca_analysis.study.revision import with_flips_carried
+from pca_core.errors import InputError
+
+from .inputs import Given, TableLike, given_table
+from .keywords import setting_changes
+from .result import Result
+
+PlotOptions = Mapping[str, Mapping[str, object]]
+
+
+def fit(
+    data: TableLike,
+    *,
+    metadata: TableLike | None = None,
+    new_rows: TableLike | None = None,
+    options: PlotOptions | None = None,
+    **settings: Any,
+) -> Result:
+    """Find the principal components of a table.
+
+    Parameters
+    ----------
+    data : pandas or polars DataFrame, 2-D array, or path
+        One row for each sample. Columns of numbers are fitted, and text describes the rows.
+        A path may also name a project, whose settings then stand unless they are given.
+    metadata : DataFrame or path, optional
+        A sample sheet, joined by its ids.
+    new_rows : DataFrame or path, optional
+        Rows to project and check, but not to fit.
+    options : dict, optional
+        The plots' options in a saved report or project, such as ``{"biplot": {"x": "PC3"}}``.
+    **settings
+        Any flag of ``pca-workbench run``, with _ for -. These are the most used:
+
+        - components : int. By default, those that parallel analysis finds, and at least two.
+        - scaling : "standardize" (default), "center", "pareto", "range", "robust" or "uncentered"
+        - method : "auto" (default), "svd", "eig", "truncated" or "robust"
+        - rotation : "none" (default), "varimax" or "promax"
+        - missing : "auto" (default), "drop", "mean" or "iterative"
+        - transform : a step such as "log", or a list of steps
+        - id, group, weights : the name of a column
+        - variables, supplementary, ignore : lists of columns
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If the table or a setting cannot be used. The message says why.
+
+    Examples
+    --------
+    >>> result = fit([[2, 1, 9], [4, 5, 3], [5, 4, 7], [7, 6, 2], [8, 9, 6], [10, 8, 4]])
+    >>> result.variance["explained_percent"].round(1).tolist()
+    [77.3, 19.8]
+    """
+    given, changes = given_table(data), setting_changes(settings)
+    tables = {"metadata": (metadata, "The sample sheet"), "new_rows": (new_rows, "The new table")}
+    extra = {
+        part: given_table(table, name).source
+        for part, (table, name) in tables.items()
+        if table is not None
+    }
+    source, scratch = given.source, None
+    if isinstance(source, Source) and is_model(source):
+        raise InputError(f"{source.path} is a model: use pca-workbench apply {source.path} FILE.")
+    if isinstance(source, Source) and is_project(source):
+        scratch = TemporaryDirectory(prefix="pca-workbench-")
+        stored = open_project(source, Path(scratch.name))
+        inputs, chosen = replace(stored.inputs, **extra), stored.settings.changed(changes)  # type: ignore[arg-type]
+        study = with_flips_carried(stored, run(inputs, chosen, stored.views, stored.cache), changes)
+    else:
+        start = _starting_settings(given, changes)
+        if given.is_array:  # whose numbers are all measurements, whatever they look like
+            start = start.changed({"variables": list(given.labels)})
+        study = run(Inputs(source, **extra), start.changed(changes))  # type: ignore[arg-type]
+    return Result(_with_options(study, options or {}), given, scratch)
+
+
+def apply(
+    model: str | os.PathLike[str],
+    data: TableLike,
+    *,
+    options: PlotOptions | None = None,
+    **settings: Any,
+) -> Result:
+    """Score a table against a saved model, and check its rows against the model's limits.
+
+    Parameters
+    ----------
+    model : path
+        A model file, from ``result.save("model.json")``.
+    data : pandas or polars DataFrame, 2-D array, or path
+        Its columns are matched to the model's variables by name.
+    options : dict, optional
+        As for `fit`.
+    **settings
+        How to read the file, and the roles of the columns that the model does not use.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> apply("model.json", "today.csv").table("alarms")  # doctest: +SKIP
+    """
+    given, changes = given_table(data), setting_changes(settings)
+    inputs = Inputs(given.source, model=Source.at(Path(model)))
+    study = run(inputs, _starting_settings(given, changes).changed(changes))
+    given.check_width(study.analysis.fit)
+    return Result(_with_options(study, options or {}), given)
+
+
+def load(path: str | os.PathLike[str]) -> Result:
+    """Open a saved model or project.
+
+    Parameters
+    ----------
+    path : path
+        A model (.json), which has no rows of its own, or a project (.pca).
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> load("model.json").project("today.csv")  # doctest: +SKIP
+    """
+    source = Source.at(Path(path))
+    return (
+        fit(path)
+        if is_project(source)
+        else Result(run(Inputs(source, model=source)), Given(source))
+    )
+
+
+def _starting_settings(given: Given, changes: Mapping[str, Any]) -> Settings:
+    has_id = any(role == "id" for _, role in changes["+roles"])
+    roles = [(given.id, "ignored" if has_id else "id")] if given.id else []
+    return Settings().changed({**given.read_changes, "roles": roles})
+
+
+def _with_options(study: Study, options: PlotOptions) -> Study:
+    if not options:
+        return study
+    from pca_analysis.views import VIEWS
+    from pca_analysis.views.scene import Scene
+
+    stored = study.views.options | {
+        name: dict(entry(VIEWS, name, "plot").with_options(Scene.of(study, name), typed).given)
+        for name, typed in options.items()
+    }
+    return replace(study, views=structs.replace(study.views, options=stored))
