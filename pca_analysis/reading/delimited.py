@@ -1,13 +1,10 @@
-"""Delimited text: its encoding, its separator, and its lines a block at a time."""
+"""Delimited text: its separator, and its lines a block at a time."""
 
-import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, Literal
 
-import charset_normalizer
 import numpy as np
 
 from pca_core.errors import InputError
@@ -15,10 +12,11 @@ from pca_core.errors import InputError
 from ..data.read_settings import ReadSettings
 from .body import read_grid
 from .cells import Block, Cells, Grid, Lines
+from .encoding import decoded, guess_encoding, not_text
 from .numbers import Kind, read_either_style
 from .size import check_cells
 from .splitting import GAPS, WIDE_GAPS, split
-from .table import RawTable
+from .table import RawTable, with_notices
 
 Separator = Literal["comma", "semicolon", "tab", "pipe", "spaces"]
 SEPARATORS: dict[str, Separator] = {
@@ -32,7 +30,6 @@ SEPARATORS: dict[str, Separator] = {
 NOT_DELIMITED = {
     r'<!doctype|<html|<\?xml|<table|\{"|\[\{': "a web page, XML or JSON",
     r"(array\()?\[\[\s*[-\d]": "an array as a program prints it",
-    r"(%.*\n\s*+)*+@relation\s": "in Weka's ARFF format",
 }
 HEAD_SIZE = 1 << 16
 BLOCK_SIZE = 1 << 20
@@ -43,12 +40,12 @@ LONGEST_LABEL = 100
 
 def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
     size, most_rows, sample = _survey(file)
-    encoding = settings.encoding or _encoding(sample)
-    with _decoded(file, encoding) as stream:
+    encoding, notices = guess_encoding(sample, settings)
+    with decoded(file, encoding) as stream:
         head = _lines(stream, HEAD_SIZE, HEAD_LINES + (settings.header_row or 0))
     head_size, head = len(head), head.removeprefix("\ufeff")
     if head.count("\0") > max(len(head) / 500, 1):
-        raise _not_text()
+        raise not_text()
     for start, name in NOT_DELIMITED.items():
         if re.match(rf"(?i)\s*({start})", head):
             raise InputError(f"The file is {name}, not a table; save it as CSV.")
@@ -57,13 +54,14 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
     cells = replace(cells, mended=cells.mended or label_width > 0)
 
     def rest() -> Iterator[Block]:
-        with _decoded(file, encoding) as stream:
+        with decoded(file, encoding) as stream:
             stream.read(head_size)
             while lines := _lines(stream, BLOCK_SIZE):
                 yield Lines(_quote_labels(lines, label_width), separator), file.tell() / size
 
     understood = ReadSettings(separator=SEPARATORS[separator], encoding=encoding)
-    return read_grid(Grid(cells, rest, most_rows, understood, "text"), settings)
+    table = read_grid(Grid(cells, rest, most_rows, understood, "text"), settings)
+    return replace(table, dataset=with_notices(table.dataset, *notices))
 
 
 def _survey(file: IO[bytes]) -> tuple[int, int, bytes]:
@@ -83,39 +81,6 @@ def _survey(file: IO[bytes]) -> tuple[int, int, bytes]:
             sample = block if not block.isascii() else block[:4096]
         last = block[-1:]
     return file.tell(), rows + (last != b"\n"), sample
-
-
-def _encoding(sample: bytes) -> str:
-    # The last three arguments mute its test for prose, to which a table of − and € is garbage.
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=100
-    ).best()
-    if match is None:
-        raise _not_text()
-    return match.encoding.replace("_", "-")
-
-
-def _not_text() -> InputError:
-    return InputError(
-        "The file is not a table in a known format or encoding; save it as UTF-8 CSV or as a "
-        "workbook, or choose its encoding."
-    )
-
-
-@contextmanager
-def _decoded(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
-    file.seek(0)
-    try:
-        stream = io.TextIOWrapper(file, encoding)
-    except (LookupError, ValueError):
-        raise InputError(f"There is no encoding named {encoding!r}; try utf-8 or cp1252.") from None
-    try:
-        yield stream
-    except UnicodeError:
-        raise InputError(f"The file is not all {encoding} text; choose another encoding.") from None
-    finally:
-        if not file.closed:  # it is, when a cancelled read is tidied up later
-            stream.detach()
 
 
 def _lines(stream: IO[str], size: int, more: int = 0) -> str:

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from pca_core.progress import report
 
 from ..data.dataset import Dataset
 from ..data.settings import Role
+from .members import member_labels, natural_order
 from .size import check_cells
-from .table import RawTable, categorical
+from .table import RawTable
 
 _SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0\0\0\0|RIFF....WEBP|"
@@ -29,7 +29,7 @@ def is_picture(start: bytes) -> bool:
 
 
 def read_pictures(archive: zipfile.ZipFile, names: list[str]) -> RawTable:
-    names = sorted(names, key=_natural_order)
+    names = sorted(names, key=natural_order)
     first = _grey_levels(archive, names[0], len(names))
     height, width = first.shape
     numbers = np.empty((len(names), first.size))
@@ -43,25 +43,14 @@ def read_pictures(archive: zipfile.ZipFile, names: list[str]) -> RawTable:
             )
         numbers[row] = picture.ravel()
 
-    paths = [PurePosixPath(name.lstrip("/")) for name in names]
-    tops = (top for top in paths[0].parents if all(top in path.parents for path in paths))
-    shared = len(next(tops).parts)
-    text = {"picture": categorical(["/".join(path.parts[shared:]) for path in paths])}
-    roles: dict[str, Role] = {"picture": "id"}
-    folders = categorical(["/".join(path.parts[shared:-1]) for path in paths])
-    if len(folders.categories):
-        text["folder"], roles["folder"] = folders, "group"
+    text = member_labels(names, "picture")
+    roles: dict[str, Role] = {name: "id" if name == "picture" else "group" for name in text}
     pixels = tuple(f"y{y}x{x}" for y in range(1, height + 1) for x in range(1, width + 1))
     roles.update(dict.fromkeys(pixels, "variable"))
     columns, size = (*text, *pixels), (width, height)
     return RawTable(
         Dataset("", columns, pixels, numbers, text, roles, file_format="pictures", image_size=size)
     )
-
-
-def _natural_order(name: str) -> list[str]:
-    """s2 before s10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def _grey_levels(archive: zipfile.ZipFile, name: str, count: int) -> Floats:

@@ -5,10 +5,14 @@ from pca_core.errors import InputError
 from ..data.limits import limits
 
 
+class TooLargeError(InputError):
+    """The table may be sound, but is past a limit."""
+
+
 def check_bytes(size: int) -> None:
     """`size` is counted after decompression."""
     if size > limits().max_upload_bytes:
-        raise InputError(
+        raise TooLargeError(
             f"The file holds more than the limit of {limits().max_upload_mb:,g} MB, counted after "
             "unpacking; use a part of it, or raise PCA_MAX_UPLOAD_MB."
         )
@@ -16,7 +20,7 @@ def check_bytes(size: int) -> None:
 
 def check_cells(rows: int, columns: int) -> None:
     if rows * columns > limits().max_cells:
-        raise InputError(
+        raise TooLargeError(
             f"The table reaches {rows:,} rows by {columns:,} columns, past the limit of "
             f"{limits().max_cells:,} cells; use a part of it, or raise PCA_MAX_CELLS."
         )

@@ -1,126 +1,129 @@
 """Spreadsheets: xlsx, xls and ods."""
 
 import datetime
-import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
-from xml.parsers import expat
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pca_core.errors import InputError
-from pca_core.progress import report
 
-from ..data.limits import limits
-from ..data.notices import Fix, Notice, listed
 from ..data.read_settings import ReadSettings
 from . import vocabulary
 from .body import read_grid
 from .cells import Block, Cells, Grid
-from .size import check_cells
+from .extents import check_extent, survey_ods, survey_xlsx, xlsx_parts
+from .sheets import UnreadableSheetError, read_best_sheet
 from .table import RawTable, with_notices
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 Place = tuple[int, int]  # row and column
 BLOCK_CELLS = 50_000
-MOST_CELLS = 30_000_000  # a sheet is held whole, at several times the memory of its numbers
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
 def read_xlsx(file: IO[bytes], settings: ReadSettings) -> RawTable:
-    merged = False
-    with zipfile.ZipFile(file) as archive:
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    merged |= _survey_xlsx(sheet)
-    return _read_workbook(file, settings, "xlsx", merged)
+    book = _opened(file)
+
+    def read(name: str) -> RawTable:
+        with _refusing(_damaged()), zipfile.ZipFile(file) as archive:
+            sheet = survey_xlsx(archive, xlsx_parts(archive)[name])
+        source = _opened(sheet.book) if sheet.book else book
+        table = _read_sheet(source, name, settings, "xlsx", sheet.merged)
+        dataset = replace(table.dataset, plain=table.dataset.plain and not sheet.book)
+        return replace(table, dataset=with_notices(dataset, *sheet.notices))
+
+    return _read_book(book, read, settings)
 
 
 def read_ods(file: IO[bytes], settings: ReadSettings) -> RawTable:
-    with zipfile.ZipFile(file) as archive, archive.open("content.xml") as content:
-        _check_ods_extent(content)
-    return _read_workbook(file, settings, "ods", merged=False)
+    with _refusing(_damaged()), zipfile.ZipFile(file) as archive:
+        copy, refused = survey_ods(archive)
+    book = _opened(copy or file)
+
+    def read(name: str) -> RawTable:
+        if name in refused:
+            raise refused[name]
+        return _read_sheet(book, name, settings, "ods", merged=False)
+
+    return _read_book(book, read, settings)
 
 
 def read_xls(file: IO[bytes], settings: ReadSettings) -> RawTable:
-    return _read_workbook(file, settings, "xls", merged=True)
+    book = _opened(file)
+    return _read_book(book, lambda it: _read_sheet(book, it, settings, "xls", True), settings)
 
 
-def _read_workbook(
-    file: IO[bytes], settings: ReadSettings, file_format: str, merged: bool
-) -> RawTable:
-    """`merged` says whether to look for merged cells, which takes a second pass."""
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+def _opened(file: IO[bytes]) -> "CalamineWorkbook":
+    from python_calamine import CalamineWorkbook
 
     file.seek(0)
+    with _refusing(_damaged()):
+        return CalamineWorkbook.from_filelike(file)
+
+
+@contextmanager
+def _refusing(refusal: InputError) -> Iterator[None]:
+    from python_calamine import CalamineError, PasswordError
+
+    broken = (CalamineError, ExpatError, ParseError, KeyError, ValueError, OverflowError)
     try:
-        book = CalamineWorkbook.from_filelike(file)
-        names = book.sheet_names
-        if settings.sheet is not None and settings.sheet not in names:
-            raise InputError(
-                f"There is no sheet {settings.sheet!r}; there are {listed(names, 12)}."
-            )
-        shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-        outcomes: list[RawTable | InputError] = []
-        likely = sorted(shown or names, key=_is_notes)
-        for name in [settings.sheet] if settings.sheet is not None else likely:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
-            _check_extent(sheet.total_height, sheet.total_width)
-            try:
-                outcomes.append(
-                    read_grid(_grid(sheet, names, file_format, settings, merged), settings)
-                )
-            except InputError as error:
-                outcomes.append(error)
-            if _holds_data(outcomes[-1]):
-                break
+        yield
+    except InputError:
+        raise
     except PasswordError:
         raise InputError("The workbook has a password; save a copy without one.") from None
-    except CalamineError:
-        raise _damaged() from None
-    if not outcomes:
+    except BaseException as error:
+        # A Rust panic is no Exception, and its class cannot be imported.
+        if isinstance(error, broken) or type(error).__name__ == "PanicException":
+            raise refusal from None
+        raise
+
+
+def _read_book(
+    book: "CalamineWorkbook", read: Callable[[str], RawTable], settings: ReadSettings
+) -> RawTable:
+    from python_calamine import SheetVisibleEnum
+
+    if not (names := book.sheet_names):
         raise _damaged()
-    tables = [outcome for outcome in outcomes if isinstance(outcome, RawTable)]
-    best = outcomes[-1] if _holds_data(outcomes[-1]) else (tables or outcomes)[0]
-    if isinstance(best, InputError):
-        raise best
-    if settings.sheet is not None or len(shown) < 2:
-        return best
-    chosen = best.dataset.understood.sheet
-    others = [name for name in shown if name != chosen]
-    notice = Notice(
-        f"This is the sheet {chosen}; the workbook also has {listed(others)}.",
-        fixes=tuple(Fix(f"Read {name}", {"sheet": name}) for name in others[:3]),
-    )
-    return replace(best, dataset=with_notices(best.dataset, notice))
+    shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
+    likely = sorted(shown or names, key=_is_notes)
+    return read_best_sheet(names, likely, read, settings, ("sheet", "workbook"))
 
 
 def _is_notes(name: str) -> bool:
     return bool(vocabulary.NOTES.fullmatch(vocabulary.words(name)))
 
 
-def _holds_data(outcome: RawTable | InputError) -> bool:
-    """False for a cover page or a sheet of notes."""
-    return isinstance(outcome, RawTable) and min(outcome.dataset.numbers.shape) > 1
-
-
 def _damaged() -> InputError:
-    return InputError("The file is damaged, or is not a spreadsheet; save it again as xlsx or CSV.")
+    return UnreadableSheetError(
+        "The file is damaged, or is not a spreadsheet; save it again as xlsx or CSV."
+    )
 
 
-def _grid(
-    sheet: "CalamineSheet", names: list[str], file_format: str, settings: ReadSettings, merged: bool
-) -> Grid:
-    rows = sheet.to_python(skip_empty_area=False)
+def _read_sheet(
+    book: "CalamineWorkbook", name: str, settings: ReadSettings, file_format: str, merged: bool
+) -> RawTable:
+    """`merged` says whether to look for merged cells, which takes a second pass."""
+    with _refusing(_damaged()):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
+    check_extent(sheet.total_height, sheet.total_width)
+    impossible = f"The sheet {name} holds an impossible date or time; mend it, or save it as CSV."
+    with _refusing(UnreadableSheetError(impossible)):
+        rows = sheet.to_python(skip_empty_area=False)
+    if not any(str(cell).strip() for row in rows for cell in row):
+        raise InputError(f"The sheet {name} is empty; choose one that holds a table.")
     filled = merged and _fill_down(rows, sheet.merged_cell_ranges)
     step = max(BLOCK_CELLS // max(sheet.total_width, 1), 10)
     head = step + (settings.header_row or 0)
@@ -132,7 +135,7 @@ def _grid(
     understood = ReadSettings(sheet=sheet.name)
     first = _cells(rows[:head])
     first = replace(first, mended=first.mended or filled)
-    return Grid(first, rest, len(rows), understood, file_format, names)
+    return read_grid(Grid(first, rest, len(rows), understood, file_format), settings)
 
 
 def _fill_down(rows: list[list[Any]], merges: Sequence[tuple[Place, Place]]) -> bool:
@@ -170,55 +173,3 @@ def _shown(cell: object) -> str:
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell)
-
-
-def _check_extent(rows: int, columns: int) -> None:
-    check_cells(rows, columns)
-    if rows * columns > MOST_CELLS:
-        raise InputError(
-            f"A sheet reaches {rows:,} rows by {columns:,} columns, past the limit of "
-            f"{MOST_CELLS:,} cells for a workbook; delete stray cells, or save it as CSV."
-        )
-
-
-def _survey_xlsx(sheet: IO[bytes]) -> bool:
-    """Whether any cells are merged. Refuses a far cell, whose rectangle would be allocated."""
-    rows = columns = 0
-    carried, merged = b"", False
-    while block := sheet.read(1 << 22):
-        if cells := _FILLED_CELL.findall(carried + block):
-            letters = max({column for column, _ in cells}, key=lambda name: (len(name), name))
-            place = sum((c - 64) * 26**power for power, c in enumerate(reversed(letters)))
-            rows, columns = max(rows, int(cells[-1][1])), max(columns, place)
-            _check_extent(rows, columns)
-        carried, merged = block[-200:], merged or b"mergeCell" in block
-        report("Opening the workbook", 0)
-    return merged
-
-
-def _check_ods_extent(content: IO[bytes]) -> None:
-    """A few bytes of ods can repeat a cell a billion times."""
-    row = column = widest = 0
-
-    def visit(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column, widest
-        if tag == "table:table":
-            row = widest = 0
-        elif tag == "table:table-row":
-            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif tag.endswith("table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
-            if "office:value-type" in attributes:
-                widest = max(widest, column)
-                if row * widest > most:
-                    _check_extent(row, widest)
-
-    most = min(MOST_CELLS, limits().max_cells)
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = visit
-    try:
-        parser.ParseFile(content)
-    except InputError:
-        raise
-    except (expat.ExpatError, ValueError):
-        raise _damaged() from None

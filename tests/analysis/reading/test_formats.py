@@ -188,7 +188,7 @@ def test_small_files_that_unpack_past_a_limit_are_refused_in_little_memory(saved
     files = [
         gzip.compress(b"1,2\n" * 2**18) * 2000,
         b"1," * 20_000 + b"1\n" + b"1\n" * 20_000,
-        workbook(data=ROWS, stray="XFD1000000"),
+        workbook(data=[{"A": 1, "XFD": 1}] * 2000),
         repeated_ods(1_000_000, 1000),
         zipped({f"{at}.png": blank for at in range(50)}),
         pd.DataFrame({"x": np.zeros(6_000_000, bool), "y": False}).to_parquet(),
@@ -201,3 +201,123 @@ def test_small_files_that_unpack_past_a_limit_are_refused_in_little_memory(saved
         text=True,
     )
     assert run.stdout.count("limit of") == len(files), run.stdout + run.stderr
+
+
+def spectrum(heights, axis=(400, 402.5, 405, 407.5), head=""):
+    return head + "".join(f"{x}\t{y}\n" for x, y in zip(axis, heights, strict=True))
+
+
+@pytest.mark.parametrize("head", ["", "nm\tabsorbance\n", "##TITLE=oil\n##UNITS=nm\n"])
+def test_a_zip_of_spectra(read, head):
+    heights = np.random.default_rng(0).random((6, 4)).round(3)
+    names = [f"all/{kind}/s{at}.txt" for kind in ("corn", "olive") for at in (1, 2, 10)]
+    members = {name: spectrum(row, head=head) for name, row in zip(names, heights, strict=True)}
+    members[names[1]] = spectrum(heights[1, ::-1], (407.5, 405, 402.5, 400), head)
+    dataset = read(zipped(members))
+    np.testing.assert_array_equal(dataset.numbers, heights)
+    assert with_role(dataset, "variable") == ["400", "402.5", "405", "407.5"]
+    assert (with_role(dataset, "id"), with_role(dataset, "group")) == (["sample"], ["folder"])
+
+
+def test_spectra_on_different_axes_are_refused(read):
+    members = {"a": spectrum([1, 5, 2, 4]), "b": spectrum([3, 1, 2, 4], (400, 403, 405, 407.5))}
+    with pytest.raises(InputError, match=r"b has 4 points.*one axis"):
+        read(zipped(members))
+
+
+@pytest.mark.parametrize("stray", ["Z1048576", "XFD1000000", "A1048576"])
+def test_a_stray_far_cell_is_left_out(read, table_b, stray):
+    dataset = read(workbook(data=ROWS, stray=stray))
+    np.testing.assert_array_equal(dataset.numbers, table_b)
+    assert stray in said(dataset)
+
+
+def ods(**sheets):
+    def cell(value):
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    def row(cells):
+        if isinstance(cells, int):
+            gap = "<table:table-cell/>"
+            return f'<table:table-row table:number-rows-repeated="{cells}">{gap}</table:table-row>'
+        return f"<table:table-row>{''.join(map(cell, cells))}</table:table-row>"
+
+    tables = "".join(
+        f'<table:table table:name="{name}">{"".join(map(row, rows))}</table:table>'
+        for name, rows in sheets.items()
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped(
+        {"mimetype": kind, "META-INF/manifest.xml": "<m/>", "content.xml": f"<d>{tables}</d>"}
+    )
+
+
+def test_a_sheet_past_the_limit_does_not_block_the_others(read, table_b):
+    rows = table_b.tolist()
+    for content in (
+        workbook(far=[{"XFD": 1}] * 2000, data=ROWS),
+        ods(far=[[1] * 26, 1_000_000, [1]], data=rows),
+    ):
+        dataset = read(content)
+        np.testing.assert_array_equal(dataset.numbers, table_b)
+        assert "Passed over the sheet far" in said(dataset)
+        with pytest.raises(InputError, match="limit of"):
+            read(content, sheet="far")
+
+
+@pytest.mark.parametrize("style", ["yyyy-mm-dd", "[h]:mm:ss", "mm-dd-yy"])
+@pytest.mark.parametrize("value", [-9.99e30, 1e12])
+def test_an_impossible_date_is_read_as_its_number(read, table_b, monkeypatch, style, value):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(data=ROWS)))
+    book.active["B2"], book.active["B2"].number_format = value, style
+    book.save(out := io.BytesIO())
+    dataset = read(out.getvalue())
+    assert dataset.numbers[:2, 0].tolist() == [value, table_b[1, 0]]
+    assert "1 cell with an impossible date" in said(dataset)
+
+    if value < 0:  # as in xls, where the cell cannot be mended first
+        monkeypatch.setattr("pca_analysis.reading.extents._date_styles", lambda _: set())
+        with pytest.raises(InputError, match="data holds an impossible date"):
+            read(out.getvalue())
+
+
+def test_an_empty_sheet_is_called_one(read):
+    with pytest.raises(InputError, match="sheet blank is empty"):
+        read(workbook(data=ROWS, blank=[]), sheet="blank")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "µg/L,b,c"),
+        ("cp1252", "Größe,b,c"),
+        ("cp1252", "NO2 (µg/m³),T °C,c"),
+        ("cp1252", "Fe mg/m³,b,c"),
+        ("cp1252", "año,tamaño,c"),
+        ("cp1252", "durée,côté,crème"),
+        ("cp1250", "wysokość,ciężar,głębokość"),
+        ("cp1250", "masa ciała,b,c"),
+        ("cp1250", "délka,šířka,výška"),
+        ("cp1251", "рост,вес,возраст"),
+        ("gb18030", "身高,体重,年龄"),
+        ("cp932", "身長,体重,ねんれい"),
+        ("cp949", "키,몸무게,나이"),
+    ],
+)
+def test_a_legacy_encoding_is_found_and_named(read, encoding, names):
+    content = (B.replace("a,b,c", names) + B.split("\n", 1)[1] * 50).encode(encoding)
+    dataset = read(content)
+    assert (",".join(dataset.numeric), dataset.understood.encoding) == (names, encoding)
+    (notice,) = (it for it in dataset.notices if f"read as {encoding}" in it.text)
+    assert notice.fixes
+    for fix in notice.fixes:
+        other = read(content, **fix.changes)
+        assert other.numeric != dataset.numeric
+        assert "not Unicode" not in said(other)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["µ", '"身高"', "id"])
+def test_unicode_needs_no_notice(read, encoding, name):
+    dataset = read(B.replace("id", name).encode(encoding))
+    assert (dataset.columns[0], dataset.notices) == (name.strip('"'), ())
