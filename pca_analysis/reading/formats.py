@@ -151,7 +151,7 @@ FORMATS: dict[bytes, Reader] = {
 ZIPPED_FORMATS: dict[str, Reader] = {"xl/workbook.xml": read_xlsx, "content.xml": read_ods}
 NOT_TABLES = {
     b"%PDF": "a PDF",
-    rb"MATLAB 7\.3": "in MATLAB's format 7.3 (unlike that of save -v7)",
+    rb"MATLAB 7\.\d MAT": "in MATLAB's format 7.3 (unlike that of save -v7)",
     rb"FEA1.\0": "in the first version of Feather",
     b"\x89HDF": "an HDF5 file",
     rb"\x80[\x02-\x05]": "a Python pickle",

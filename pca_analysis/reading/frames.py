@@ -68,7 +68,7 @@ def read_columns(
             stored[len(numeric)] = values
             numeric.append(name)
     if not kept:
-        raise InputError("The table holds only lists or bytes; save one value a cell.")
+        raise InputError("The table holds only lists, bytes or complex numbers; save real numbers.")
     numbers = stored[: len(numeric)].T
     rows, places = np.nonzero(np.isinf(numbers))
     infinite = Unreadable(rows, places, pa.array(numbers[rows, places]).cast(pa.string()))

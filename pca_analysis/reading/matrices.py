@@ -54,27 +54,34 @@ def _decoded(array: np.ndarray) -> np.ndarray:
 
 def read_mat(file: IO[bytes], settings: ReadSettings) -> RawTable:
     from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import varmats_from_mat
 
     def load(name: str) -> Any:
-        file.seek(0)
-        return loadmat(file, variable_names=[name])[name]  # type: ignore[arg-type]
+        return loadmat(variables[name])[name]
 
     def read(name: str) -> RawTable:
         check_cells(*shapes[name])
         with refusing_damage("MATLAB"):
             matrix = fields[name] if name in fields else load(name)
-            dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-        return read_array(dense, settings, "mat")
+            if not isinstance(matrix, np.ndarray):
+                matrix.check_format()  # toarray() writes wherever the indices point
+                matrix = matrix.toarray()
+        return read_array(matrix, settings, "mat")
 
     shapes: dict[str, tuple[int, ...]] = {}
     fields: dict[str, Any] = {}
     with refusing_damage("MATLAB"):
         check_bytes(_unpacked_size(file))
         file.seek(0)
-        for name, shape, kind in whosmat(file):  # type: ignore[arg-type]
+        variables: dict[str, Any] = dict(varmats_from_mat(file))  # type: ignore[arg-type]
+        for name, variable in variables.items():
+            try:
+                ((_, shape, kind),) = whosmat(variable)
+            except TypeError:  # a string, a table or another object, which has no shape
+                continue
             if kind == "struct":
                 fields.update(_fields(name, load(name)))
-            elif kind not in _NOT_MATRICES and not name.startswith("__"):
+            elif kind not in _NOT_MATRICES and name[:1].isalpha():
                 shapes[name] = shape
     shapes.update({name: matrix.shape for name, matrix in fields.items()})
     names = [name for name, shape in shapes.items() if len(shape) == 2 and math.prod(shape) > 1]

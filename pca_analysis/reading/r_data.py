@@ -76,11 +76,19 @@ def _read(node: Node, settings: ReadSettings) -> RawTable:
             labels, header = _dimension_names(node)
             named = bool(_strings(header))
         columns = list(_columns("", node))
-        if ids := _strings(labels):
+        if ids := _strings(labels) or _row_numbers(labels, n_rows):
             columns.insert(0, ("rowname", pd.Series(ids, dtype="str")))
     names = [name for name, _ in columns]
     whole = (it if it is not None and len(it) == n_rows else None for _, it in columns)
     return replace(read_columns(names, whole, n_rows, settings, "r"), named=named)
+
+
+def _row_numbers(labels: Node, n_rows: int) -> list[str]:
+    """Row names that are numbers, unless they only count the rows."""
+    if labels is None or labels.info.type.name != "INT" or np.ma.is_masked(labels.value):
+        return []
+    counted = np.array_equal(labels.value, np.arange(1, n_rows + 1))
+    return [] if counted else [str(number) for number in labels.value]
 
 
 def _columns(name: str, node: Node) -> Iterator[Named]:

@@ -5,6 +5,7 @@ import json
 import lzma
 import pickle
 import shutil
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -196,6 +197,28 @@ def test_the_largest_matrix_is_read_and_the_others_offered(read):
     content = mat(small=MATRIX[:4], large=MATRIX)
     assert read(content).notices[0].fixes[0].changes == {"sheet": "small"}
     assert (read(content).n_rows, read(content, sheet="small").n_rows) == (6, 4)
+
+
+def test_a_matlab_object_does_not_hide_the_matrix_beside_it(read):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    names = b"".join(element(1, name) for name in (b"title", b"MCOS", b"string"))
+    opaque = element(14, element(6, struct.pack("<II", 17, 0)) + names + element(14, b""))
+    np.testing.assert_array_equal(read(mat(x=MATRIX) + opaque).numbers, MATRIX)
+
+
+def test_a_sparse_matrix_that_points_outside_itself_is_refused(read):
+    matrix = scipy.sparse.csc_array(MATRIX)
+    matrix.indices[5] = 10**9
+    with pytest.raises(InputError, match="damaged"):
+        read(mat(x=matrix))
+
+
+def test_r_row_names_that_are_numbers_are_kept(read):
+    dataset = read(from_r("saveRDS(cars[c(9,30,4,41),],to)"))
+    assert with_role(dataset, "id") == ["rowname"]
+    assert dataset.numbers[:, 0].tolist() == [9, 30, 4, 41]
 
 
 def test_arff_labels_and_gaps(read):
