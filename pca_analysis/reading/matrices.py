@@ -73,7 +73,7 @@ def read_mat(file: IO[bytes], settings: ReadSettings) -> RawTable:
     with refusing_damage("MATLAB"):
         check_bytes(_unpacked_size(file))
         file.seek(0)
-        variables: dict[str, Any] = dict(varmats_from_mat(file))  # type: ignore[arg-type]
+        variables: dict[str, Any] = dict(varmats_from_mat(file))
         for name, variable in variables.items():
             try:
                 ((_, shape, kind),) = whosmat(variable)
