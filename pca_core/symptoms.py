@@ -1,28 +1,16 @@
 """Signs that a result misleads. Each is cheap, and errs towards silence."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Floats, Mask
 from .contributions import row_contributions
 from .model import Model
-from .scaling import extremes
 from .table import effective_count, weights_or_ones
 
-# Nines of either sign (99, -999.9), long runs of 7 or 8, negative round numbers (-1, -200), and
-# the fill values of well logs and 16-bit integers.
-CODE = re.compile(r"-?9+(\.9+)?|-?(7{4,}|8{4,})|-(7{2,}|8{2,})|-1|-[1-9]0{2,}|-999\.25|-3276[78]")
 SAMPLED_CELLS = 500_000
 PLOTTED_COMPONENTS = 3
-
-
-@dataclass(frozen=True, eq=False)
-class MissingCode:
-    value: float
-    columns: Ints
-    cells: int
 
 
 @dataclass(frozen=True)
@@ -36,37 +24,6 @@ class DominantRow:
     row: int
     component: int
     share: float  # of the component's variance, 0 to 1
-
-
-def likely_missing_codes(X: Floats) -> list[MissingCode]:
-    """Code-like numbers that stand apart at one end of columns of X (n x p, NaN allowed)."""
-    ends = np.array(extremes(X))
-    candidates = ends[np.isfinite(ends) & (abs(ends) >= 1)]
-    candidates = candidates[(candidates < 0) | (candidates >= 9)]
-    codes = []
-    for value in np.unique(candidates[np.round(candidates, 4) == candidates]).tolist():
-        if not CODE.fullmatch(f"{value:.15g}"):
-            continue
-        suspects = np.flatnonzero((ends == value).any(axis=0))
-        cells = np.array([_cells_apart(X[:, column], value) for column in suspects])
-        columns = suspects[cells > 0]
-        # A short code is also an everyday number, so it must recur, in many of the columns.
-        short = -99 < value < 999
-        if len(columns) and (not short or (cells.sum() >= 3 and len(columns) >= X.shape[1] / 20)):
-            codes.append(MissingCode(value, columns, int(cells.sum())))
-    return sorted(codes, key=lambda code: -code.cells)
-
-
-def _cells_apart(column: Floats, value: float) -> int:
-    """How often `value` occurs, if it lies a whole range off the rest or alone is negative."""
-    # The first rows clear most honest columns, which spares reading the rest.
-    for part in column[:1000], column:
-        rest = part[(part != value) & ~np.isnan(part)]
-        low, high = rest.min(initial=np.inf), rest.max(initial=-np.inf)
-        if max(low - value, value - high) < high - low and not (value <= -99 and low >= 0):
-            return 0
-    graded = ((rest > low) & (rest < high)).any() or (low < high and abs(value) >= 9)
-    return int(np.count_nonzero(column == value)) if len(rest) >= 4 and graded else 0
 
 
 def dominant_variable(model: Model) -> DominantVariable | None:

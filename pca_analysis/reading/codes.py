@@ -1,6 +1,5 @@
 """Numbers that are not measurements: counters, ids, dates and class codes. On strong evidence."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -9,12 +8,12 @@ from pca_core.arrays import Floats, Mask
 
 from ..data.dataset import Dataset
 from ..data.settings import Role
+from ..data.wavelengths import wavelength
 from . import vocabulary
 
 Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"
 EDGE = 100  # codes are looked for among this many columns at each side of a wide table
 CLASS_CODE: Verdict = ("group", "class codes")
-_WAVELENGTH = re.compile(r"(?:[Xx]|nm ?_?)?(\d+(?:[.,]\d+)?)(?: ?_?nm)?")
 
 
 def set_aside(dataset: Dataset, named: bool) -> dict[str, Verdict]:
@@ -171,12 +170,11 @@ def _beside_a_block(
     """The few columns that stand beside a spectrum or a questionnaire, and map coordinates."""
     names = np.array(dataset.numeric, object)
     count = int(rest.sum())
-    if count > 20 and _WAVELENGTH.fullmatch(names[len(names) // 2]):
+    if count > 20 and wavelength(names[len(names) // 2]) is not None:
         outer = np.flatnonzero(rest)
         outer = np.union1d(outer[:EDGE], outer[-EDGE:])
-        others = [name for name in names[outer] if not _WAVELENGTH.fullmatch(name)]
-        axis = [_WAVELENGTH.fullmatch(name) for name in names[outer]]
-        numbered = any(match and match[1] == "1" for match in axis)  # x1, x2, ...
+        others = [name for name in names[outer] if wavelength(name) is None]
+        numbered = any(wavelength(name) == 1 for name in names[outer])  # x1, x2, ...
         if len(others) < count / 4 and not numbered:
             return dict.fromkeys(others, ("supplementary", "not part of the spectrum"))
     low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)

@@ -5,19 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from pca_core.arrays import Floats, Ints
-from pca_core.scaling import extremes
-
 from ..data.dataset import Dataset
+from ..data.missing_codes import holds_code, likely_missing_codes
 from ..data.notices import Fix, Notice, counted
 from ..data.read_settings import ReadSettings
 from .numbers import Kind, read_either_style
 from .table import number_label, with_notices
-
-NINES = [99.0, 99.9, 99.99, 999.0, 999.9, 999.99, 9999.0, 9999.9, 99999.0, 999999.0]
-LOW_CODES = [*(-nines for nines in NINES), -200.0, -888.0, -999.25, -1000.0, -32768.0]
-HIGH_CODES = NINES[3:]
-FEWEST_CELLS = 6
 
 
 def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
@@ -28,40 +21,17 @@ def without_missing_codes(dataset: Dataset, settings: ReadSettings) -> Dataset:
     for (column, _), code, kind in zip(pairs, named.values, named.kinds, strict=True):
         if kind == Kind.NUMBER and (not column or column in dataset.position):
             cells = numbers[:, dataset.position[column]] if column else numbers
-            cells[cells == code] = np.nan
+            cells[holds_code(cells, code)] = np.nan
     if not settings.guess_missing_codes or not numbers.size:
         return dataset
-    for ends, codes in zip(extremes(numbers), (LOW_CODES, HIGH_CODES), strict=True):
-        for code in np.intersect1d(ends, codes):
-            columns = np.flatnonzero(ends == code)
-            if blanked := _blank(numbers, columns, code):
-                notice = Notice(
-                    f"{number_label(code)} is taken to mean missing: it stands far from the other "
-                    f"values, in {counted(sum(blanked), 'cell')} of {len(blanked):,} columns.",
-                    fixes=(Fix("Keep it as a value", {"guess_missing_codes": False}),),
-                )
-                guessed = (*dataset.guessed_codes, number_label(code))
-                dataset = replace(with_notices(dataset, notice), plain=False, guessed_codes=guessed)
+    for found in (it for it in likely_missing_codes(numbers) if it.plain):
+        guessed = (*dataset.guessed_codes, *found.as_settings(numbers, dataset.numeric))
+        for place in found.columns:
+            numbers[holds_code(numbers[:, place], found.value), place] = np.nan
+        notice = Notice(
+            f"{number_label(found.value)} is taken to mean missing: it stands far from the other "
+            f"values, in {counted(found.cells, 'cell')} of {len(found.columns):,} columns.",
+            fixes=(Fix("Keep it as a value", {"guess_missing_codes": False}),),
+        )
+        dataset = replace(with_notices(dataset, notice), plain=False, guessed_codes=guessed)
     return dataset
-
-
-def _blank(numbers: Floats, columns: Ints, code: float) -> list[int]:
-    """If the evidence is overwhelming, blank `code`, and count its cells in each column."""
-    if len(columns) < 2:
-        return []
-    far, coded = 0, {}
-    for column in columns:
-        values = numbers[:, column]
-        is_code = values == code
-        rest = values[~is_code & ~np.isnan(values)]
-        gap = np.abs(rest - code).min(initial=np.inf)
-        is_far = len(rest) > 2 and gap > np.ptp(rest)
-        far += is_far
-        if is_far or not len(rest) or code < 0 <= rest.min() or gap > 3 * rest.std():
-            coded[column] = np.flatnonzero(is_code)
-    counts = [len(rows) for rows in coded.values()]
-    if far < 2 or sum(counts) < FEWEST_CELLS:
-        return []
-    for column, rows in coded.items():
-        numbers[rows, column] = np.nan
-    return counts

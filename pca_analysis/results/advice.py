@@ -1,11 +1,14 @@
 """Warnings that a result may mislead, each with the change of settings that mends it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pca_core import symptoms
 from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
 
 from ..data.memo import derived
+from ..data.missing_codes import likely_missing_codes
 from ..data.notices import Fix, Notice, counted, listed
 from ..data.roles import take_columns
 from ..data.wavelengths import wavelengths
@@ -39,17 +42,17 @@ def _about_the_fit(fit: Fit) -> list[Notice]:
 
 def _missing_codes(fit: Fit) -> list[Notice]:
     names = fit.recipe.preparation.inputs
-    raw = take_columns(fit.dataset.numbers, [fit.dataset.position[name] for name in names])
+    places = [fit.dataset.position[name] for name in names]
+    raw = take_columns(fit.dataset.numbers, places)
     notices = []
-    for code in symptoms.likely_missing_codes(raw):
+    for code in likely_missing_codes(raw):
         value = number_label(code.value)
         text = (
             f"{value} looks like a code for a missing value: it stands far from all other values, "
             f"in {counted(code.cells, 'cell')} of {listed([names[j] for j in code.columns], 3)}."
         )
-        codes = [value]
-        if np.count_nonzero(fit.dataset.numbers == code.value) > code.cells:  # it is real elsewhere
-            codes = [f"{names[j]}={value}" for j in code.columns]
+        everywhere = replace(code, columns=np.array(places)[code.columns])
+        codes = everywhere.as_settings(fit.dataset.numbers, fit.dataset.numeric)
         fix = Fix(f"Treat {value} as missing", {"+missing_codes": codes})
         notices.append(Notice(text, "warning", (fix,)))
     return notices

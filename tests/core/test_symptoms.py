@@ -10,7 +10,6 @@ from tests.core.simulated import example, factor_table, questionnaire
 
 def assert_silent(X):
     model = fit(X)
-    assert symptoms.likely_missing_codes(X) == []
     assert symptoms.dominant_variable(model) is None
     assert symptoms.dominant_row(model.scores, model) is None
     assert not symptoms.wants_log(X)
@@ -28,29 +27,6 @@ def test_clean_files_draw_no_alarm(shared_files):
     assert_silent(pd.read_csv(shared_files / "food-texture.csv", index_col=0).to_numpy(float))
     fish = pd.read_excel(shared_files / "1.2 data.xlsx", engine="calamine").drop(columns="Family")
     assert_silent(fish.select_dtypes("number").to_numpy(float))
-
-
-def test_air_quality_code(shared_files):
-    table = pd.read_csv(shared_files / "AirQualityUCI.csv", sep=";", decimal=",").iloc[:, 2:]
-    (code,) = symptoms.likely_missing_codes(table.to_numpy(float))
-    assert (code.value, len(code.columns), code.cells) == (-200, 13, (table == -200).sum().sum())
-
-
-@pytest.mark.parametrize("value", [-999, 9999, -99.9, -9999])
-def test_a_few_coded_cells(value):
-    X = example("wine").copy()
-    X[[3, 9, 20], [0, 0, 4]], X[5, 0] = value, np.nan
-    (code,) = symptoms.likely_missing_codes(X)
-    assert (code.value, code.columns.tolist(), code.cells) == (value, [0, 4], 3)
-
-
-def test_honest_numbers_are_not_codes():
-    rng = np.random.default_rng(0)
-    for values in range(1, 10), range(100), [-1, 0, 1], [-1, 1], [0, 0, 0, 50, 60], range(-200, 1):
-        assert symptoms.likely_missing_codes(rng.choice(values, (900, 6)).astype(float)) == []
-    assert symptoms.likely_missing_codes(rng.geometric(0.6, (12, 5000)) - 1.0) == []
-    answers = rng.choice([1.0, 2, 3, 4, 5, 9], (200, 6))
-    assert [code.value for code in symptoms.likely_missing_codes(answers)] == [9]
 
 
 def test_dominant_variable():
