@@ -86,7 +86,8 @@ def _parsed(field: str, value: Any) -> Any:
     if isinstance(item, inspect.TupleType):
         if bad := [text for text in value if "=" not in text]:
             raise InputError(f"{_flag(field)} takes COLUMN=VALUE, not {bad[0]!r}.")
-        return [text.split("=", 1) if field == "keep" else text.rsplit("=", 1) for text in value]
+        free_text = field in ("keep", "relabel", "level_order")
+        return [text.split("=", 1) if free_text else text.rsplit("=", 1) for text in value]
     if item:
         return [part for text in value for part in _split(text)]
     return value.lower().split("x") if field == "image_size" else value

@@ -14,6 +14,7 @@ from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 
 from .notices import Notice
+from .read_plan import ReadPlan
 from .read_settings import ReadSettings
 from .settings import Role
 
@@ -70,17 +71,19 @@ class Dataset:
     columns: tuple[str, ...]  # unique names, in the file's order; V1, V2, ... without a header
     numeric: tuple[str, ...]  # the columns of `numbers`
     numbers: Floats  # rows x numeric, read-only, NaN where missing
-    text: Mapping[str, pd.Categorical]  # every other column
+    text: Mapping[str, pd.Categorical]  # every other column; one with an order is in both
     roles: Mapping[str, Role]  # suggested, for every column; the first group colours the plots
     reasons: Mapping[str, str] = field(default_factory=dict)  # why a number is not a variable
     times: Mapping[str, np.ndarray] = field(default_factory=dict)  # dates, also as datetime64
-    understood: ReadSettings = field(default_factory=ReadSettings)  # every guess, filled in
+    plan: ReadPlan = field(default_factory=ReadPlan)
     file_format: str = "text"
     sheets: tuple[str, ...] = ()
     below_limit: BelowLimit | None = None
-    guessed_codes: tuple[str, ...] = ()  # numbers that were taken to mean missing, unasked
     image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
     notices: tuple[Notice, ...] = ()
+    # Each sample's row and each name's column in the file, from 1; the reverse when transposed.
+    row_origins: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    column_origins: Mapping[str, int] = field(default_factory=dict)
     plain: bool = False  # a bare read_csv or read_excel gives these same rows, names and numbers
 
     @property
@@ -88,9 +91,25 @@ class Dataset:
         return len(self.numbers)
 
     @property
+    def understood(self) -> ReadSettings:
+        """The settings, with every guess filled in."""
+        return self.plan.settings
+
+    @property
+    def guessed_codes(self) -> tuple[str, ...]:
+        """The numbers that were taken to mean missing, as entries of `missing_codes`."""
+        return tuple(entry for code in self.plan.codes for entry in code.settings)
+
+    @cached_property
+    def summary_rows(self) -> Ints:
+        """The rows that seem to be totals or averages, and so stay out of a fit."""
+        rows = [] if self.plan.samples_in == "columns" else self.plan.summaries
+        return np.flatnonzero(np.isin(self.row_origins, [it.row for it in rows]))
+
+    @property
     def is_matrix(self) -> bool:
         """Whether `numbers` is a covariance or correlation matrix, not samples."""
-        return self.understood.content == "matrix"
+        return self.plan.content == "matrix"
 
     @cached_property
     def position(self) -> Mapping[str, int]:

@@ -15,10 +15,13 @@ class Fix:
 
 @dataclass(frozen=True)
 class Notice:
-    """A plain-text sentence. A warning means that the result may mislead as it stands."""
+    """A plain-text sentence. A warning means that the result may mislead as it stands.
+
+    A question means that a file can be read in two ways, and its fix is the other way.
+    """
 
     text: str
-    level: Literal["info", "warning"] = "info"
+    level: Literal["info", "warning", "question"] = "info"
     fixes: tuple[Fix, ...] = ()
 
 

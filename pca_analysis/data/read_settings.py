@@ -1,9 +1,13 @@
 """What a user can say about how a file is read. `None` means "decide for me"."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
+
+Value = TypeVar("Value")
+Number = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 
 
 class ReadSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,3 +43,53 @@ class ReadSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     guess_missing_codes: Annotated[
         bool, Meta(description="Take a code such as -999 as missing when it plainly is one.")
     ] = True
+    dash: Annotated[
+        Literal["missing", "zero"] | None, Meta(description="What a lone dash among numbers means.")
+    ] = None
+    long: Annotated[
+        tuple[str, ...],
+        Meta(description="Pivot a table with a row for each measurement, as ID,NAME,VALUE."),
+    ] = ()
+    skip_rows: Annotated[
+        tuple[Number, ...], Meta(description="Rows of the file to leave out, counted from 1.")
+    ] = ()
+    keep_rows: Annotated[
+        tuple[Number, ...],
+        Meta(description="Rows of the file to bring back as data, counted from 1."),
+    ] = ()
+    skip_columns: Annotated[
+        tuple[Number, ...],
+        Meta(description="With samples in columns, columns of the file that are none, from 1."),
+    ] = ()
+    keep_columns: Annotated[
+        tuple[Number, ...],
+        Meta(description="With samples in columns, columns of the file to bring back, from 1."),
+    ] = ()
+    column_types: Annotated[
+        tuple[tuple[str, Literal["number", "text", "as-typed"]], ...],
+        Meta(description="How a column is read, as COLUMN=number, text or as-typed."),
+    ] = ()
+    column_decimals: Annotated[
+        tuple[tuple[str, Literal["point", "comma"]], ...],
+        Meta(description="One column's decimal mark, as COLUMN=point or comma."),
+    ] = ()
+    rename: Annotated[
+        tuple[tuple[str, str], ...], Meta(description="A column's new name, as OLD=NEW.")
+    ] = ()
+    relabel: Annotated[
+        tuple[tuple[str, str], ...],
+        Meta(description="A level's new name, as COLUMN=OLD|NEW. Levels of one name merge."),
+    ] = ()
+    level_order: Annotated[
+        tuple[tuple[str, str], ...],
+        Meta(description="The order of levels, as COLUMN=LOW|MID|HIGH; fitted, they are 1, 2, 3."),
+    ] = ()
+
+    def names_of(self, column: str) -> set[str]:
+        """A setting may call a column by its name in the file, or by its new one."""
+        new = dict(self.rename)
+        return {new.get(column, column)} | ({column} - set(new.values()))
+
+    def chosen_for(self, column: str, pairs: Iterable[tuple[str, Value]]) -> list[Value]:
+        """What a setting of pairs says of a column of the file, the latest last."""
+        return [value for name, value in pairs if name in self.names_of(column)]

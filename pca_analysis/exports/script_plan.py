@@ -2,9 +2,11 @@
 
 import codecs
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineError
 
 from pca_core.arrays import Floats, Ints
 from pca_core.incomplete import scaled_estimate
@@ -16,6 +18,7 @@ from ..model.fit import Fit
 from ..model.labels import row_index
 from ..preparation.status import Status
 from ..preparation.steps import STEPS
+from ..reading.table import labels_of
 from ..results.analysis import Analysis
 from ..results.conventions import variance_stretch
 from ..study.pipeline import Study
@@ -59,7 +62,7 @@ def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[s
         "joining the sample sheet": study.inputs.metadata,
         "reading the matrix": fit.dataset.is_matrix,
         f"reading this file, which takes more than {language}'s own reader": not (
-            study.inputs.metadata or fit.dataset.is_matrix or _is_readable(fit.dataset, workbooks)
+            study.inputs.metadata or fit.dataset.is_matrix or _is_readable(study, workbooks)
         ),
         "choosing many scattered rows": len(runs(_left_out(fit))) > _MOST_RUNS_LISTED,
         "the Savitzky-Golay filter": any(step.windowed for step in steps),
@@ -133,11 +136,47 @@ def runs(positions: Ints) -> list[tuple[int, int]]:
     return [(int(stretch[0]), int(stretch[-1])) for stretch in stretches if len(stretch)]
 
 
-def _is_readable(dataset: Dataset, workbooks: tuple[str, ...]) -> bool:
-    if dataset.file_format == "text":
-        return dataset.plain and _encoding(dataset) is not None
-    is_known = dataset.file_format in workbooks and dataset.understood.decimal != "comma"
-    return dataset.plain and is_known
+def _is_readable(study: Study, workbooks: tuple[str, ...]) -> bool:
+    """Whether an ordinary reader, given the plan's dialect, finds the same names and cells."""
+    dataset = study.analysis.fit.dataset
+    plan, path = dataset.plan, study.inputs.data.path
+    reshaped = plan.samples_in == "columns" or plan.long or plan.left_out or plan.last_row
+    if reshaped or plan.first_row != 1 + bool(plan.header_row) or plan.units or plan.notations:
+        return False
+    options: dict[str, Any] = {
+        "header": 0 if plan.header_row else None,
+        "dtype": {dataset.columns.index(name): "str" for name in dataset.text},
+    }
+    try:
+        if dataset.file_format == "text" and _encoding(dataset):
+            separator = _SEPARATORS[plan.separator or "comma"].replace(" ", r"\s+")
+            options |= {"sep": separator, "decimal": "," if plan.decimal == "comma" else "."}
+            frame = pd.read_csv(path, encoding=plan.encoding, compression=None, **options)
+        elif dataset.file_format in workbooks and plan.decimal != "comma":
+            frame = pd.read_excel(path, plan.sheet or 0, engine="calamine", **options)
+        else:
+            return False
+    except (ValueError, IndexError, CalamineError):
+        return False
+    return _has_same_cells(frame, dataset)
+
+
+def _has_same_cells(frame: pd.DataFrame, dataset: Dataset) -> bool:
+    if frame.shape != (dataset.n_rows, len(dataset.columns)):
+        return False
+    if dataset.plan.header_row and tuple(map(str, frame.columns)) != dataset.columns:
+        return False
+    frame = frame.set_axis(dataset.columns, axis=1)
+    numbers = frame[list(dataset.numeric)]
+    if not all(kind.kind in "iuf" for kind in numbers.dtypes):
+        return False
+    # A reader that guesses types would make 7 of the label 007.
+    labels_survive = all(
+        frame[name].fillna("").tolist() == labels_of(dataset, name)
+        and np.isnan(pd.to_numeric(column.categories.to_numpy(), errors="coerce")).any()
+        for name, column in dataset.text.items()
+    )
+    return labels_survive and np.allclose(numbers, dataset.numbers, 1e-12, 0, equal_nan=True)
 
 
 def _encoding(dataset: Dataset) -> str | None:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -19,12 +19,11 @@ from ..data.notices import Notice, listed
 from ..data.read_settings import ReadSettings
 from ..preparation.recipe import Recipe
 from ..reading import read_dataset
+from ..reading.apply.finishing import renamed
 from ..reading.table import with_notices
 
 MOST_ABSENT = 0.5  # of the variables; a file that lacks more is taken to be another table
 _ROWS_COMPARED = 200
-
-Value = TypeVar("Value")
 
 
 def read_for_model(
@@ -86,20 +85,7 @@ def _with_names(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
         return dataset
     wanted = set(needed)
     spare = _by_spelling([name for name in dataset.columns if name not in wanted])
-    renamed = {spare[key]: absent[key] for key in absent.keys() & spare.keys()}
-
-    def keyed(mapping: Mapping[str, Value]) -> dict[str, Value]:
-        return {renamed.get(name, name): value for name, value in mapping.items()}
-
-    return replace(
-        dataset,
-        columns=tuple(renamed.get(name, name) for name in dataset.columns),
-        numeric=tuple(renamed.get(name, name) for name in dataset.numeric),
-        text=keyed(dataset.text),
-        times=keyed(dataset.times),
-        roles=keyed(dataset.roles),
-        reasons=keyed(dataset.reasons),
-    )
+    return renamed(dataset, {spare[key]: absent[key] for key in absent.keys() & spare.keys()})
 
 
 def _by_spelling(names: Sequence[str]) -> dict[str | float, str]:

@@ -43,11 +43,13 @@ def choose_rows(
         status[~groups.isin(wanted)] = Status.FILTERED_OUT
         text = f"Only rows whose {column} is {listed(wanted)} are fitted."
         notices.append(Notice(text, fixes=(Fix("Fit all groups", {"keep": []}),)))
+    status[dataset.summary_rows] = Status.EXCLUDED  # the reader's notice brings them back
     if settings.exclude:
         if (last := max(settings.exclude)) > dataset.n_rows:
             raise InputError(f"Cannot exclude row {last:,}: there are {dataset.n_rows:,} rows.")
-        status[np.array(settings.exclude) - 1] = Status.EXCLUDED
-        excluded = status == Status.EXCLUDED
+        excluded = np.zeros(dataset.n_rows, bool)
+        excluded[np.array(settings.exclude) - 1] = True
+        status[excluded] = Status.EXCLUDED
         text = f"Excluded {counted(int(excluded.sum()), 'row')} from the fit: "
         text += f"{listed_rows(dataset, roles, excluded)}."
         notices.append(Notice(text, fixes=(Fix("Bring them back", {"exclude": []}),)))

@@ -1,7 +1,20 @@
-"""Bytes -> cells -> a table -> a Dataset with suggested column roles. See docs/files.md."""
+"""Bytes -> cells -> a ReadPlan -> a Dataset with suggested column roles. See docs/files.md."""
 
-from .metadata import join_metadata, read_with_metadata
-from .read import read_dataset
-from .roles import role_notices
+from .file_view import FileLine, FileView, file_view
+from .metadata import IdOverlap, id_overlap, join_metadata, read_with_metadata
+from .notices import role_notices
+from .read import apply_plan, detect_plan, read_dataset
 
-__all__ = ["join_metadata", "read_dataset", "read_with_metadata", "role_notices"]
+__all__ = [
+    "FileLine",
+    "FileView",
+    "IdOverlap",
+    "apply_plan",
+    "detect_plan",
+    "file_view",
+    "id_overlap",
+    "join_metadata",
+    "read_dataset",
+    "read_with_metadata",
+    "role_notices",
+]

@@ -1,70 +1,76 @@
-"""The samples that were read, with their names, their text and what to say of them."""
+"""A grid of cells as a table, with its names, its text and what to say of them."""
 
-import msgspec
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pca_core.arrays import Mask
+from pca_core.errors import InputError
 
 from ..data.dataset import Dataset
 from ..data.notices import Notice, listed
-from .blocks import PANDAS_MISSING, ParsePlan, Piece
+from ..data.read_plan import ReadPlan
+from ..data.read_settings import ReadSettings
+from .blocks import ParsePlan, Piece
+from .body import read_body
 from .cells import Grid
-from .layout import Layout
-from .table import RawTable, categorical, left_out, numbered_names, quoted, unique_names
+from .decimals import Style
+from .detect.grid import plan_grid
+from .table import RawTable, categorical, numbered_names, planned_row, unique_names
 
 
-def assembled(grid: Grid, layout: Layout, plan: ParsePlan, body: Piece, plain: bool) -> RawTable:
-    text = _text_columns(body, plan)
-    used = np.ones(len(layout.names), bool)
-    for place, column in text.items():
-        used[place] = bool(layout.names[place] or len(column.categories))
-    places = np.flatnonzero(used)
-    given = np.array(layout.names, object)[places].tolist()
-    names = np.empty(len(used), object)
-    names[places] = numbered_names(len(given)) if layout.header is None else unique_names(given)
+def read_grid(grid: Grid, settings: ReadSettings) -> RawTable:
+    """A whole plan is followed. Mere settings are first made into one."""
+    if isinstance(settings, ReadPlan):
+        plan, skipped = settings, {*settings.skip_rows, *(it.row for it in settings.left_out)}
+        body = read_body(grid, _parsing(plan, settings), plan.first_row, plan.last_row, skipped)
+    else:
+        plan, body = plan_grid(grid, settings)
+    if not len(body.numbers):
+        raise InputError("The file has no rows of samples; choose one that holds a table.")
+    return _assembled(grid, plan, _parsing(plan, settings), body)
 
-    top = layout.first if layout.header is None else layout.header
-    above, under = (
-        [row for at in span if at != layout.second_header and any(row := grid.head.row(at))]
-        for span in (range(top), range(top + 1, layout.first))
+
+def _parsing(plan: ReadPlan, settings: ReadSettings) -> ParsePlan:
+    places = np.arange(len(plan.names))
+    style = Style(plan.decimal == "comma", np.isin(places, plan.comma_columns), firm=True)
+    numeric = ~np.isin(places, plan.text_columns)
+    return ParsePlan(
+        list(plan.names), numeric, style, settings.missing_codes, plan.aligned, plan.units
     )
-    above = [row for row in above if not row[0].startswith("sep=")]
+
+
+def _assembled(grid: Grid, plan: ReadPlan, parse: ParsePlan, body: Piece) -> RawTable:
+    text = _text_columns(body, parse)
+    used = np.ones(len(plan.names), bool)
+    for place, column in text.items():
+        used[place] = bool(plan.names[place] or len(column.categories))
+    places = np.flatnonzero(used)
+    given = np.array(plan.names, object)[places].tolist()
+    names = np.empty(len(used), object)
+    names[places] = unique_names(given) if plan.header_row else numbered_names(len(given))
     dataset = Dataset(
         name="",
         columns=tuple(names[places]),
-        numeric=tuple(names[plan.numeric]),
+        numeric=tuple(names[parse.numeric]),
         numbers=body.numbers,
         text={names[place]: column for place, column in text.items() if used[place]},
         roles={},
-        understood=msgspec.structs.replace(
-            grid.understood,
-            decimal="comma" if plan.style.comma else "point",
-            header_row=0 if layout.header is None else layout.header + 1,
-        ),
+        plan=plan,
         file_format=grid.file_format,
         sheets=tuple(grid.sheets),
         below_limit=body.below_limit if len(body.below_limit.rows) else None,
-        notices=(
-            *plan.style.notices,
-            *left_out(above, "above the table"),
-            *left_out(body.remarks, "without data"),
-            *_second_table(body, layout),
-            *_table_beside(layout, used),
-        ),
-        plain=plain
-        and body.plain
-        and layout.first == (layout.header is not None)
-        and not (layout.mended or grid.head.mended or plan.missing_codes)
-        and bool(used.all() and (plan.style.columns == plan.style.comma).all())
-        and len(set(filter(None, given))) == len(list(filter(None, given)))
-        and not any(map(_has_pandas_gaps, text.values())),
+        notices=(*_header_again(plan), *_table_beside(plan, used)),
+        row_origins=body.lines,
+        column_origins=dict(zip(names[places], (places + 1).tolist(), strict=True)),
     )
-    subheadings = tuple(np.array(row + [""] * len(used), object)[places].tolist() for row in under)
-    named = layout.header is not None
-    return RawTable(dataset, named, subheadings, body.unreadable, _ragged(body, plan))
+    under = [it.row - 1 for it in plan.left_out if it.why == "under the column names"]
+    subheadings = tuple(
+        np.array(grid.head.row(at) + [""] * len(used), object)[places].tolist()
+        for at in under
+        if at < len(grid.head)
+    )
+    named, ragged = bool(plan.header_row), _ragged(body, parse)
+    return RawTable(dataset, named, subheadings, body.unreadable, ragged, body.signs, grid.head)
 
 
 def _text_columns(body: Piece, plan: ParsePlan) -> dict[int, pd.Categorical]:
@@ -85,20 +91,9 @@ def _without_dittos(column: pd.Categorical) -> pd.Categorical:
     return column[np.maximum.accumulate(own)].remove_unused_categories()
 
 
-def _has_pandas_gaps(column: pd.Categorical) -> bool:
-    """Whether pandas would take a label, such as Namibia's NA, as missing."""
-    levels = pa.array(column.categories)
-    return bool(pc.any(pc.is_in(levels, PANDAS_MISSING.cast(levels.type))).as_py())
-
-
-def _second_table(body: Piece, layout: Layout) -> list[Notice]:
-    if body.next_table:
-        text = (
-            f"Another table starts at {quoted(' '.join(filter(None, body.next_table)))}, so "
-            "everything from there on is left out. To analyse it, put it in a file of its own."
-        )
-        return [Notice(text, "warning")]
-    if layout.names not in body.remarks:
+def _header_again(plan: ReadPlan) -> list[Notice]:
+    header = planned_row(0, "without data", plan.names).text
+    if not any((it.why, it.text) == ("without data", header) for it in plan.left_out):
         return []
     text = (
         "The column names come again further down, and the rows after them are taken as more "
@@ -107,9 +102,9 @@ def _second_table(body: Piece, layout: Layout) -> list[Notice]:
     return [Notice(text, "warning")]
 
 
-def _table_beside(layout: Layout, used: Mask) -> list[Notice]:
+def _table_beside(plan: ReadPlan, used: Mask) -> list[Notice]:
     for gap in np.flatnonzero(~used)[:5].tolist():
-        left, right = set(layout.names[:gap]) - {""}, set(layout.names[gap:]) - {""}
+        left, right = set(plan.names[:gap]) - {""}, set(plan.names[gap:]) - {""}
         if len(left & right) > max(len(right) / 2, 1):
             text = (
                 "The column names come again after an empty column, and are taken as more "

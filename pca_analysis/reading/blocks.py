@@ -19,16 +19,13 @@ from ..data.dataset import BelowLimit
 from .cells import Block, Cells, Lines
 from .clean import read_clean
 from .decimals import Style
-from .numbers import Kind, Kinds, read_numbers
+from .numbers import SIGN, Kind, Kinds, read_numbers
 from .second_table import second_table
 from .splitting import split
-from .table import Unreadable
+from .table import Unreadable, new_places
 from .units import without_units
 
 THREADS = min(os.cpu_count() or 1, 8)
-PANDAS_MISSING = pa.array(
-    ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "None", "<NA>"]
-)
 _REMARK = re.compile(r"^[#*`]|^//|^--|: |:$|\S+ \S+ \S+ \S")
 
 
@@ -42,6 +39,8 @@ class ParsePlan:
     missing_codes: Sequence[str]
     aligned: bool  # parted by spaces, so a short row does not show which cell it lacks
     units: Mapping[int, str]  # by column, where every cell carries one
+    finds_remarks: bool = False
+    finds_second_table: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,32 @@ class Piece:
     text: pa.Array  # the cells of the other columns, row after row
     unreadable: Unreadable
     below_limit: BelowLimit
-    remarks: list[list[str]]  # rows that were left out
+    signs: Unreadable
+    lines: Ints  # where each row stands among the block's lines, some of which are empty
+    n_lines: int
     short: Ints
     long: Ints
-    plain: bool
+    remarks: Mapping[int, Sequence[str]]  # the cells of lines that seem to be no samples
     next_table: Sequence[str] = ()  # its first line, if another table ends this one here
+
+    def only(self, kept: Mask) -> "Piece":
+        if kept.all():
+            return self
+        place, below = new_places(kept), self.below_limit
+        stays = kept[below.rows]
+        return replace(
+            self,
+            numbers=self.numbers[kept],
+            text=self.text.filter(np.repeat(kept, len(self.text) // len(kept))),
+            unreadable=self.unreadable.moved(place[self.unreadable.rows], self.unreadable.columns),
+            below_limit=BelowLimit(
+                place[below.rows[stays]], below.columns[stays], below.limits[stays]
+            ),
+            signs=self.signs.moved(place[self.signs.rows], self.signs.columns),
+            lines=self.lines[kept],
+            short=place[self.short[kept[self.short]]],
+            long=place[self.long[kept[self.long]]],
+        )
 
 
 def read_pieces(blocks: Iterable[Block], plan: ParsePlan) -> Iterator[Piece]:
@@ -80,7 +100,8 @@ def _read_rows(rows: Lines | Callable[[], Cells], plan: ParsePlan) -> Piece:
     if clean is None:
         return _read_block(split(rows.text, rows.separator), plan)
     none = np.empty(0, np.intp)
-    return Piece(*clean, Unreadable(), BelowLimit(none, none, np.empty(0)), [], none, none, True)
+    below, count = BelowLimit(none, none, np.empty(0)), len(clean[0])
+    return Piece(*clean, Unreadable(), below, Unreadable(), np.arange(count), count, none, none, {})
 
 
 def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
@@ -94,16 +115,13 @@ def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
             "separator and the header row."
         )
     grid = cells.rectangle(width, rows)
-    values, kinds, bare = _values(without_units(grid, plan.units), plan)
-    if (end := second_table(cells, rows, kinds, plan.names)) is not None:
-        piece = _read_block(cells.before_row(end), plan)
-        return replace(piece, plain=False, next_table=cells.row(end))
-    remarks = _remarks(cells, rows, kinds, plan)
-    left_out = [cells.row(row) for row in rows[remarks]]
-    if left_out:
-        rows = np.delete(rows, remarks)
-        grid = cells.rectangle(width, rows)
-        values, kinds = np.delete(values, remarks, axis=0), np.delete(kinds, remarks, axis=0)
+    values, kinds, dressed = _values(without_units(grid, plan.units), plan)
+    if (
+        plan.finds_second_table
+        and (end := second_table(cells, rows, kinds, plan.names)) is not None
+    ):
+        return replace(_read_block(cells.before_row(end), plan), next_table=cells.row(end))
+    remarks = rows[_remarks(cells, rows, kinds, plan)].tolist() if plan.finds_remarks else []
 
     short = np.flatnonzero(cells.widths[rows] < width)
     long = np.flatnonzero(cells.widths[rows] > width)
@@ -125,43 +143,41 @@ def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
         text=grid.text.take(text_places.ravel()),
         unreadable=Unreadable(odd_rows[bad], odd_columns[bad], odd_text.filter(bad)),
         below_limit=BelowLimit(odd_rows[below], odd_columns[below], limits),
-        remarks=left_out,
+        signs=_signs(grid, dressed & np.isin(kinds, [Kind.NUMBER, Kind.MISSING]), plan),
+        lines=rows,
+        n_lines=len(cells),
         short=short,
         long=long,
-        plain=not (cells.mended or left_out)
-        and len(rows) == np.count_nonzero(cells.widths > 1)
-        and bool((cells.widths[rows] == width).all())
-        and bare
-        and pc.all(pc.is_in(odd_text, PANDAS_MISSING), min_count=0).as_py(),
+        remarks={line: cells.row(line) for line in remarks},
     )
 
 
-def _values(grid: Cells, plan: ParsePlan) -> tuple[Floats, Kinds, bool]:
-    """Of the numeric columns alone; and whether all their numbers were bare of signs."""
+def _signs(grid: Cells, dressed: Mask, plan: ParsePlan) -> Unreadable:
+    rows, columns = np.nonzero(dressed)
+    cells = grid.text.take(rows * len(plan.numeric) + np.flatnonzero(plan.numeric)[columns])
+    coded = cells.dictionary_encode()
+    signs = pc.struct_field(pc.extract_regex(coded.dictionary, SIGN), "sign").take(coded.indices)
+    signed = np.asarray(signs.is_valid())
+    return Unreadable(rows[signed], columns[signed], signs.filter(signed))
+
+
+def _values(grid: Cells, plan: ParsePlan) -> tuple[Floats, Kinds, Mask]:
+    """Of the numeric columns alone; and which of their cells are no bare numbers."""
     wanted = np.tile(plan.numeric, len(grid))
     comma = wanted & np.tile(plan.style.columns, len(grid))
     if grid.typed is not None:
         comma &= ~grid.typed
-    values, kinds, bare = read_numbers(grid.text, wanted & ~comma, False, plan.missing_codes)
+    values, kinds, dressed = read_numbers(grid.text, wanted & ~comma, False, plan.missing_codes)
     if comma.any():
         more_values, more_kinds, also = read_numbers(grid.text, comma, True, plan.missing_codes)
         values, kinds = np.where(comma, more_values, values), kinds | more_kinds
-        bare &= also
-    if grid.typed is not None and not bare:
-        _match_percentages(values, grid, grid.typed, len(plan.numeric))
+        dressed |= also
     shape = len(grid), np.count_nonzero(plan.numeric)
-    return values[wanted].reshape(shape), kinds[wanted].reshape(shape), bare
-
-
-def _match_percentages(values: Floats, grid: Cells, typed: Mask, width: int) -> None:
-    """A spreadsheet stores 9.9% as 0.099, so the text 9.5% among such cells is 0.095."""
-    percent = np.asarray(pc.ends_with(grid.text, "%")) & ~np.isnan(values)
-    for column in np.unique(np.flatnonzero(percent) % width).tolist():
-        cells, written = values[column::width], percent[column::width]
-        stored = np.abs(cells[typed[column::width] & ~np.isnan(cells)])
-        fractions = len(stored) > written.sum() and 0 < stored.mean() <= 1
-        if fractions and np.abs(cells[written]).mean() > 30 * stored.mean():
-            cells[written] /= 100
+    return (
+        values[wanted].reshape(shape),
+        kinds[wanted].reshape(shape),
+        dressed[wanted].reshape(shape),
+    )
 
 
 def _remarks(cells: Cells, rows: Ints, kinds: Kinds, plan: ParsePlan) -> list[int]:

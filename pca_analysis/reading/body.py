@@ -1,121 +1,52 @@
-"""Reads a whole grid by a plan made from its first rows, and again if the rest proves it wrong."""
+"""Parses the rows of a grid into one block of numbers, with the text beside it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pca_core.arrays import Floats, Mask
-from pca_core.errors import InputError
+from pca_core.arrays import Floats
 
 from ..data.dataset import BelowLimit
-from ..data.notices import Fix, Notice
-from ..data.read_settings import ReadSettings
-from . import vocabulary
-from .assembly import assembled
 from .blocks import ParsePlan, Piece, read_pieces
-from .cells import Cells, Grid
-from .decimals import guess_style, revised_style
-from .layout import Layout, find_layout
-from .numbers import Kind, read_either_style
+from .cells import Grid
 from .size import check_cells
-from .table import RawTable, Unreadable, quoted, with_notices
-from .totals import without_totals
-from .units import find_units, without_units
-
-SAMPLED_CELLS = 40_000
+from .table import Unreadable
 
 
-def read_grid(grid: Grid, settings: ReadSettings) -> RawTable:
-    separator = grid.understood.separator
-    layout = find_layout(grid.head, msgspec.structs.replace(settings, separator=separator))
-    width = len(layout.names)
-    check_cells(grid.most_rows - layout.first, width)
-    start = grid.head.from_row(layout.first)
-    rows = np.flatnonzero(start.per_row(start.filled))
-    sample = start.rectangle(width, rows[: max(SAMPLED_CELLS // width, 3)])
-    units = find_units(sample, layout.names)
-    sample = without_units(sample, units)
-    numeric, coded = _column_types(sample, layout, settings)
-    style = guess_style(sample, numeric, separator, settings)
-    aligned = separator == "spaces" and not layout.triangular
-    plan = ParsePlan(layout.names, numeric, style, settings.missing_codes, aligned, units)
+def read_body(
+    grid: Grid,
+    parse: ParsePlan,
+    first_row: int,
+    last_row: int | None,
+    skipped: Collection[int],
+    kept: Collection[int] = (),
+) -> Piece:
+    """Here and in the result, rows and lines are those of the file, counted from 1."""
+    most_rows = max(min(grid.most_rows, last_row or grid.most_rows) - first_row + 1, 0)
+    check_cells(most_rows, len(parse.names))
+    above = min(first_row - 1, len(grid.head))
+    start = grid.head.from_row(above)
 
-    def read(plan: ParsePlan) -> Piece:
-        pieces = read_pieces(chain([(lambda: start, 0.0)], grid.rest()), plan)
-        return _joined(pieces, grid.most_rows - layout.first, int(plan.numeric.sum()))
+    def pieces() -> Iterator[Piece]:
+        before = above
+        for piece in read_pieces(chain([(lambda: start, 0.0)], grid.rest()), parse):
+            lines = piece.lines + before + 1
+            remarks = {
+                row: cells
+                for line, cells in piece.remarks.items()
+                if (row := line + before + 1) not in kept and row not in skipped
+            }
+            wanted = ~np.isin(lines, [*skipped, *remarks]) & (lines >= first_row)
+            before += piece.n_lines
+            piece = replace(piece, lines=lines, n_lines=before, remarks=remarks)
+            yield piece.only(wanted if last_row is None else wanted & (lines <= last_row))
+            if piece.next_table or (last_row is not None and before >= last_row):
+                return
 
-    body = read(plan)
-    style = revised_style(style, numeric, body.numbers, body.unreadable)
-    if style is not plan.style and (settings.decimal is None or style.comma == plan.style.comma):
-        plan = replace(plan, style=style)
-        del body
-        body = read(plan)
-    numeric = _revised_types(body, plan) & ~coded
-    if (numeric != plan.numeric).any():
-        plan = replace(plan, numeric=numeric)
-        del body
-        body = read(plan)
-    if not len(body.numbers):
-        raise InputError("The file has no rows of samples; choose one that holds a table.")
-    table = without_totals(assembled(grid, layout, plan, body, plain=not (coded.any() or units)))
-    if layout.doubtful and settings.header_row is None:
-        notice = Notice(
-            f"The row {quoted(' '.join(layout.names))} is taken as the column names.",
-            fixes=(Fix("Read it as a sample", {"header_row": 0}),),
-        )
-        return replace(table, dataset=with_notices(table.dataset, notice))
-    return table
-
-
-def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tuple[Mask, Mask]:
-    """Which columns hold numbers, and which hold ids that would be spoilt as numbers."""
-    width = len(layout.names)
-    kinds = read_either_style(sample.text, settings.missing_codes).kinds.reshape(-1, width)
-    words: Mask = kinds == Kind.WORD
-    numbers = np.isin(kinds, [Kind.NUMBER, Kind.BELOW_LIMIT, Kind.INFINITE])
-    if numbers.any():
-        words[numbers.sum(axis=1) == 0] = False  # rows of annotations
-    numeric = np.asarray(numbers.sum(axis=0) >= words.sum(axis=0))
-    numeric &= (kinds != Kind.EMPTY).any(axis=0) | (np.array(layout.names, object) != "")
-
-    fragile: Mask = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
-    coded = np.zeros(width, bool)
-    doubtful = (fragile.reshape(-1, width) | words).any(axis=0)
-    for column in np.flatnonzero(doubtful & numeric):
-        name = vocabulary.words(layout.names[column])
-        labelled = vocabulary.ID.fullmatch(name) or vocabulary.CODE.fullmatch(name)
-        coded[column] = bool(labelled) or (column == 0 and bool(fragile[::width].any()))
-    return numeric & ~coded, coded
-
-
-def _revised_types(body: Piece, plan: ParsePlan) -> Mask:
-    """A column is numeric unless, over all its rows, it has more words than numbers."""
-    numeric = plan.numeric.copy()
-    places, others = np.flatnonzero(plan.numeric), np.flatnonzero(~plan.numeric)
-    n_rows = len(body.numbers)
-    if len(body.unreadable.rows):
-        words = read_either_style(body.unreadable.text).kinds == Kind.WORD
-        present = ~np.isnan(body.numbers)
-        words &= np.asarray(present.any(axis=1))[body.unreadable.rows]  # not rows of annotations
-        numbers = present.sum(axis=0) + np.bincount(body.below_limit.columns, None, len(places))
-        numeric[places] = np.bincount(body.unreadable.columns[words], None, len(places)) <= numbers
-    lengths = np.asarray(pc.binary_length(body.text))
-    filled = np.flatnonzero(lengths > 0)
-    if len(filled) and n_rows:
-        spread = np.random.default_rng(0).choice(filled, min(len(filled), 5000), replace=False)
-        by_column = lengths.reshape(n_rows, -1).T
-        rare = np.flatnonzero([np.count_nonzero(column) < 50 for column in by_column])
-        column, row = np.nonzero(by_column[rare])
-        cells = np.union1d(spread, row * len(others) + rare[column])
-        kinds = read_either_style(body.text.take(cells), plan.missing_codes).kinds
-        votes = (kinds == Kind.NUMBER).astype(int) - (kinds == Kind.WORD)
-        numeric[others] = np.bincount(cells % len(others), votes, len(others)) > 0
-    return numeric
+    return _joined(pieces(), most_rows, int(parse.numeric.sum()))
 
 
 def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
@@ -129,24 +60,28 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
             numbers = np.concatenate([numbers[:start], np.empty((end, width))])
         numbers[start:end] = piece.numbers
         kept.append((start, replace(piece, numbers=np.empty(0))))
-        if piece.next_table:
-            break
+
+    def joined(parts: list[tuple[int, Unreadable]]) -> Unreadable:
+        return Unreadable(
+            np.concatenate([cells.rows + start for start, cells in parts]),
+            np.concatenate([cells.columns for _, cells in parts]),
+            pa.concat_arrays([cells.text for _, cells in parts]),
+        )
+
     return Piece(
         numbers=numbers[:end],
         text=pa.concat_arrays([piece.text for _, piece in kept]),
-        unreadable=Unreadable(
-            np.concatenate([piece.unreadable.rows + start for start, piece in kept]),
-            np.concatenate([piece.unreadable.columns for _, piece in kept]),
-            pa.concat_arrays([piece.unreadable.text for _, piece in kept]),
-        ),
+        unreadable=joined([(start, piece.unreadable) for start, piece in kept]),
+        signs=joined([(start, piece.signs) for start, piece in kept]),
         below_limit=BelowLimit(
             np.concatenate([piece.below_limit.rows + start for start, piece in kept]),
             np.concatenate([piece.below_limit.columns for _, piece in kept]),
             np.concatenate([piece.below_limit.limits for _, piece in kept]),
         ),
-        remarks=[row for _, piece in kept for row in piece.remarks],
+        lines=np.concatenate([piece.lines for _, piece in kept]),
+        n_lines=kept[-1][1].n_lines,
+        remarks={row: cells for _, piece in kept for row, cells in piece.remarks.items()},
         short=np.concatenate([piece.short + start for start, piece in kept]),
         long=np.concatenate([piece.long + start for start, piece in kept]),
-        plain=all(piece.plain for _, piece in kept),
         next_table=kept[-1][1].next_table,
     )

@@ -1,7 +1,7 @@
 """Rows of cells, held as one long column so that a wide table costs no more than a tall one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -57,6 +57,13 @@ class Cells:
         text = pa.concat_arrays([self.text, pa.array([""])]).take(places)
         typed = None if self.typed is None else np.append(self.typed, False)[places]
         return Cells(text, np.arange(len(rows) + 1) * width, typed, self.mended)
+
+    def blanked(self, rows: Sequence[int]) -> "Cells":
+        """With these rows emptied, so that the others keep their numbers."""
+        if not rows:
+            return self
+        blank = np.repeat(np.isin(np.arange(len(self)), rows), self.widths)
+        return replace(self, text=pc.if_else(blank, "", self.text))
 
     def per_row(self, marked: Mask) -> Ints:
         """How many cells of each row are marked."""

@@ -1,6 +1,6 @@
 """Numbers that are not measurements: counters, ids, dates and class codes. On strong evidence."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -8,37 +8,51 @@ from pca_core.arrays import Floats, Mask
 
 from ..data.dataset import Dataset
 from ..data.settings import Role
-from ..data.wavelengths import wavelength
 from . import vocabulary
+from .detect.block import find_block, on_a_short_scale, sampled, whole_numbers
+from .notices import IN_BLOCKS
 
 Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"
 EDGE = 100  # codes are looked for among this many columns at each side of a wide table
 CLASS_CODE: Verdict = ("group", "class codes")
 
 
-def set_aside(dataset: Dataset, named: bool) -> dict[str, Verdict]:
-    """The numeric columns that should not be variables."""
+def set_aside(
+    dataset: Dataset, named: bool, worded: Collection[str], declared: Mapping[str, Verdict]
+) -> dict[str, Verdict]:
+    """The numeric columns that should not be variables. `worded` ones are answers."""
     names, numbers = dataset.numeric, dataset.numbers
-    sample = numbers[:: len(numbers) // max(200_000 // max(len(names), 1), 20) + 1]
-    whole = ~(sample != np.floor(sample)).any(axis=0, where=~np.isnan(sample))
-    whole &= ~np.isnan(sample).all(axis=0)
-    verdicts = {}
+    sample = sampled(numbers)
+    whole = whole_numbers(sample)
+    verdicts = dict(declared)
+    if dataset.plan.long:  # the variables were named as such
+        return verdicts
+    among_items = _among_items(sample)
     for place in sorted({*range(len(names))[:EDGE], *range(len(names))[-EDGE:]}):
         name = names[place]
+        if name in dataset.text or name in declared or among_items[place]:
+            continue
         word = vocabulary.words(name) if named else ""
         leading = name == dataset.columns[0]
         if verdict := _by_name_or_order(numbers[:, place], word, whole[place], leading):
             verdicts[name] = verdict
-    for place in _codes_at_the_edges(dataset, whole, named, verdicts):
-        verdicts[names[place]] = CLASS_CODE
+    verdicts |= _codes_at_the_edges(dataset, whole, named, {*verdicts, *dataset.text})
     if not named and dataset.columns[:1] == names[:1] and whole[0] and _are_keys(sample):
         verdicts.setdefault(names[0], ("id", "ids"))
     if named:
-        rest = np.array([name not in verdicts for name in names], bool)
-        verdicts |= _beside_a_block(dataset, sample, whole, rest)
+        rest = np.array([it not in verdicts and it not in dataset.text for it in names], bool)
+        verdicts |= _beside_the_block(dataset, rest, worded)
     if len(names) == 2 and len(verdicts) == 1 and not dataset.text:  # x and y, however orderly x is
         return {name: it for name, it in verdicts.items() if _is_label(name, it)}
     return verdicts
+
+
+def _among_items(sample: Floats) -> Mask:
+    """Columns with the scale of their neighbours are items, even one that is named Country."""
+    top = np.where(on_a_short_scale(sample), np.fmax.reduce(sample), np.nan)
+    padded = np.pad(top, 2, constant_values=np.nan)
+    alike: Mask = np.all([padded[at : at + len(top)] == top for at in (0, 1, 3, 4)], axis=0)
+    return alike
 
 
 def _is_label(name: str, verdict: Verdict) -> bool:
@@ -126,18 +140,21 @@ def _are_unix_times(values: Floats) -> bool:
 
 
 def _codes_at_the_edges(
-    dataset: Dataset, whole: Mask, named: bool, known: Mapping[str, Verdict]
-) -> Iterator[int]:
+    dataset: Dataset, whole: Mask, named: bool, known: Collection[str]
+) -> dict[str, Verdict]:
     """First or last columns that are laid out as a design is, unlike the columns within."""
     places = [at for at, name in enumerate(dataset.numeric) if name not in known]
+    found: dict[str, Verdict] = {}
     if len(places) < 3:
-        return
+        return found
     measured = whole[places].mean() < 0.4
     inner = places[len(places) // 2]
     for side in (places, places[::-1]):
         for depth, place in enumerate(side[: min((len(places) - 1) // 2, 8)]):
             blocks, balanced, small = _design(dataset.numbers[:, place], whole[place])
             alone = not whole[side[depth + 1]] and depth == 0
+            # A table may be sorted by its last column, as by a number of children.
+            blocks &= side is places or not named or _are_even(dataset.numbers[:, place])
             if not (
                 (blocks and (measured or not named))
                 or (balanced and measured)
@@ -145,7 +162,13 @@ def _codes_at_the_edges(
                 or (small and not named and measured and alone)
             ):
                 break
-            yield place
+            by_order = blocks and not (balanced or (small and not named and measured and alone))
+            found[dataset.numeric[place]] = ("group", IN_BLOCKS) if by_order else CLASS_CODE
+    return found
+
+
+def _are_even(values: Floats) -> bool:
+    return bool(np.ptp(np.unique(values, return_counts=True)[1]) == 0)
 
 
 def _design(values: Floats, whole: bool) -> tuple[bool, bool, bool]:
@@ -164,26 +187,15 @@ def _design(values: Floats, whole: bool) -> tuple[bool, bool, bool]:
     return bool(blocks), bool(balanced), len(levels) < 11
 
 
-def _beside_a_block(
-    dataset: Dataset, sample: Floats, whole: Mask, rest: Mask
-) -> dict[str, Verdict]:
-    """The few columns that stand beside a spectrum or a questionnaire, and map coordinates."""
+def _beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> dict[str, Verdict]:
+    """The few columns that stand beside the table's block, or else map coordinates."""
     names = np.array(dataset.numeric, object)
     count = int(rest.sum())
-    if count > 20 and wavelength(names[len(names) // 2]) is not None:
-        outer = np.flatnonzero(rest)
-        outer = np.union1d(outer[:EDGE], outer[-EDGE:])
-        others = [name for name in names[outer] if wavelength(name) is None]
-        numbered = any(wavelength(name) == 1 for name in names[outer])  # x1, x2, ...
-        if len(others) < count / 4 and not numbered:
-            return dict.fromkeys(others, ("supplementary", "not part of the spectrum"))
-    low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
-    scored = rest & whole & (low >= 0) & (high >= 3) & (high <= 10)
-    if scored.sum() >= 10:
-        top = np.bincount(high[scored].astype(int)).argmax()
-        if (scored & (high == top)).sum() >= 0.7 * count:
-            others = names[rest & (high > 2 * top)].tolist()
-            return dict.fromkeys(others, ("supplementary", "not on the scale of the items"))
+    # Every row of a transposed table is a feature, whatever it is called.
+    if dataset.plan.samples_in != "columns":
+        block, remark = find_block(dataset, rest, worded)
+        if remark:
+            return dict.fromkeys(names[rest & ~block].tolist(), ("supplementary", remark))
     if 7 < count <= 2 * EDGE:
         pair = [
             next((name for name in names[rest] if axis.fullmatch(vocabulary.words(name))), "")

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from pca_core.arrays import Floats, Mask
 
-from ..data.notices import Fix, Notice
+from ..data.read_plan import Guess
 from ..data.read_settings import ReadSettings
 from .cells import Cells
 from .numbers import Kind, read_numbers
@@ -19,7 +19,7 @@ class Style:
     comma: bool  # the file's decimal mark
     columns: Mask  # those read with a decimal comma
     firm: bool  # whether the user overruled the evidence, so that no column may differ
-    notices: tuple[Notice, ...] = ()
+    guesses: tuple[Guess, ...] = ()
 
 
 def guess_style(
@@ -51,13 +51,9 @@ def guess_style(
         return style
     other = "point" if comma else "comma"
     meaning = "parts the thousands" if ("," in example) != comma else "is the decimal mark"
-    notice = Notice(
-        f"Numbers such as {quoted(example)} can be read in two ways; here the "
-        f"{'comma' if ',' in example else 'point'} {meaning}.",
-        "info" if separator == "comma" else "warning",
-        (Fix(f"Read with a decimal {other}", {"decimal": other}),),
-    )
-    return replace(style, notices=(notice,))
+    evidence = f"{quoted(example)} can be read in two ways; here the "
+    evidence += f"{'comma' if ',' in example else 'point'} {meaning}"
+    return replace(style, guesses=(Guess("decimal", evidence, separator != "comma", (other,)),))
 
 
 def revised_style(style: Style, numeric: Mask, numbers: Floats, cells: Unreadable) -> Style:

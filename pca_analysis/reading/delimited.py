@@ -10,7 +10,7 @@ import numpy as np
 from pca_core.errors import InputError
 
 from ..data.read_settings import ReadSettings
-from .body import read_grid
+from .assembly import read_grid
 from .cells import Block, Cells, Grid, Lines
 from .encoding import decoded, guess_encoding, not_text
 from .numbers import Kind, read_either_style

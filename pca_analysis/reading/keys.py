@@ -10,7 +10,7 @@ from pca_core.arrays import Ints
 from ..data.dataset import Dataset
 from ..data.notices import Notice, counted, listed
 from . import vocabulary
-from .table import number_label
+from .table import labels_of
 
 MOST_KEYS = 20  # columns of a table that are tried as its ids
 Candidates = Mapping[str, Sequence[str]]  # a table's possible ids, by their column
@@ -20,12 +20,6 @@ class Match(NamedTuple):
     distinct: int  # how many distinct ids match
     ours: str
     key: str  # the sheet's column
-
-
-def labels_of(dataset: Dataset, name: str) -> list[str]:
-    if name in dataset.text:
-        return [label if isinstance(label, str) else "" for label in dataset.text[name]]
-    return [number_label(value) for value in dataset.numbers[:, dataset.position[name]]]
 
 
 def possible_ids(dataset: Dataset) -> Candidates:

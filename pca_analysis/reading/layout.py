@@ -22,10 +22,10 @@ class Layout:
     header: int | None  # rows are counted from 0
     first: int  # the first row of samples
     names: list[str]  # one a column, blank where the file gives none
-    mended: bool = False  # whether the header had to be changed to fit its columns
     triangular: bool = False
     doubtful: bool = False  # whether the header, being a few plain numbers, could be a sample
     second_header: int | None = None  # a row that is joined to the header's names
+    failed: int | None = None  # an early row of one word, which could also end the headings
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ def find_layout(head: Cells, settings: ReadSettings) -> Layout:
         return triangle
     rows = _describe(head, filled, settings)
     headings = _headings(rows, aligned=settings.separator == "spaces")
+    failed = [row for row in headings[1:] if _is_a_failed_sample(rows, row, headings[0])]
+    headings = [row for row in headings if row not in failed]
     if settings.header_row is None:
         header = _best_heading(rows, headings)
     elif settings.header_row == 0:
@@ -72,10 +74,17 @@ def find_layout(head: Cells, settings: ReadSettings) -> Layout:
     given = head.row(header)
     names = _fitted_names(given, width, last_is_used=bool(head.filled[last_cells].any()))
     for other in (header - 1, header + 1):
-        if 0 <= other < first and (joined := _joined_names(names, head.row(other), other < header)):
-            return Layout(header, first, joined, mended=True, second_header=other)
+        if not 0 <= other < first:
+            continue
+        # pandas names each level of its columns in the corner, and its index in a row below.
+        index, *rest = head.row(first - 1) or [""]
+        second = head.row(other)
+        own = [index, *names[1:]] if index and not any(rest) else names
+        second = ["", *second[1:]] if index and not any(rest) else second
+        if joined := _joined_names(own, second, other < header):
+            return Layout(header, first, joined, second_header=other)
     doubtful = len(given) == width and _could_be_a_sample(rows, header, width)
-    return Layout(header, first, names, mended=names != given, doubtful=doubtful)
+    return Layout(header, first, names, doubtful=doubtful, failed=max(failed, default=None))
 
 
 def _joined_names(names: list[str], other: list[str], is_above: bool) -> list[str] | None:
@@ -197,6 +206,16 @@ def _headings(rows: _Rows, aligned: bool) -> list[int]:
     return headings
 
 
+def _is_a_failed_sample(rows: _Rows, row: int, top: int) -> bool:
+    """One word throughout, such as 'failed', under rows of numbers."""
+    words = {
+        cell
+        for cell, kind in zip(rows.cells.row(row)[1:], rows.kinds[row, 1:], strict=False)
+        if kind == Kind.WORD
+    }
+    return len(words) == 1 and bool(rows.numbers[top + 1 : row].any()) and rows.words[row] > 1
+
+
 def _first_sample(rows: _Rows, header: int | None, headings: list[int]) -> int:
     if header is None:
         sparse = rows.fitting & (rows.numbers > 0) & (rows.words == 0)
@@ -278,7 +297,7 @@ def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
         or (apart and (whole or even or len(names) > 5))
         or (rounder and (even or names.tolist() == [0, 1]))
         or (even and names[0] == 0 and steps[0] == 1 and len(names) > 3)  # as pandas numbers them
-        or (len(names) > 9 and not curves)
+        or (len(names) > 9 and not curves and not ((low <= names) & (names <= high)).mean() > 0.7)
     )
 
 

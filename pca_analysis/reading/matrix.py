@@ -7,64 +7,46 @@ import numpy as np
 from pca_core.errors import InputError
 
 from ..data.dataset import Dataset
-from ..data.notices import Fix, Notice
-from ..data.read_settings import ReadSettings
-from ..data.settings import Role
-from .table import RawTable, understanding, unique_names, with_notices
+from ..data.read_plan import Guess
+from .table import RawTable, unique_names
 
 
-def as_matrix(table: RawTable, settings: ReadSettings) -> Dataset | None:
-    """The table as a matrix, if it is symmetric or is one triangle of a symmetric matrix."""
-    if settings.content == "samples":
-        return None
+def plan_matrix(table: RawTable) -> RawTable:
+    """A matrix is symmetric, or is one triangle of a symmetric matrix."""
+    if table.plan.content:
+        return table
     dataset = _with_diagonal(table.dataset)
-    cells = dataset.numbers
-    if fault := _fault(dataset):
-        if settings.content == "matrix":
-            raise InputError(f"The table is not a covariance or correlation matrix: {fault}.")
-        return None
     labels = next(iter(dataset.text.values()), None)
+    if fault := _fault(dataset):
+        alike = labels is not None and 2 < dataset.n_rows <= len(dataset.numeric)
+        if not (alike and labels is not None and set(labels) <= set(dataset.numeric)):
+            return table
+        return table.planned(Guess("not a matrix", fault))
     labelled = labels is not None and tuple(labels) == dataset.numeric
-    correlations = bool(np.allclose(np.diag(cells), 1))
-    if settings.content is None and not (labelled or correlations or len(cells) > 2):
-        return None
+    correlations = bool(np.allclose(np.diag(dataset.numbers), 1))
+    if not (labelled or correlations or dataset.n_rows > 2):
+        return table
+    kind = "correlation matrix" if correlations else "covariance matrix"
+    return table.planned(Guess("matrix", kind), content="matrix")
 
-    if labels is not None and (_is_numbered(dataset) or not table.named):
+
+def as_matrix(table: RawTable) -> RawTable:
+    dataset = _with_diagonal(table.dataset)
+    if fault := _fault(dataset):
+        raise InputError(f"The table is not a covariance or correlation matrix: {fault}.")
+    labels = next(iter(dataset.text.values()), None)
+    nameless = (_is_numbered(dataset) or not table.named) and dataset.file_format != "frame"
+    if labels is not None and nameless:
         given = [label if isinstance(label, str) else "" for label in labels]
         names = unique_names([*dataset.text, *given])
-        dataset = replace(dataset, columns=names, numeric=names[len(dataset.text) :], plain=False)
-    roles: dict[str, Role] = dict.fromkeys(dataset.columns, "variable")
-    for index, name in enumerate(dataset.text):
-        roles[name] = "ignored" if index else "id"
-    dataset = replace(
-        understanding(dataset, content="matrix", samples_in="rows"),
-        numbers=np.where(np.isnan(cells), cells.T, cells),
-        roles=roles,
-        plain=dataset.plain and not np.isnan(cells).any(),
+        origins = {name: at for at, name in enumerate(names, 1)}
+        dataset = replace(
+            dataset, columns=names, numeric=names[len(dataset.text) :], column_origins=origins
+        )
+    cells = dataset.numbers
+    return replace(
+        table, dataset=replace(dataset, numbers=np.where(np.isnan(cells), cells.T, cells))
     )
-    if settings.content == "matrix":
-        return dataset
-    notice = Notice(
-        f"The table is symmetric, so it is read as a "
-        f"{'correlation' if correlations else 'covariance'} matrix; there are no scores.",
-        fixes=(Fix("Read the rows as samples", {"content": "samples"}),),
-    )
-    return with_notices(dataset, notice)
-
-
-def near_matrix_notices(table: RawTable, settings: ReadSettings) -> list[Notice]:
-    """For a table that is no matrix, though its rows are named as its columns are."""
-    dataset = table.dataset
-    labels = next(iter(dataset.text.values()), None)
-    if settings.content or labels is None or not 2 < dataset.n_rows <= len(dataset.numeric):
-        return []
-    if not set(labels) <= set(dataset.numeric):
-        return []
-    text = (
-        f"The rows are taken as samples. They have the columns' names, but this is not a "
-        f"covariance or correlation matrix: {_fault(_with_diagonal(dataset))}."
-    )
-    return [Notice(text, "warning")]
 
 
 def _with_diagonal(dataset: Dataset) -> Dataset:
@@ -78,7 +60,7 @@ def _with_diagonal(dataset: Dataset) -> Dataset:
         dataset = replace(dataset, numbers=cells, columns=names, numeric=(*dataset.numeric, last))
     if len(cells) != cells.shape[1] or not np.isnan(np.diag(cells)).all():
         return dataset
-    return replace(dataset, numbers=np.where(np.eye(len(cells)), 1, cells), plain=False)
+    return replace(dataset, numbers=np.where(np.eye(len(cells)), 1, cells))
 
 
 def _is_numbered(dataset: Dataset) -> bool:

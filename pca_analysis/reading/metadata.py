@@ -1,23 +1,25 @@
 """A sample sheet: a second file that describes the samples, joined to them by id."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-import msgspec
 import numpy as np
 
 from pca_core.errors import InputError
 
 from ..data.dataset import AnySource, Dataset
 from ..data.notices import Notice, listed
+from ..data.read_plan import Guess
 from ..data.read_settings import ReadSettings
+from ..data.roles import first_with_role
 from ..data.settings import Role
-from .keys import chosen_key, labels_of, matched_rows, matching_keys, most_matches, possible_ids
-from .orientation import turned_because
+from . import vocabulary
+from .keys import chosen_key, matched_rows, matching_keys, most_matches, possible_ids
 from .read import interpreted, open_table, read_dataset
 from .roles import best_group_first, text_role
-from .table import understanding, unique_names, with_notices
+from .table import labels_of, unique_names, with_notices
 
+_IDS_SHOWN = 5
 SHEET_ROLES: dict[Role, Role] = {"variable": "supplementary", "id": "ignored"}
 
 
@@ -30,22 +32,54 @@ def read_with_metadata(
     table = open_table(source, settings)
     own = _other_sheet(table.dataset, metadata) if metadata.name == source.name else None
     sheet = own or _read_sheet(metadata)
-    if settings.samples_in is None and not table.dataset.image_size:
-        in_columns = most_matches({"": table.dataset.numeric}, sheet)
-        in_rows = most_matches(possible_ids(table.dataset), sheet)
-        if in_columns > in_rows:
-            table = turned_because(table, f"the column names are the ids in {metadata.name}")
-        if in_columns or in_rows:
-            settled = msgspec.structs.replace(settings, samples_in="rows")
-            dataset = interpreted(table, source.name, settled)
-            samples_in = "columns" if in_columns > in_rows else "rows"
-            return _joined(understanding(dataset, samples_in=samples_in), sheet, metadata)
+    dataset = table.dataset
+    if settings.samples_in is None and not (dataset.image_size or settings.long):
+        # Ids such as 1, 2, 3 match both ways; then the way that they cover better is meant.
+        in_columns = most_matches({"": dataset.numeric}, sheet), -len(dataset.numeric)
+        in_rows = most_matches(possible_ids(dataset), sheet), -dataset.n_rows
+        if in_columns[0] and in_columns > in_rows:
+            guess = Guess("transposed", f"the column names are the ids in {metadata.name}")
+            table = table.planned(guess, samples_in="columns")
+        elif in_rows[0]:
+            table = table.planned(samples_in="rows")
     return _joined(interpreted(table, source.name, settings), sheet, metadata)
 
 
 def join_metadata(dataset: Dataset, source: AnySource) -> Dataset:
     """Add the sheet's text columns as groups, and its numbers as supplementary variables."""
     return _joined(dataset, _read_sheet(source), source)
+
+
+@dataclass(frozen=True)
+class IdOverlap:
+    share: float  # of the other file's ids, those that name a sample
+    key: str  # the other file's column of ids
+    unmatched: tuple[str, ...]  # a few that do not
+    in_columns: bool  # whether they name the dataset's columns, so that a join would transpose it
+
+
+def id_overlap(dataset: Dataset, other_source: AnySource) -> IdOverlap:
+    """How far another file describes these samples, to tell a sample sheet from another table."""
+    sheet = _read_sheet(other_source)
+    # A row counter in both files says nothing of whose rows they are.
+    candidates = {
+        it: ids for it, ids in possible_ids(dataset).items() if not _counts_rows(dataset, it)
+    }
+    candidates[""] = dataset.numeric
+    matches = [it for it in matching_keys(candidates, sheet) if not _counts_rows(sheet, it.key)]
+    if not matches:
+        key = first_with_role(sheet.roles, "id") or sheet.columns[0]
+        return IdOverlap(0, key, tuple(dict.fromkeys(labels_of(sheet, key)))[:_IDS_SHOWN], False)
+    match, _ = chosen_key(matches, sheet)
+    theirs = list(dict.fromkeys(filter(None, labels_of(sheet, match.key))))
+    rows, _ = matched_rows(theirs, candidates[match.ours], sheet.name)
+    unmatched = tuple(theirs[at] for at in np.flatnonzero(rows < 0)[:_IDS_SHOWN])
+    return IdOverlap(float((rows >= 0).mean()), match.key, unmatched, not match.ours)
+
+
+def _counts_rows(dataset: Dataset, name: str) -> bool:
+    counter = vocabulary.COUNTER.fullmatch(vocabulary.words(name))
+    return bool(counter) and dataset.reasons.get(name) == "row numbers"
 
 
 def _other_sheet(data: Dataset, source: AnySource) -> Dataset | None:
@@ -118,7 +152,6 @@ def _joined(dataset: Dataset, sheet: Dataset, source: AnySource) -> Dataset:
         numbers=numbers,
         text=text,
         times=times,
-        plain=False,
     )
     # The sheet was brought for its groups, so they come before the file's own.
     own_roles = {name: role for name, role in roles.items() if name in dataset.roles}

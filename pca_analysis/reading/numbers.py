@@ -26,18 +26,19 @@ class Kind(IntEnum):
 class Reading(NamedTuple):
     values: Floats
     kinds: Kinds
-    bare: bool  # whether no number had to be cleaned of signs or thousands separators
+    dressed: Mask  # cells that hold something, though not a bare number
 
 
 INFINITY = r"(?i)^[-+−]?(inf|infinity|∞|1\.#inf0*|[\d.,]+e\+?(309|3[1-9]\d|[4-9]\d\d|\d{4,}))$"
 _MISSING = (
-    r"(?i)^([-–—−_.?*/]+|n\.? ?[/.]?[adrsm]\.?|[-+]?nan|nat|null|none|nil|missing|unknown|k\.a\.|"
+    r"(?i)^([-–—−_.?*/:]+|n\.? ?[/.]?[adrsm]\.?|[-+]?nan|nat|null|none|nil|missing|unknown|k\.a\.|"
     r"<na>|\\n|\(blank\)|not (available|measured|determined|applicable)|no data|"
     r"#(n/a|na|nv|n/d|div/0!|value!|ref!|num!|null!|name\?))$"
 )
 _BELOW = r"(?i)^([<≤]=?\s*)?(b?l?lo[dq]|bdl|bql|not detected)$|^[<≤]=?\s*(m?dl|d\.l\.|l[dqr]|rl)$"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _UNIT = r"(?:(?:US|R|A|C)?\p{Sc}|%|‰|USD|EUR|GBP|CHF)"
+SIGN = rf"(?P<sign>{_UNIT}|^[-–—−]$)"
 _GROUPING = r"[ '’\x{a0}\x{202f}\x{2009}]"
 _AS_POINT = bytes.maketrans(b",.", b".,")
 
@@ -55,17 +56,17 @@ def read_numbers(
         distinct_values, distinct_kinds = _other_cells(coded.dictionary, comma, missing_codes)
         codes = coded.indices.to_numpy()
         values[others], kinds[others] = distinct_values[codes], distinct_kinds[codes]
-    return Reading(values, kinds, not (kinds[others] == Kind.NUMBER).any())
+    return Reading(values, kinds, filled & ~plain)
 
 
 def read_either_style(text: pa.Array, missing_codes: Sequence[str] = ()) -> Reading:
     """For judging a layout: a cell is read with a decimal point, or failing that a comma."""
-    values, kinds, bare = read_numbers(text, np.ones(len(text), bool), False, missing_codes)
+    values, kinds, dressed = read_numbers(text, np.ones(len(text), bool), False, missing_codes)
     words = kinds == Kind.WORD
     if words.any():
         again = read_numbers(text, words, True, missing_codes)
         values[words], kinds[words] = again.values[words], again.kinds[words]
-    return Reading(values, kinds, bare)
+    return Reading(values, kinds, dressed)
 
 
 def _plain_numbers(text: pa.Array, wanted: Mask, comma: bool) -> tuple[Floats, Mask]:
@@ -128,7 +129,7 @@ def _dressed_numbers(text: pa.Array, comma: bool) -> Floats:
         (r"^\((.*)\)$", r"-\1"),
         (rf"^([-+]?){_UNIT}[\s\pZ]*|[\s\pZ]*{_UNIT}$", r"\1"),
         (r"^([\d.,]+)-$", r"-\1"),
-        (r"^([-+]?\d*[.,]\d+)[dD]([-+]\d+)$", r"\1e\2"),
+        (r"^([-+]?\d*[.,]\d+)(?:[dD]([-+]\d+)|[eEdD] (\d+))$", r"\1e\2\3"),
     ]:
         text = pc.replace_substring_regex(text, pattern, replacement)
     groups = rf"[1-9]\d?\d?(({thousands}\d\d\d)+|({_GROUPING}\d\d\d)+)|[1-9]\d?(,\d\d)+,\d\d\d"

@@ -1,6 +1,6 @@
 """A file's table as it is laid out, before anyone knows which way its samples run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,22 +10,29 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pca_core.arrays import Ints
+from pca_core.arrays import Floats, Ints, Mask
 
-from ..data.dataset import Dataset
-from ..data.notices import Notice, counted, listed
-from .numbers import INFINITY
+from ..data.dataset import BelowLimit, Dataset
+from ..data.notices import Notice
+from ..data.read_plan import Guess, PlannedRow, ReadPlan, Why
+from .cells import Cells
 
 UNNAMED = "Unnamed: "
+DASHES = pa.array(list("-–—−"))
 
 
 @dataclass(frozen=True)
 class Unreadable:
-    """Cells of numeric columns that hold neither a number nor a known mark for missing."""
+    """Cells of numeric columns that hold more than a number, or something else."""
 
     rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     columns: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     text: pa.Array = field(default_factory=lambda: pa.array([], pa.string()))
+
+    def moved(self, rows: Ints, columns: Ints) -> "Unreadable":
+        """The same cells in new places; one whose place is negative is dropped."""
+        stays = (rows >= 0) & (columns >= 0)
+        return Unreadable(rows[stays], columns[stays], self.text.filter(stays))
 
 
 @dataclass(frozen=True)
@@ -33,39 +40,83 @@ class RawTable:
     dataset: Dataset  # with no roles yet, and `numbers` still writable
     named: bool = True  # whether the column names come from the file
     subheadings: tuple[Sequence[str], ...] = ()  # rows between the header and the numbers
-    unreadable: Unreadable = field(default_factory=Unreadable)
+    unreadable: Unreadable = field(default_factory=Unreadable)  # words and infinities
     ragged: tuple[Notice, ...] = ()  # kept apart, because half a matrix is rightly ragged
+    signs: Unreadable = field(default_factory=Unreadable)  # a cell's %, currency or lone dash
+    head: Cells | None = None  # the file's first rows as typed
 
-    def notices(self) -> list[Notice]:
-        """What is left to say once the table is taken as one sample a row."""
-        skipped = left_out(self.subheadings, "under the column names")
-        return [*skipped, *self.ragged, *self._unreadable_notices()]
+    @property
+    def plan(self) -> ReadPlan:
+        return self.dataset.plan
 
-    def _unreadable_notices(self) -> list[Notice]:
-        cells, names = self.unreadable, self.dataset.numeric
-        if not (count := len(cells.rows)):
-            return []
-        places = [
-            f"{quoted(text)} (row {row + 1:,} of {names[column]})"
-            for text, row, column in zip(
-                cells.text[:3].to_pylist(), cells.rows, cells.columns, strict=False
+    def changed(self, **fields: Any) -> "RawTable":
+        """With other values in its dataset."""
+        return replace(self, dataset=replace(self.dataset, **fields))
+
+    def planned(self, *guesses: Guess, **decisions: Any) -> "RawTable":
+        guessed = (*self.plan.guesses, *guesses)
+        return replace(self, dataset=understanding(self.dataset, guesses=guessed, **decisions))
+
+    def with_cells_moved(self, place: Callable[[Ints, Ints], tuple[Ints, Ints]]) -> "RawTable":
+        """Follow `numbers` with what is noted of single cells. A negative place drops a note."""
+        below = self.dataset.below_limit
+        if below is not None:
+            rows, columns = place(below.rows, below.columns)
+            stays = (rows >= 0) & (columns >= 0)
+            below = BelowLimit(rows[stays], columns[stays], below.limits[stays])
+        return replace(
+            self.changed(below_limit=below if below and len(below.rows) else None),
+            unreadable=self.unreadable.moved(*place(self.unreadable.rows, self.unreadable.columns)),
+            signs=self.signs.moved(*place(self.signs.rows, self.signs.columns)),
+        )
+
+    def without_rows(self, file_rows: Collection[int]) -> "RawTable":
+        dataset = self.dataset
+        if not file_rows or (kept := ~np.isin(dataset.row_origins, list(file_rows))).all():
+            return self
+        count, new_row = int(kept.sum()), new_places(kept)
+        return self.with_cells_moved(lambda rows, columns: (new_row[rows], columns)).changed(
+            numbers=dataset.numbers[:count] if kept[:count].all() else dataset.numbers[kept],
+            text={name: it[kept].remove_unused_categories() for name, it in dataset.text.items()},
+            row_origins=dataset.row_origins[kept],
+        )
+
+    def with_columns(
+        self, numbers: Mapping[str, Floats], text: Mapping[str, pd.Categorical]
+    ) -> "RawTable":
+        """Each named column becomes numbers, text, or both."""
+        if not (numbers or text):
+            return self
+        old, named = self.dataset, {*numbers, *text}
+        numeric = [it for it in old.columns if it in (numbers if it in named else old.position)]
+        values = np.empty((old.n_rows, len(numeric)))
+        for place, name in enumerate(numeric):
+            values[:, place] = (
+                numbers[name] if name in named else old.numbers[:, old.position[name]]
             )
-        ]
-        if count > len(places):
-            places.append(f"{count - len(places):,} more")
-        cause = "is not a number and counts" if count == 1 else "are not numbers and count"
-        text = f"{counted(count, 'cell')} {cause} as missing: {listed(places)}."
-        if pc.any(pc.match_substring_regex(cells.text, INFINITY)).as_py():
-            text += " An infinite value usually comes from a division by zero or the log of zero."
-        return [Notice(text, "warning")]
+        labels = {name: it for name, it in old.text.items() if name not in named} | dict(text)
+        new_column = pd.Index(numeric, object).get_indexer(pd.Index(old.numeric, object))
+        return self.with_cells_moved(lambda rows, columns: (rows, new_column[columns])).changed(
+            numeric=tuple(numeric),
+            numbers=values,
+            text={name: labels[name] for name in old.columns if name in labels},
+        )
 
 
-def left_out(rows: Sequence[Sequence[str]], where: str) -> list[Notice]:
-    """The notice for rows that hold something, though not a sample."""
-    if not rows:
-        return []
-    starts = [quoted(" ".join(filter(None, row[:12])) or "…") for row in rows]
-    return [Notice(f"Left out {counted(len(rows), 'row')} {where}: {listed(starts, 3)}.")]
+def new_places(kept: Mask) -> Ints:
+    """Where each item stands once only the kept ones remain; -1 for the others."""
+    return np.where(kept, np.cumsum(kept) - 1, -1)
+
+
+def planned_row(row: int, why: Why, cells: Sequence[str]) -> PlannedRow:
+    return PlannedRow(int(row), why, " ".join(filter(None, cells[:12]))[:41] or "…")
+
+
+def labels_of(dataset: Dataset, name: str) -> list[str]:
+    if name in dataset.text:
+        labels: list[str] = dataset.text[name].to_numpy(dtype=object, na_value="").tolist()
+        return labels
+    return [number_label(value) for value in dataset.numbers[:, dataset.position[name]]]
 
 
 def quoted(text: str) -> str:
@@ -110,7 +161,7 @@ def number_label(value: float) -> str:
 
 
 def understanding(dataset: Dataset, **guesses: Any) -> Dataset:
-    return replace(dataset, understood=msgspec.structs.replace(dataset.understood, **guesses))
+    return replace(dataset, plan=msgspec.structs.replace(dataset.plan, **guesses))
 
 
 def with_notices(dataset: Dataset, *notices: Notice) -> Dataset:

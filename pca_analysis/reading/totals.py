@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
 from pca_core.arrays import Floats
 
-from ..data.dataset import BelowLimit, Dataset
-from ..data.notices import Fix, Notice
+from ..data.dataset import Dataset
+from ..data.read_plan import Guess
 from . import vocabulary
-from .table import RawTable, Unreadable, left_out, quoted, with_notices
+from .detect.exports import is_as_given
+from .table import RawTable, planned_row, quoted
 
 Summary = Callable[[Floats], np.floating]
 MOST_FOOT_ROWS = 12
@@ -44,31 +45,49 @@ SUMMARIES: dict[str, Summary] = {
 }
 
 
-def without_totals(table: RawTable) -> RawTable:
-    """A row goes when it has both the label and the numbers of a summary, or is an exact sum."""
+def plan_summaries(table: RawTable) -> RawTable:
+    origins, labels = table.dataset.row_origins, _summaries(table)
+    rows = [planned_row(origins[row], "of summary figures", [it]) for row, it in labels.items()]
+    rows = [it for it in rows if it.row not in table.plan.keep_rows]
+    last = table.dataset.n_rows - 1
+    label, summary = _summary_label(table, last)
+    if origins[last] in table.plan.keep_rows:
+        return table.planned(summaries=tuple(rows))
+    if not labels and summary is np.sum and last > 1:
+        evidence = f"{quoted(label)} is not the sum of the others"
+        return table.planned(Guess("summary kept", evidence, other=(str(origins[last]),)))
+    if rows and is_as_given(table):
+        evidence = f"{quoted(rows[0].text)} seems to sum up others, but the table is taken as given"
+        return table.planned(
+            Guess("summary kept", evidence, other=tuple(str(it.row) for it in rows))
+        )
+    if list(labels) == [last] and summary is np.mean:
+        # In a column of little spread, any sample is near the mean.
+        numbers = table.dataset.numbers
+        if _error(numbers[:last], numbers[last], summary, share=0.75) >= 1:
+            evidence = f"{quoted(label)} is the mean of the others in some columns only"
+            return table.planned(Guess("summary kept", evidence, True, (str(origins[last]),)))
+    return table.planned(summaries=tuple(rows))
+
+
+def _summaries(table: RawTable) -> dict[int, str]:
+    """The rows that have both the label and the numbers of a summary, or are an exact sum."""
     dataset, numbers = table.dataset, table.dataset.numbers
     last = dataset.n_rows - 1
     if found := _after_each_group(table) or _foot(table):
-        return _without(table, found)
-    label, summary = _summary_label(table, last)
-    if summary is np.sum and last > 1:
-        notice = Notice(
-            f"The last row is labelled {quoted(label)} but is not the sum of the others, so it is "
-            "taken as a sample.",
-            "warning",
-            (Fix("Leave it out", {"+exclude": [dataset.n_rows]}),),
-        )
-        return replace(table, dataset=with_notices(dataset, notice))
+        return found
+    if _summary_label(table, last)[1] is np.sum:
+        return {}
     label, summary = _summary_label(table, 0)
     if summary is np.sum and last > 1 and _error(numbers[1:], numbers[0], np.sum) < 1:
-        return _without(table, {0: label})
+        return {0: label}
     if _ends_in_its_sum(numbers):
-        return _without(table, {last: "the sums in the last row"})
+        return {last: "the sums in the last row"}
     if _ends_in(numbers, [np.mean, _deviation]):
-        return _without(table, {last - 1: "the means", last: "the deviations in the last row"})
+        return {last - 1: "the means", last: "the deviations in the last row"}
     if _only_the_last_has_no_label(dataset) and _ends_in(numbers, [np.mean]):
-        return _without(table, {last: "the means in the last row"})
-    return table
+        return {last: "the means in the last row"}
+    return {}
 
 
 def _last_rows(table: RawTable) -> range:
@@ -179,29 +198,6 @@ def _only_the_last_has_no_label(dataset: Dataset) -> bool:
     return all(own[-1] < 0 for own in codes) and any((own < 0).sum() == 1 for own in codes)
 
 
-def _without(table: RawTable, labels: dict[int, str]) -> RawTable:
-    dataset, cells, below = table.dataset, table.unreadable, table.dataset.below_limit
-    kept = np.ones(dataset.n_rows, bool)
-    kept[list(labels)] = False
-    new_row = np.cumsum(kept) - 1
-    count = dataset.n_rows - len(labels)
-    if below is not None:
-        stays = kept[below.rows]
-        below = BelowLimit(new_row[below.rows[stays]], below.columns[stays], below.limits[stays])
-    dataset = replace(
-        with_notices(
-            dataset, *left_out([[label] for label in labels.values()], "of summary figures")
-        ),
-        numbers=dataset.numbers[:count] if kept[:count].all() else dataset.numbers[kept],
-        text={name: text[kept].remove_unused_categories() for name, text in dataset.text.items()},
-        below_limit=below,
-        plain=False,
-    )
-    stays = kept[cells.rows]
-    cells = Unreadable(new_row[cells.rows[stays]], cells.columns[stays], cells.text.filter(stays))
-    return replace(table, dataset=dataset, unreadable=cells)
-
-
 def _labels(table: RawTable, row: int) -> list[tuple[str, pd.Categorical | None]]:
     """The row's words, each with its column of text."""
     labels: list[tuple[str, pd.Categorical | None]] = [
@@ -239,8 +235,8 @@ def _summary_label(table: RawTable, row: int) -> tuple[str, Summary | None]:
     return labels[0][0] if labels else "", None
 
 
-def _error(above: Floats, row: Floats, summary: Summary) -> float:
-    """How far `row` is from that summary; below 1 if half its figures are, but for rounding."""
+def _error(above: Floats, row: Floats, summary: Summary, share: float = 0.5) -> float:
+    """How far `row` is from that summary; below 1 if `share` of its figures agree."""
     errors = []
     for column in np.flatnonzero(~np.isnan(row))[:20]:
         values = above[~np.isnan(above[:, column]), column]
@@ -251,4 +247,4 @@ def _error(above: Floats, row: Floats, summary: Summary) -> float:
         return float(np.max(errors)) if len(errors) > 1 else np.inf
     if not errors:
         return 0 if summary is np.sum else np.inf
-    return float(np.sort(errors)[(len(errors) - 1) // 2])
+    return float(np.sort(errors)[ceil(share * len(errors)) - 1])

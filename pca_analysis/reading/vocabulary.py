@@ -33,7 +33,8 @@ CODE = _any_of("code zip zipcode postcode barcode phone fips isbn", before="(.* 
 CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
     "cluster type family famille species espece variety cultivar genotype strain treatment "
-    "traitement condition diagnosis outcome status sex sexe gender product produit origin region",
+    "breed phenotype traitement condition diagnosis outcome status sex sexe gender product produit "
+    "origin region",
     before="(.* )?",
     after="( (id|code|no|label))?",
 )
@@ -53,15 +54,40 @@ ELAPSED = _any_of(  # a clock only if it comes first and rises
 LATITUDE = _any_of("lat latitude")
 LONGITUDE = _any_of("lon long lng longitude")
 FEATURE = _any_of(
-    "genes? features? variables? metabolites? proteins? transcripts? probeset otu asv analytes? "
-    r"wavelengths? wavenumbers? raman\sshift m\sz mz id\sref nm cm\s1 lambda λ",
-    after="( ?(id|ids|name|symbol|nm|cm 1))?",
+    r"genes? features? variables? metabolites? proteins? transcripts? probe\s?set otus? "
+    r"asvs? analytes? peptides? lipids? mi\s?rna symbol taxon taxa taxonomy clade "
+    r"indicators? series "
+    r"ensembl ensgene entrez hugo\ssymbol tracking\sid target\sid probe\sid id\sref snp cpg "
+    r"wavelengths? wavenumbers? raman\sshift m\sz mz nm cm\s1 lambda λ",
+    before="(# |ensembl |hgnc |external )?",
+    after="( ?(id|ids|names?|symbol|nm|cm 1))?",
+)
+# The columns of a long table: the one that names the variables, and the one with their values.
+VARIABLE = _any_of(
+    "variables? var parameters? param indicators? indic measure measurement metric analyte "
+    "determinand characteristic attribute feature trait item question element compound chemical "
+    "substance metabolite protein gene species taxon taxa otu asv marker assay test series key "
+    "nutrient pollutant descriptor ticker symbol stat statistic wavelength wavenumber",
+    before="(.* )?",
+    after="( ?(id|name|code|label|type))?",
+)
+VALUE = _any_of(
+    "values? val valeur valor wert result results concentration conc abundance counts? score "
+    "intensity amount expression response rating reading cover absorbance reflectance area",
+    before="(.* )?",
+    after="( .*)?",
+)
+REPEAT = _any_of(
+    "rep replicate repeat repetition flags? units? status qualifier", "(.* )?", "( .*)?"
 )
 AXIS = _any_of(r"unnamed\s0 rowname v1 x ppm shift energy frequency 2\s?theta", after="( .*)?")
 FEATURE_DETAIL = _any_of(
-    r"start end stop length width strand chr chromosome entrez id m\sz mz rt mass retention\stime",
-    before="((row|gene|average) )?",
-    after="( ?(id|min|max|med|s))?",
+    r"start end stop length width strand chr chrom chromosome pos position entrez id m\sz mz rt ri "
+    r"mass mw mol\sweight retention\s(time|index) charge score coverage peptides psms gc tax "
+    r"p\s?val(ue)? q\s?val(ue)? padj fdr adj\sp\sval log\s?2?\s?(fc|fold\schange) fold\schange "
+    r"base\smean lfc\sse stat total sum mean average median sd cv confidence",
+    before="(# )?((row|gene|average|transcript|entrez gene|ncbi|unique|effective|exact) )?",
+    after="( ?(id|min|max|med|s|k da))?",
 )
 NOTES = _any_of(
     r"notes? read\s?me about info contents legend key codebook dictionary metadata description",
@@ -69,8 +95,9 @@ NOTES = _any_of(
 )
 SUBHEADING = _any_of(r"units? multiplier l?lo[dq] mdl detection\slimits?")
 SAMPLE = re.compile(
-    r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|srr|qc|ctrl|control|case|rep|wt|ko)"
-    r" ?\d+( ?\w{1,2})?"
+    r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|[sed]r[rsx]|qc|ctrl|control|case|rep|"
+    r"replicate|wt|ko|donor|mouse|treated|untreated|tumou?r|normal) ?\d+( ?\w{1,2})?|"
+    r"(tcga|gtex|gsm\d+) .*|.* (cel|bam|sam|fastq|mz ml|mz xml|cdf)( .*)?"
 )
 
 
@@ -78,7 +105,20 @@ def names_ids(name: str) -> bool:
     return bool(ID.fullmatch(words(name)))
 
 
-# This is matched against a cell as typed.
+# These are matched against a cell as typed.
+YEAR = re.compile(r"[XY]?(19|20)\d\d( \[YR\d+\])?")
+FEATURE_ID = re.compile(
+    r"ENS[A-Z]*[GTP]\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*|.+_at|"
+    r"ILMN_\d+|A_\d\d_P\d+|[NX][MRP]_\d+.*|cg\d{8}|rs\d+|(?i:z?otu|asv|gene|probe|peak)[ _.-]?\d+|"
+    r"[a-z]{3}-(miR|mir|let)-.+|K\d{5}|HMDB\d+|M\d+T\d+.*|[0-9a-f]{32}|[ACGT]{50,}|.*\b[dkp]__.+|"
+    r"(sp\|)?[OPQ]\d[A-Z\d]{3}\d([-;|].*)?|(chr)?[\dXY]+[:_]\d{4,}.*"
+)
+# Gene symbols share no pattern, but any long list of them holds some of these large families.
+GENE_FAMILY = re.compile(
+    r"(?i)(abc[a-g]|adam(ts)?|ankrd|arhgap|atp|ccdc|cdk|col|cxcl|cyp|ddx|eif|fam|gpr|il|kcn[a-z]|"
+    r"kif|krt|linc|lrrc|map|mrp[ls]|nduf[a-z]|ppp|psm[a-d]|rab|rnf|rp[ls]|slc|tmem|trim|ube|usp|"
+    r"wdr|z(nf|fp))\d\w{0,6}"
+)
 UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?:?|.*[%°µμ²³].*|\w{1,5}/\w{1,5}|[kcmndu]?(g|m|l|s|mol|pa|v|hz|w|j)[23]?|"
     r"pp[mbt]|deg ?[cf]?|bar|psi|rpm|min|h|k|kcal|lbs?|in|ft|years?|days?|usd|eur|count|percent.*"

@@ -19,7 +19,7 @@ from pca_core.errors import InputError
 
 from ..data.read_settings import ReadSettings
 from . import vocabulary
-from .body import read_grid
+from .assembly import read_grid
 from .cells import Block, Cells, Grid
 from .extents import check_extent, survey_ods, survey_xlsx, xlsx_parts
 from .sheets import UnreadableSheetError, read_best_sheet

@@ -31,6 +31,7 @@ CHOICES: Mapping[str, Mapping[str, str]] = {
     "decimal": {"point": "Point (1.5)", "comma": "Comma (1,5)"},
     "samples_in": {"rows": "Rows", "columns": "Columns"},
     "content": {"samples": "Samples", "matrix": "A covariance or correlation matrix"},
+    "dash": {"missing": "A missing value", "zero": "Zero"},
     "missing": {
         "auto": "Automatic",
         "drop": "Leave out incomplete rows",

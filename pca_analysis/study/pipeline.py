@@ -48,7 +48,9 @@ class Study:
         """Everything to tell the user, warnings first."""
         fit = self.analysis.fit
         notices = [*fit.dataset.notices, *fit.notices, *advise(self.analysis)]
-        return sorted(notices, key=lambda notice: notice.level != "warning")
+        return sorted(
+            notices, key=lambda notice: ("question", "warning", "info").index(notice.level)
+        )
 
 
 def run(

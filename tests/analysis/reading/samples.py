@@ -19,6 +19,11 @@ def variables(dataset):
     return dataset.numbers[:, [dataset.position[name] for name in with_role(dataset, "variable")]]
 
 
+def samples(dataset):
+    """The numbers, without the rows that are excluded as summaries."""
+    return np.delete(dataset.numbers, dataset.summary_rows, axis=0)
+
+
 def eigenvalues(numbers):
     complete = numbers[~np.isnan(numbers).any(axis=1)]
     varying = complete[:, np.ptp(complete, axis=0) > 0]
@@ -32,10 +37,6 @@ def said(dataset):
 
 def assert_same(one, other):
     np.testing.assert_array_equal(one.numbers, other.numbers)
-    assert (one.columns, one.understood, one.plain) == (
-        other.columns,
-        other.understood,
-        other.plain,
-    )
+    assert (one.columns, one.understood) == (other.columns, other.understood)
     assert list(one.roles.items()) == list(other.roles.items())
     assert all(column.equals(other.text[name]) for name, column in one.text.items())

@@ -10,7 +10,7 @@ import pytest
 from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import delimited, join_metadata, read_with_metadata, role_notices
 from pca_core.errors import InputError
-from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, said, with_role
+from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, said, samples, with_role
 
 RANDOM = np.random.default_rng(5)
 FRAME = pd.DataFrame(RANDOM.normal(10, 2, (60, 4)).round(2), columns=list("pqrs"))
@@ -85,7 +85,7 @@ def test_a_break_in_one_table_loses_no_sample(read, between):
 def test_one_unit_throughout_a_column(read):
     dataset = read("x;mass;dose\n1;3 kg;5 mg\n4;4,5kg;5 mg\n3;NA;9 mg\n2;7 kg;9 mg\n")
     np.testing.assert_equal(dataset.numbers[:, 1], [3, 4.5, np.nan, 7])
-    assert (with_role(dataset, "group"), dataset.notices, dataset.plain) == (["dose"], (), False)
+    assert (with_role(dataset, "group"), dataset.notices) == (["dose"], ())
 
 
 def test_another_unit_further_down_is_reported(read, monkeypatch):
@@ -104,17 +104,24 @@ def test_another_unit_further_down_is_reported(read, monkeypatch):
 )
 def test_sums_are_left_out_wherever_they_stand(read, table_b, content):
     dataset = read(content)
-    np.testing.assert_array_equal(dataset.numbers, table_b)
-    assert list(dataset.text["id"]) == [f"s{row}" for row in range(1, 7)]
-    assert "summary figures" in said(dataset)
+    np.testing.assert_array_equal(samples(dataset), table_b)
+    assert list(np.delete(dataset.text["id"], dataset.summary_rows)) == [
+        f"s{row}" for row in range(1, 7)
+    ]
+    (notice,) = dataset.notices
+    assert "summary figures" in notice.text
+    assert (
+        len(samples(read(content, keep_rows=notice.fixes[0].changes["+keep_rows"])))
+        == dataset.n_rows
+    )
 
 
 def test_a_row_with_total_in_its_name_stays(read):
-    assert read(B.replace("s1", "Total fat") + "Total,36,33,31\n").n_rows == 6
+    assert list(read(B.replace("s1", "Total fat") + "Total,36,33,31\n").summary_rows) == [6]
 
 
 def test_max_is_a_person_too(read):
-    assert read("name,a,b\nAnn,1,2\nBob,3,4\nCy,2,9\nMax,3,1\n").n_rows == 4
+    assert len(samples(read("name,a,b\nAnn,1,2\nBob,3,4\nCy,2,9\nMax,3,1\n"))) == 4
 
 
 @pytest.mark.parametrize(
@@ -173,7 +180,7 @@ def test_merged_groups_behind_a_sheet_of_notes(read):
     data.merge_cells("A4:A5")
     book.save(out := io.BytesIO())
     dataset = read(out.getvalue())
-    assert (list(dataset.text["site"]), dataset.plain) == (["north"] * 2 + ["south"] * 2, False)
+    assert list(dataset.text["site"]) == ["north"] * 2 + ["south"] * 2
 
 
 def test_a_huge_header_over_short_rows_is_refused_before_it_is_padded(read):
@@ -212,14 +219,14 @@ def test_a_first_column_of_keys_or_clock_times(read, name, values, role):
 def test_descriptive_statistics_under_the_samples(read, foot):
     rows = as_csv((label, *values.round(3)) for label, values in foot.items())
     dataset = read(FRAME.rename("s{}".format).to_csv() + rows)
-    np.testing.assert_array_equal(dataset.numbers, FRAME)
+    np.testing.assert_array_equal(samples(dataset), FRAME)
     assert "summary figures" in said(dataset)
 
 
 def test_sweden_is_not_a_standard_error(read):
     frame = FRAME.set_axis([*(f"c{at}" for at in range(59)), "SE"])
     dataset = read(frame.to_csv() + as_csv([("Total", *FRAME.sum())]))
-    np.testing.assert_array_equal(dataset.numbers, FRAME)
+    np.testing.assert_array_equal(samples(dataset), FRAME)
 
 
 @pytest.mark.parametrize("label", ["m{}".format, lambda at: "m" * (at + 1)])
@@ -351,31 +358,34 @@ def test_tables_side_by_side_are_announced(read):
 @pytest.mark.parametrize("numbers", [{}, {"order": range(1, 61)}])
 def test_a_label_that_only_sounds_like_a_summary_stays(read, last, numbers):
     frame = pd.DataFrame({"site": [*"WE" * 29, "W", last], **numbers}).rename("s{}".format)
-    assert read(frame.to_csv()).n_rows == 60
+    assert len(samples(read(frame.to_csv()))) == 60
 
 
 def test_a_whole_description_under_the_samples(read):
     dataset = read(pd.concat([FRAME, FRAME.describe()]).to_csv())
-    np.testing.assert_array_equal(dataset.numbers[:, -4:], FRAME)
+    np.testing.assert_array_equal(samples(dataset)[:, -4:], FRAME)
 
 
 def test_a_mean_and_deviation_under_each_group(read):
     groups = [FRAME[at : at + 20].rename("s{}".format) for at in (0, 20, 40)]
     parts = [part for group in groups for part in (group, group.agg(["mean", "std"]).round(3))]
-    np.testing.assert_array_equal(read(pd.concat(parts).to_csv()).numbers, FRAME)
+    np.testing.assert_array_equal(samples(read(pd.concat(parts).to_csv())), FRAME)
 
 
 @pytest.mark.parametrize("labels", [["Crop", "Range"], ["good", "average"], ["count", "count"]])
 def test_a_group_named_like_a_summary_stays(read, labels):
     frame = (FRAME / 100 + 50).assign(kind=np.repeat(labels, 30)).rename("s{}".format)
-    assert read(frame.to_csv()).n_rows == 60
-    assert read(frame.to_csv() + as_csv([("Mean", *(FRAME / 100 + 50).mean(), "")])).n_rows == 60
+    assert len(samples(read(frame.to_csv()))) == 60
+    assert (
+        len(samples(read(frame.to_csv() + as_csv([("Mean", *(FRAME / 100 + 50).mean(), "")]))))
+        == 60
+    )
 
 
 def test_samples_added_under_a_summary_stay(read):
     frame = FRAME.rename("s{}".format)
     content = pd.concat([frame[:59], frame[:59].agg(["mean", "std"]), frame[59:]]).to_csv()
-    assert "s59" in list(read(content).text["Unnamed: 0"])
+    assert 61 not in read(content).summary_rows
 
 
 def test_row_names_in_both_files_are_their_ids(read, saved):

@@ -39,8 +39,8 @@ def test_the_omics_pair_is_turned_and_joined(shared_files):
         Source(shared_files / name, name)
         for name in ("w4m_dataMatrix.tsv", "w4m_sampleMetadata.tsv")
     )
-    (suggestion,) = read_dataset(data, ReadSettings()).notices
-    assert suggestion.fixes[0].changes == {"samples_in": "columns"}
+    (question,) = read_dataset(data, ReadSettings()).notices
+    assert (question.level, question.fixes[0].changes) == ("question", {"samples_in": "rows"})
     dataset = read_with_metadata(data, sheet, ReadSettings())
     assert with_role(dataset, "group") == ["traitment"]
     assert eigenvalues(variables(dataset))[:2] == pytest.approx([541.854662, 375.800356])

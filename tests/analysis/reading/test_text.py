@@ -2,7 +2,6 @@ import csv
 import io
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,6 +20,7 @@ from tests.analysis.reading.samples import (
     assert_same,
     eigenvalues,
     said,
+    samples,
     with_role,
 )
 
@@ -73,9 +73,8 @@ def test_a_dialect_reads_as_the_clean_file_does(read, table_b, content):
 def test_rows_that_are_not_samples_are_left_out_and_named(read, table_b, content, quotation):
     dataset = read(content)
     assert dataset.columns == ("id", "a", "b", "c")
-    np.testing.assert_array_equal(dataset.numbers, table_b)
+    np.testing.assert_array_equal(samples(dataset), table_b)
     assert quotation in said(dataset)
-    assert not dataset.plain
     assert_same(dataset, read(content, **_as_keywords(dataset.understood)))
 
 
@@ -209,8 +208,8 @@ def test_a_sample_without_values_keeps_its_row(read):
 
 def test_a_sample_named_total_stays(read):
     dataset = read(B + "Total,3,3,3\n")
-    assert dataset.n_rows == 7
-    assert dataset.notices[0].fixes[0].changes == {"+exclude": [7]}
+    assert len(samples(dataset)) == 7
+    assert dataset.notices[0].fixes[0].changes == {"+skip_rows": [8]}
 
 
 def test_numbers_with_units_are_not_lost_in_silence(read):
@@ -264,35 +263,8 @@ def test_large_tables_are_read_to_the_last_bit(read, shape):
     numbers = np.random.default_rng(1).normal(size=shape)
     dataset = read(as_csv([[f"c{at}" for at in range(shape[1])], *numbers.tolist()]))
     np.testing.assert_array_equal(dataset.numbers, numbers)
-    assert dataset.plain
     assert not dataset.numbers.flags.writeable
     assert len(with_role(dataset, "variable")) == shape[1]
-
-
-@pytest.mark.parametrize(
-    ("content", "plain"),
-    [
-        (B, True),
-        (BODY, True),
-        (B.replace(",5,", ",NA,") + "\n", True),
-        (B.replace(",5,", ",?,"), False),
-        (B.replace(",5,", ",5%,"), False),
-        (B.replace(",", ", "), False),
-        (B + ",,,\n", False),
-        (B.replace(",", "  ").replace("s", "fish "), False),
-        (B.replace("s2", '"s2'), False),
-        (B.replace("s2", "NA"), False),
-        (B.replace("s", "00"), False),
-    ],
-)
-def test_plain_means_that_pandas_agrees(read, content, plain):
-    dataset = read(content)
-    assert dataset.plain == plain
-    if plain:
-        frame = pd.read_csv(
-            io.StringIO(content), header=0 if dataset.understood.header_row else None
-        )
-        np.testing.assert_array_equal(frame.select_dtypes("number"), dataset.numbers)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""A table and its ReadPlan -> Dataset. Nothing here guesses."""

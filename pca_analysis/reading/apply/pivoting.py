@@ -1,0 +1,123 @@
+"""A long table as one row a sample and one column a variable."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Ints
+from pca_core.errors import InputError
+
+from ...data.dataset import Dataset
+from ...data.notices import Notice, counted, listed
+from ..size import check_cells
+from ..table import RawTable, categorical, labels_of, number_label, unique_names
+
+
+def level_codes(dataset: Dataset, name: str) -> Ints:
+    """Each row's level, numbered in order of appearance; -1 where it has none."""
+    if name in dataset.text:
+        codes = dataset.text[name].codes
+        values = np.where(codes < 0, np.nan, codes)
+    else:
+        values = dataset.numbers[:, dataset.position[name]]
+    return pd.factorize(values)[0]
+
+
+def combined(keys: Sequence[Ints]) -> Ints:
+    """One code for each combination, in order of appearance."""
+    codes = np.zeros(len(keys[0]), np.intp)
+    for key in keys:
+        codes = pd.factorize(codes * (key.max() + 2) + key + 1)[0]
+    return codes
+
+
+def pivoted(table: RawTable) -> RawTable:
+    """Further columns are kept if they have one value for each sample."""
+    *ids, name, value = _columns(table)
+    unplaced = level_codes(table.dataset, name) < 0
+    unplaced |= np.all([level_codes(table.dataset, it) < 0 for it in ids], axis=0)
+    if unplaced.all():
+        raise InputError(f"No row has both {listed(ids)} and {name}; choose other columns.")
+    table = table.without_rows(table.dataset.row_origins[unplaced].tolist())
+    dataset = table.dataset
+    rows = combined([level_codes(dataset, it) for it in ids])
+    columns = level_codes(dataset, name)
+    firsts, name_rows = (np.unique(it, return_index=True)[1] for it in (rows, columns))
+    shape = len(firsts), len(name_rows)
+    check_cells(*shape)
+
+    values = dataset.numbers[:, dataset.position[value]]
+    present = ~np.isnan(values)
+    cells = (rows * shape[1] + columns)[present]
+    counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    sums = np.bincount(cells, values[present], counts.size).reshape(shape)
+    means = np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0)
+
+    others = [it for it in dataset.columns if it not in (name, value)]
+    codes = {it: level_codes(dataset, it) for it in others}
+    kept = [
+        it for it in others if (codes[it] == codes[it][firsts][rows]).all() and codes[it].max() >= 0
+    ]
+    text = {it: dataset.text[it][firsts] for it in kept if it in dataset.text}
+    if len(ids) > 1:
+        parts = zip(*(np.array(labels_of(dataset, it), object)[firsts] for it in ids), strict=True)
+        joint = unique_names([*kept, " ".join(ids)])[-1]
+        text, kept = {joint: categorical(list(map(" ".join, parts))), **text}, [joint, *kept]
+    beside = [it for it in kept if it not in text]
+    if name in dataset.text:
+        labels = list(dataset.text[name][name_rows])
+    else:
+        labels = [number_label(it) for it in dataset.numbers[name_rows, dataset.position[name]]]
+    names = unique_names([*kept, *labels])
+
+    def place(old_rows: Ints, old_columns: Ints) -> tuple[Ints, Ints]:
+        row, column = rows[old_rows], columns[old_rows]
+        stays = (old_columns == dataset.position[value]) & (counts[row, column] == 0)
+        return row, np.where(stays, column + len(beside), -1)
+
+    notices = _losses(dataset, counts, int(unplaced.sum()), [it for it in others if it not in kept])
+    extra = dataset.numbers[np.ix_(firsts, [dataset.position[it] for it in beside])]
+    return (
+        replace(table, named=True)
+        .with_cells_moved(place)
+        .changed(
+            columns=names,
+            numeric=(*beside, *names[len(kept) :]),
+            numbers=np.hstack([extra, means]),
+            text=text,
+            notices=(*dataset.notices, *notices),
+            row_origins=dataset.row_origins[firsts],
+            column_origins={it: at for it, at in dataset.column_origins.items() if it in kept},
+        )
+    )
+
+
+def _columns(table: RawTable) -> list[str]:
+    dataset, plan = table.dataset, table.plan
+    if len(set(plan.long)) < max(len(plan.long), 3):
+        raise InputError("A long table needs three different columns, as ID,NAME,VALUE.")
+    known = {
+        name: column for column in dataset.columns for name in (column, *plan.names_of(column))
+    }
+    if absent := [name for name in plan.long if name not in known]:
+        raise InputError(
+            f"There is no column {absent[0]!r}; there are {listed(dataset.columns, 12)}."
+        )
+    if known[plan.long[-1]] not in dataset.position:
+        raise InputError(f"{plan.long[-1]!r} holds text; name the column of values last.")
+    return [known[name] for name in plan.long]
+
+
+def _losses(dataset: Dataset, counts: Ints, unplaced: int, dropped: list[str]) -> list[Notice]:
+    notices = []
+    if repeats := int((counts > 1).sum()):
+        text = f"Repeated measurements are averaged, in {counted(repeats, 'cell')} of the table."
+        notices.append(Notice(text, "warning"))
+    if unplaced:
+        text = f"Left out {counted(unplaced, 'row')} without a sample or a variable's name."
+        notices.append(Notice(text, "warning"))
+    if dropped := [it for it in dropped if level_codes(dataset, it).max() >= 0]:
+        notices.append(Notice(f"Left out {listed(dropped)}, with several values for one sample."))
+    return notices

@@ -1,0 +1,1 @@
+"""Cells -> ReadPlan. Every guess is made here, and is recorded with its evidence."""

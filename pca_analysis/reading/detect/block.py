@@ -1,0 +1,76 @@
+"""The table as a whole: most are one block of like measurements, with annotation beside it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from pca_core.arrays import Floats, Mask
+
+from ...data.dataset import Dataset
+from ...data.wavelengths import FEWEST_WAVELENGTHS, wavelength
+
+MOST = 0.7  # of a table's columns or labels: the share from which they speak for it
+_FEWEST_ITEMS = 5
+
+
+def sampled(numbers: Floats) -> Floats:
+    """Evenly spaced rows, about 200,000 cells in all."""
+    return numbers[:: len(numbers) // max(200_000 // max(numbers.shape[1], 1), 20) + 1]
+
+
+def whole_numbers(sample: Floats) -> Mask:
+    present = ~np.isnan(sample)
+    whole: Mask = ~(sample != np.floor(sample)).any(axis=0, where=present) & present.any(axis=0)
+    return whole
+
+
+def on_a_short_scale(sample: Floats) -> Mask:
+    low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    short: Mask = whole_numbers(sample) & (low >= 0) & (high >= 3) & (high <= 10)
+    return short
+
+
+def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> tuple[Mask, str]:
+    """Which numeric columns are of the block, and what to say of the others, if any."""
+    names, count = dataset.numeric, candidates.sum()
+    sample = sampled(dataset.numbers)
+    short, high = on_a_short_scale(sample), np.fmax.reduce(sample)
+    off_scale = "not on the scale of the items"
+    if worded:
+        return short | np.isin(names, list(worded)), off_scale
+    if (short & candidates).sum() >= _FEWEST_ITEMS:
+        top = np.bincount(high[short & candidates].astype(int)).argmax()
+        if (short & candidates & (high == top)).sum() >= MOST * count:
+            return ~(high > 2 * top), off_scale
+    if count > FEWEST_WAVELENGTHS:
+        for family, remark in _FAMILIES:
+            block = _largest_family(names, family)
+            if (size := (block & candidates).sum()) >= max(FEWEST_WAVELENGTHS, MOST * count):
+                outside = [name for name, it in zip(names, candidates & ~block, strict=True) if it]
+                if size == count or not _has_a_family(outside):
+                    return block, remark
+    return np.ones(len(names), bool), ""
+
+
+def _numbered(name: str) -> str:
+    """What gene1 and gene20 share."""
+    return re.sub(r"\d+([.,]\d+)?", "#", name) if any(map(str.isdigit, name)) else ""
+
+
+_FAMILIES: tuple[tuple[Callable[[str], str], str], ...] = (
+    (lambda name: "" if wavelength(name) is None else "#", "not part of the numbered series"),
+    (_numbered, "not named as the other columns are"),
+)
+
+
+def _largest_family(names: Sequence[str], family: Callable[[str], str]) -> Mask:
+    keys = [family(name) for name in names]
+    largest = max(counts := Counter(filter(None, keys)), key=counts.__getitem__, default=None)
+    return np.array([key == largest for key in keys], bool)
+
+
+def _has_a_family(names: Sequence[str]) -> bool:
+    """A second numbered series makes the first one only a part of the measurements."""
+    return _largest_family(names, _numbered).sum() >= _FEWEST_ITEMS

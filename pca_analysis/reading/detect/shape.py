@@ -1,0 +1,30 @@
+"""What the rows are: samples, variables, single measurements, or those of a matrix."""
+
+from ...data.read_plan import Guess
+from ..matrix import plan_matrix
+from ..orientation import plan_orientation
+from ..table import RawTable
+from ..totals import plan_summaries
+from .exports import export_of
+from .long import plan_pivot
+
+
+def plan_shape(table: RawTable, unsettled: bool) -> RawTable:
+    """`unsettled` says that no setting tells what the rows are."""
+    table = plan_summaries(table)
+    # Totals would blur every judgement that follows.
+    judged = table.without_rows([it.row for it in table.plan.summaries])
+    if not table.plan.long:
+        judged = plan_matrix(judged)
+    if judged.plan.content != "matrix" and unsettled and table.plan.samples_in != "columns":
+        judged = judged if table.plan.long or export_of(table).transposed else plan_pivot(judged)
+    if judged.plan.content == "matrix" or judged.plan.long:
+        judged = judged.planned(samples_in="rows")
+    judged = plan_orientation(judged.planned(content=judged.plan.content or "samples"))
+    if (
+        export_of(table).zero_is_missing
+        and (table.dataset.numbers == 0).any()
+        and "0" not in table.plan.missing_codes
+    ):
+        judged = judged.planned(Guess("zeros", table.plan.known_export or "", True))
+    return table.changed(plan=judged.plan)

@@ -1,0 +1,232 @@
+"""The table as a whole: its block, long tables, worded answers and known exports."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pca_analysis.reading import role_notices
+from pca_core.errors import InputError
+from tests.analysis.reading.samples import B, as_csv, said, samples, variables, with_role
+
+RANDOM = np.random.default_rng(8)
+WIDE = (
+    pd.DataFrame(RANDOM.normal(10, 2, (12, 4)).round(2), columns=["Cu", "Zn", "Pb", "Ni"])
+    .rename("s{}".format)
+    .rename_axis("site")
+)
+LONG = WIDE.reset_index().melt("site", var_name="analyte")
+COUNTS = (RANDOM.lognormal(5, 1.5, (30, 1)) * RANDOM.lognormal(0, 0.2, (30, 4))).round()
+RANKS = RANDOM.integers(1, 6, (40, 5))
+AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+def test_a_long_table_is_pivoted_and_keeps_what_describes_its_samples(read):
+    long = LONG.assign(bank=np.tile(["north", "south"], 24), unit=np.repeat(list("gkgk"), 12))
+    dataset = read(long.to_csv(index=False))
+    np.testing.assert_array_equal(variables(dataset), WIDE)
+    assert (with_role(dataset, "id"), with_role(dataset, "group")) == (["site"], ["bank"])
+    assert read(long.to_csv(index=False), **dataset.notices[1].fixes[0].changes).n_rows == 48
+
+
+def test_repeats_are_averaged_and_absent_pairs_are_missing(read):
+    long = pd.concat([LONG[1:], LONG[1:2].assign(value=LONG.value[1] + 2)])
+    dataset = read(long.to_csv(index=False), long=("site", "analyte", "value"))
+    assert (dataset.numbers[0, 0], "averaged" in said(dataset)) == (
+        pytest.approx(WIDE.Cu["s1"] + 1),
+        True,
+    )
+    assert np.isnan(dataset.numbers[-1, 0])
+
+
+def test_a_sample_may_take_two_columns_to_name(read):
+    long = pd.concat([LONG.assign(year=year, value=LONG.value + year) for year in (2001, 2002)])
+    dataset = read(long.to_csv(index=False))
+    np.testing.assert_allclose(variables(dataset), np.vstack([WIDE + 2001, WIDE + 2002]))
+    assert dataset.text["site year"][12] == "s0 2002"
+
+
+@pytest.mark.parametrize(
+    ("long", "words"),
+    [(("id", "a"), "three"), (("id", "a", "z"), "no column 'z'"), (("a", "b", "id"), "holds text")],
+)
+def test_a_pivot_that_cannot_be_made(read, long, words):
+    with pytest.raises(InputError, match=words):
+        read(B, long=long)
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        AGREEMENT,
+        ["Never", "Rarely", "Sometimes", "Often", "Always"],
+        [
+            "Very dissatisfied",
+            "Dissatisfied",
+            "Neither satisfied nor dissatisfied",
+            "Satisfied",
+            "Very satisfied",
+        ],
+        [
+            "Not at all important",
+            "Slightly important",
+            "Moderately important",
+            "Very important",
+            "Extremely important",
+        ],
+        ["Poor", "Fair", "Good", "Very good", "Excellent"],
+        ["1 = Very unlikely", "2", "3", "4", "5 = Very likely"],
+        ["none (1)", "few (2)", "half (3)", "most (4)", "all (5)"],
+    ],
+)
+def test_worded_answers_become_their_ranks(read, scale):
+    frame = pd.DataFrame(np.array(scale)[RANKS - 1], columns=list("pqrst"))
+    dataset = read(frame.assign(age=RANDOM.integers(18, 80, 40)).to_csv(index=False))
+    np.testing.assert_array_equal(variables(dataset), RANKS)
+    assert dataset.notices[0].fixes
+
+
+def test_an_answer_that_nobody_gave_to_one_item_keeps_its_rank(read):
+    ranks = RANKS.astype(float)
+    ranks[ranks[:, 0] == 2, 0], ranks[3, 1] = 1, np.nan
+    words = np.array([*AGREEMENT, "Don't know"])[np.nan_to_num(ranks).astype(int) - 1]
+    np.testing.assert_array_equal(variables(read(as_csv([list("pqrst"), *words]))), ranks)
+
+
+def test_yes_and_no_are_fitted_only_where_they_are_the_table(read):
+    words = pd.DataFrame(np.where(RANKS > 2, "Yes", "No"), columns=list("pqrst"))
+    np.testing.assert_array_equal(variables(read(words.to_csv(index=False))), 1 + (RANKS > 2))
+    beside = WIDE.assign(smoker=words.p[:12].to_numpy(), insured=words.q[:12].to_numpy())
+    assert with_role(read(beside.to_csv()), "group") == ["smoker", "insured"]
+
+
+def test_an_item_is_one_whatever_its_name(read):
+    assert (
+        len(
+            with_role(read(as_csv([["Ska", "Dub", "Country", "Soul", "Funk"], *RANKS])), "variable")
+        )
+        == 5
+    )
+
+
+@pytest.mark.parametrize("name", ["{}", "wl_{}", "{} cm-1", "band {} mean"])
+def test_numbers_beside_a_series_are_supplementary(read, name):
+    series = pd.DataFrame(RANDOM.normal(size=(12, 30))).rename(columns=name.format)
+    dataset = read(pd.concat([WIDE[["Cu"]].reset_index(), series], axis=1).to_csv(index=False))
+    assert with_role(dataset, "supplementary") == ["Cu"]
+
+
+def test_sorting_by_a_count_changes_no_role_in_silence(read):
+    frame = pd.DataFrame(RANDOM.normal(size=(40, 4)), columns=list("pqrs"))
+    frame["pets"] = np.repeat([0, 1, 2], [20, 13, 7])
+    assert read(frame.to_csv(index=False)).roles["pets"] == "variable"
+    (notice,) = role_notices(read(frame[["pets", *"pqrs"]].to_csv(index=False)))
+    assert notice.level == "warning"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "extra"),
+    [
+        (
+            "Protein IDs,Razor peptides,Intensity a,Intensity b,{}",
+            "P{0},{0},1{0},2{0},{1}",
+            "REV__9,1,1,1,5,6,7,8\n",
+        ),
+        ("row ID,row m/z,row retention time,{}", "{0},10{0}.5,1.{0},{1}", ""),
+        ("name,mzmed,rtmed,npeaks,{}", "M{0}T3,10{0}.5,1.{0},4,{1}", ""),
+        ("Geneid,Chr,Start,End,Strand,Length,{}", "g{0},chr1,{0}00,{0}90,+,90,{1}", ""),
+        (",{}", "g{0},{1}", "__no_feature,9,9,9,9\n__ambiguous,8,7,8,7\n"),
+        ("#OTU ID,{},taxonomy", "x{0},{1},k__Bacteria", ""),
+        (",{},padj", "ENSG000001{0:05},{1},0.{0}", ""),
+        ("Country Name,Indicator Name,{}", "Oz,Measure {0},{1}", ""),
+    ],
+)
+def test_features_in_rows_with_their_annotation(read, header, row, extra):
+    form = "LFQ intensity {}" if "Protein" in header else "{}"
+    lines = [row.format(at, ",".join(map(str, cells))) for at, cells in enumerate(COUNTS, 1)]
+    dataset = read("\n".join([header.format(",".join(map(form.format, "pqrs"))), *lines, extra]))
+    np.testing.assert_array_equal(variables(dataset), COUNTS.T)
+
+
+def test_hints_of_samples_in_columns_raise_one_question(read):
+    content = (
+        pd.DataFrame(COUNTS, columns=["oak 1", "oak 2", "elm 1", "elm 2"])
+        .rename("v{}".format)
+        .to_csv()
+    )
+    (question,) = read(content).notices
+    assert (question.level, read(content).n_rows) == ("question", 4)
+    assert read(content, **question.fixes[0].changes).n_rows == 30
+    assert read(content, skip_columns=(3,)).n_rows == 3
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"FID": RANDOM.permutation(900)[:12], "IID": RANDOM.permutation(900)[:12]},
+        {"Progress": RANDOM.integers(50, 101, 12), "ResponseId": WIDE.index},
+    ],
+)
+def test_a_program_s_bookkeeping_is_not_fitted(read, own):
+    dataset = read(pd.concat([pd.DataFrame(own, WIDE.index), WIDE], axis=1).to_csv(index=False))
+    assert (with_role(dataset, "variable"), with_role(dataset, "id")) == (
+        list(WIDE),
+        [list(own)[1]],
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.5M", "820.25K", "2.1B", "3.0M"], [1.5e6, 820250, 2.1e9, 3e6]),
+        (["1.5 p", "2.5", ": c", "4.5"], [1.5, 2.5, np.nan, 4.5]),
+        (["80%", "0.12", "45%", "0.5"], [0.8, 0.12, 0.45, 0.5]),
+        (["2.5E 001", "1.0E 002", "3.0E-001", "4.0E 000"], [25, 100, 0.3, 4]),
+        (["1.2", "-", "0.1", "2.0"], [1.2, 0, 0.1, 2]),
+    ],
+)
+def test_a_notation_of_whole_columns(read, cells, values):
+    dataset = read("id,x,y\n" + as_csv(zip("pqrs", cells, cells[::-1], strict=True)))
+    np.testing.assert_allclose(dataset.numbers, np.transpose([values, values[::-1]]))
+
+
+def test_mixed_currencies_are_named(read):
+    assert "price mixes $ and €" in said(read("x,price\n1,$3\n5,€4\n2,$8\n"))
+
+
+def test_a_column_of_mostly_one_word_is_not_lost_in_silence(read):
+    content = WIDE.assign(Cu=["trace"] * 8 + [1.5, 2.5, 3.1, 0.4]).to_csv()
+    (notice,) = read(content).notices
+    types = tuple(map(tuple, notice.fixes[0].changes["+column_types"]))
+    assert read(content, column_types=types).numbers[8, 0] == 1.5
+
+
+def test_long_numbers_throughout_are_no_ids(read):
+    assert len(read((WIDE * 1e15 + 1e16).astype("int64").to_csv(index=False)).numeric) == 4
+
+
+def test_wells_are_no_powers_of_ten(read):
+    wells = ["1E3", "1E5", "2D2", "3E1"]
+    assert list(read(WIDE[:4].set_axis(wells).rename_axis("well").to_csv()).text["well"]) == wells
+
+
+def test_an_early_failed_sample_costs_no_other(read):
+    assert read(B.replace("s3,5,4,7", "s3,lost,lost,lost")).n_rows == 6
+
+
+def test_a_row_of_codes_under_the_names(read, table_b):
+    np.testing.assert_array_equal(read(B.replace("s1", "Method:,5,2,2\ns1")).numbers, table_b)
+
+
+def test_a_sample_near_the_mean_in_some_columns_stays(read):
+    assert len(samples(read(WIDE.to_csv() + as_csv([("Media", *WIDE.mean()[:2], 1, 30)])))) == 13
+
+
+def test_pandas_columns_of_two_levels(read):
+    names = pd.MultiIndex.from_product([["Close", "Open"], ["A", "B"]], names=["Price", "Ticker"])
+    dataset = read(WIDE.set_axis(names, axis=1).rename_axis("Date").to_csv())
+    assert dataset.columns == ("Date", "Close A", "Close B", "Open A", "Open B")
+
+
+def test_codes_typed_without_a_space(read):
+    dataset = read("x,y\n1,-888\n-999,2\n3,5\n", missing_codes=("-999,-888",))
+    assert np.isnan(dataset.numbers).sum() == 2
