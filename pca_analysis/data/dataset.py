@@ -84,7 +84,6 @@ class Dataset:
     # Each sample's row and each name's column in the file, from 1; the reverse when transposed.
     row_origins: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     column_origins: Mapping[str, int] = field(default_factory=dict)
-    plain: bool = False  # a bare read_csv or read_excel gives these same rows, names and numbers
 
     @property
     def n_rows(self) -> int:

@@ -12,7 +12,7 @@ from pca_core.arrays import Floats, Ints
 from pca_core.incomplete import scaled_estimate
 from pca_core.moments import Moments
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, FrameSource
 from ..data.roles import first_with_role
 from ..model.fit import Fit
 from ..model.labels import row_index
@@ -139,7 +139,9 @@ def runs(positions: Ints) -> list[tuple[int, int]]:
 def _is_readable(study: Study, workbooks: tuple[str, ...]) -> bool:
     """Whether an ordinary reader, given the plan's dialect, finds the same names and cells."""
     dataset = study.analysis.fit.dataset
-    plan, path = dataset.plan, study.inputs.data.path
+    plan, source = dataset.plan, study.inputs.data
+    if isinstance(source, FrameSource):
+        return False
     reshaped = plan.samples_in == "columns" or plan.long or plan.left_out or plan.last_row
     if reshaped or plan.first_row != 1 + bool(plan.header_row) or plan.units or plan.notations:
         return False
@@ -151,9 +153,9 @@ def _is_readable(study: Study, workbooks: tuple[str, ...]) -> bool:
         if dataset.file_format == "text" and _encoding(dataset):
             separator = _SEPARATORS[plan.separator or "comma"].replace(" ", r"\s+")
             options |= {"sep": separator, "decimal": "," if plan.decimal == "comma" else "."}
-            frame = pd.read_csv(path, encoding=plan.encoding, compression=None, **options)
+            frame = pd.read_csv(source.path, encoding=plan.encoding, compression=None, **options)
         elif dataset.file_format in workbooks and plan.decimal != "comma":
-            frame = pd.read_excel(path, plan.sheet or 0, engine="calamine", **options)
+            frame = pd.read_excel(source.path, plan.sheet or 0, engine="calamine", **options)
         else:
             return False
     except (ValueError, IndexError, CalamineError):

@@ -1,9 +1,9 @@
 """Bytes -> cells -> a ReadPlan -> a Dataset with suggested column roles. See docs/files.md."""
 
 from .file_view import FileLine, FileView, file_view
-from .metadata import IdOverlap, id_overlap, join_metadata, read_with_metadata
 from .notices import role_notices
 from .read import apply_plan, detect_plan, read_dataset
+from .sample_sheets.joining import IdOverlap, id_overlap, join_metadata, read_with_metadata
 
 __all__ = [
     "FileLine",

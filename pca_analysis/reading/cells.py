@@ -18,7 +18,6 @@ class Cells:
     text: pa.Array  # every cell, row after row, without its padding
     starts: Ints  # where each row starts in `text`, then where the last one ends
     typed: Mask | None = None  # cells that were stored as numbers, so have a decimal point
-    mended: bool = False  # whether it took more than an ordinary parser does, such as trimming
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -38,12 +37,12 @@ class Cells:
     def from_row(self, first: int) -> "Cells":
         start = self.starts[first]
         typed = None if self.typed is None else self.typed[start:]
-        return Cells(self.text[start:], self.starts[first:] - start, typed, self.mended)
+        return Cells(self.text[start:], self.starts[first:] - start, typed)
 
     def before_row(self, end: int) -> "Cells":
         stop = self.starts[end]
         typed = None if self.typed is None else self.typed[:stop]
-        return Cells(self.text[:stop], self.starts[: end + 1], typed, self.mended)
+        return Cells(self.text[:stop], self.starts[: end + 1], typed)
 
     def rectangle(self, width: int, rows: Ints | None = None) -> "Cells":
         """All or some rows, each cut or padded to `width`."""
@@ -56,7 +55,7 @@ class Cells:
         places = np.where(absent, len(self.text), (self.starts[rows, None] + across).ravel())
         text = pa.concat_arrays([self.text, pa.array([""])]).take(places)
         typed = None if self.typed is None else np.append(self.typed, False)[places]
-        return Cells(text, np.arange(len(rows) + 1) * width, typed, self.mended)
+        return Cells(text, np.arange(len(rows) + 1) * width, typed)
 
     def blanked(self, rows: Sequence[int]) -> "Cells":
         """With these rows emptied, so that the others keep their numbers."""

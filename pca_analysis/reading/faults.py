@@ -26,13 +26,16 @@ def fault_notices(table: RawTable, names_in_file: Sequence[str]) -> list[Notice]
     if table.dataset.is_matrix:  # half a matrix is rightly ragged
         return []
     return [
-        *table.ragged,
-        *_unreadable(table),
+        *cell_notices(table),
         *_currencies(table),
         *_lost_numbers(table.dataset),
         *_unranked(table.dataset),
         *_unknown_columns(table.dataset, names_in_file),
     ]
+
+
+def cell_notices(table: RawTable) -> list[Notice]:
+    return [*table.ragged, *_unreadable(table)]
 
 
 def is_compound(name: str, column: pd.Categorical) -> bool:

@@ -18,10 +18,10 @@ from .detect.answers import plan_orders
 from .detect.exports import plan_export
 from .detect.missing_codes import plan_codes
 from .detect.notations import plan_notations
+from .detect.roles import plan_roles
 from .detect.shape import plan_shape
 from .formats import read_table
-from .frames import read_frame
-from .roles import plan_roles
+from .formats.frames import read_frame
 from .table import RawTable
 
 Step = Callable[[RawTable], RawTable]

@@ -95,7 +95,7 @@ class RawTable:
                 numbers[name] if name in named else old.numbers[:, old.position[name]]
             )
         labels = {name: it for name, it in old.text.items() if name not in named} | dict(text)
-        new_column = pd.Index(numeric, object).get_indexer(pd.Index(old.numeric, object))
+        new_column = pd.Index(numeric).get_indexer(pd.Index(old.numeric))
         return self.with_cells_moved(lambda rows, columns: (rows, new_column[columns])).changed(
             numeric=tuple(numeric),
             numbers=values,

@@ -27,7 +27,7 @@ ID = re.compile(
 COUNTER = re.compile(r"row ?names?|row( no| number)?|index|idx|#|unnamed \d+")
 SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
 # Ids only if they come first and all differ.
-NUMBERED = re.compile(r".* (no|nr|number|key)|[cosu]id|key|seqn|probe|proband|customer|student")
+NUMBERED = re.compile(r"(.* )?(no|nr|number|key)|[cosu]id|key|seqn|probe|proband|customer|student")
 ALSO_MEASURED = _any_of("index nombre obs observation")  # ids only if they come first or count up
 CODE = _any_of("code zip zipcode postcode barcode phone fips isbn", before="(.* )?")
 CLASS = _any_of(
@@ -39,10 +39,10 @@ CLASS = _any_of(
     after="( (id|code|no|label))?",
 )
 DESIGN = _any_of(
-    "batch block bloc lot plate site centre center session seance judge juge assessor panelist "
-    "panellist replicate rep repetition rang order ordre fold race ethnicity country "
-    "season month quarter weekday",
-    after="( (id|code|no))?",
+    "batch blocks? bloc lot plate sites? centre center session seance judge juge assessor panelist "
+    "panellist replicates? reps? repetition rang order ordre fold race ethnicity country "
+    "season month quarter weekday plots? subplot transect quadrat station run trial visit cohort",
+    after="( (id|code|no|nr|num|number))?",
 )
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
 TIME = _any_of("date datetime time timestamp year yr annee jahr datum fecha yyyymm yyyymmdd")
@@ -51,8 +51,11 @@ ELAPSED = _any_of(  # a clock only if it comes first and rises
     before="(elapsed )?",
     after="( in)?( (stamp|ms|s|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days))?",
 )
-LATITUDE = _any_of("lat latitude")
-LONGITUDE = _any_of("lon long lng longitude")
+LATITUDE = _any_of(r"p?lat latitude northing y\scoord\w* utm\s?[yn]", "(.* )?", "( (dd|deg|n))?")
+LONGITUDE = _any_of(
+    r"p?lon p?lng long longitude easting x\scoord\w* utm\s?[xe]", "(.* )?", "( (dd|deg|[ew]))?"
+)
+AGE = _any_of("age edad idade alter", after="( .*)?")
 FEATURE = _any_of(
     r"genes? features? variables? metabolites? proteins? transcripts? probe\s?set otus? "
     r"asvs? analytes? peptides? lipids? mi\s?rna symbol taxon taxa taxonomy clade "

@@ -78,7 +78,7 @@ def pivoted(table: RawTable) -> RawTable:
         return row, np.where(stays, column + len(beside), -1)
 
     notices = _losses(dataset, counts, int(unplaced.sum()), [it for it in others if it not in kept])
-    extra = dataset.numbers[np.ix_(firsts, [dataset.position[it] for it in beside])]
+    extra = dataset.numbers[firsts][:, [dataset.position[it] for it in beside]]
     return (
         replace(table, named=True)
         .with_cells_moved(place)

@@ -44,7 +44,7 @@ def transposed(table: RawTable) -> RawTable:
     is_sample = np.array([name not in aside for name in dataset.numeric], bool)
     if not is_sample.any():
         raise InputError("The file has no columns of numbers to take as samples; use its rows.")
-    samples, new_row = np.flatnonzero(is_sample), new_places(is_sample)
+    samples, new_row = np.flatnonzero(is_sample).tolist(), new_places(is_sample)
     variables: Sequence[str] = numbered_names(dataset.n_rows)
     if plan.label_column is not None:
         variables = labels_of(dataset, plan.label_column)
@@ -61,7 +61,7 @@ def transposed(table: RawTable) -> RawTable:
         .changed(
             columns=names,
             numeric=names[len(text) :],
-            numbers=take_columns(dataset.numbers, samples.tolist()).T,
+            numbers=take_columns(dataset.numbers, samples).T,
             text={
                 name: categorical([cells[at] for at in samples])
                 for name, (_, cells) in zip(names, text.values(), strict=False)

@@ -10,6 +10,7 @@ from pca_core.arrays import Floats, Mask
 
 from ...data.dataset import Dataset
 from ...data.wavelengths import FEWEST_WAVELENGTHS, wavelength
+from .. import vocabulary
 
 MOST = 0.7  # of a table's columns or labels: the share from which they speak for it
 _FEWEST_ITEMS = 5
@@ -32,6 +33,36 @@ def on_a_short_scale(sample: Floats) -> Mask:
     return short
 
 
+def is_of_counts(sample: Floats) -> bool:
+    """Whether there are many columns, and most hold whole numbers from zero up."""
+    counts = whole_numbers(sample) & (np.fmin.reduce(sample) == 0)
+    return bool(counts.sum() >= max(2 * FEWEST_WAVELENGTHS, MOST * len(counts)))
+
+
+def leading_codes(dataset: Dataset, candidates: Mask) -> list[str]:
+    """Whole numbers that come before a block of fractions, and recur or stand among the labels."""
+    sample = sampled(dataset.numbers)
+    fractional = candidates & ~whole_numbers(sample) & ~np.isnan(sample).all(axis=0)
+    start = int(fractional.argmax()) if fractional.any() else 0
+    lead, block = np.flatnonzero(candidates[:start]), fractional[start:][candidates[start:]]
+    if block.sum() < max(_FEWEST_ITEMS, MOST * len(block), 2 * len(lead)):
+        return []
+    before = dataset.columns[: dataset.columns.index(dataset.numeric[start])]
+    last_label = max((at for at, name in enumerate(before) if name in dataset.text), default=-1)
+    found = []
+    for place in lead.tolist():
+        name, levels = dataset.numeric[place], len(np.unique(sample[:, place]))
+        word = vocabulary.words(name)
+        values = sample[:, place]
+        numbering = vocabulary.NUMBERED.fullmatch(word) and (
+            name == before[0] or values.min() > 100
+        )
+        among = before.index(name) < last_label or block.mean() > 0.9
+        if numbering or (among and 1 < levels <= len(sample) / 4):
+            found += [] if vocabulary.AGE.fullmatch(word) else [name]
+    return found
+
+
 def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> tuple[Mask, str]:
     """Which numeric columns are of the block, and what to say of the others, if any."""
     names, count = dataset.numeric, candidates.sum()
@@ -44,6 +75,12 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
         top = np.bincount(high[short & candidates].astype(int)).argmax()
         if (short & candidates & (high == top)).sum() >= MOST * count:
             return ~(high > 2 * top), off_scale
+    if is_of_counts(sample):
+        whole = whole_numbers(sample) | np.isnan(sample).all(axis=0)
+        # What stands left of a fraction, in the first few columns, is as little a count.
+        lead = np.flatnonzero(~whole[: len(whole) // 10])
+        if len(lead):
+            return np.arange(len(whole)) > lead[-1], "not among the counts"
     if count > FEWEST_WAVELENGTHS:
         for family, remark in _FAMILIES:
             block = _largest_family(names, family)
@@ -59,9 +96,15 @@ def _numbered(name: str) -> str:
     return re.sub(r"\d+([.,]\d+)?", "#", name) if any(map(str.isdigit, name)) else ""
 
 
+def _prefix(name: str) -> str:
+    """What genus_Blautia and genus_Dorea share."""
+    return match[0] if (match := re.match(r"[^\W_]+[_. ](?=.)", name)) else ""
+
+
 _FAMILIES: tuple[tuple[Callable[[str], str], str], ...] = (
     (lambda name: "" if wavelength(name) is None else "#", "not part of the numbered series"),
     (_numbered, "not named as the other columns are"),
+    (_prefix, "not named as the other columns are"),
 )
 
 
@@ -73,4 +116,4 @@ def _largest_family(names: Sequence[str], family: Callable[[str], str]) -> Mask:
 
 def _has_a_family(names: Sequence[str]) -> bool:
     """A second numbered series makes the first one only a part of the measurements."""
-    return _largest_family(names, _numbered).sum() >= _FEWEST_ITEMS
+    return bool(_largest_family(names, _numbered).sum() >= _FEWEST_ITEMS)

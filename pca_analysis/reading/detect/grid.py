@@ -11,14 +11,14 @@ from pca_core.arrays import Mask
 from ...data.read_plan import Guess, PlannedRow, ReadPlan
 from ...data.read_settings import ReadSettings
 from .. import vocabulary
-from ..blocks import ParsePlan, Piece
-from ..body import read_body
 from ..cells import Cells, Grid
-from ..decimals import Style, guess_style, revised_style
-from ..layout import Layout, find_layout
 from ..numbers import Kind, read_either_style
+from ..parsing.blocks import ParsePlan, Piece
+from ..parsing.body import read_body
 from ..table import numbered_names, planned_row, quoted, unique_names
-from ..units import find_units, without_units
+from .decimals import Style, guess_style, revised_style
+from .layout import Layout, find_layout
+from .units import find_units, without_units
 
 SAMPLED_CELLS = 40_000
 
@@ -140,7 +140,9 @@ def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tupl
     numeric &= (kinds != Kind.EMPTY).any(axis=0) | (np.array(layout.names, object) != "")
 
     fragile: Mask = np.asarray(pc.match_substring_regex(sample.text, r"^(0\d+|\d{16,})$"))
-    if fragile.reshape(-1, width).any(axis=0)[numeric].sum() > max(numeric.sum() / 2, 1):
+    if np.count_nonzero(fragile.reshape(-1, width).any(axis=0) & numeric) > max(
+        numeric.sum() / 2, 1
+    ):
         fragile = np.zeros_like(fragile)  # most columns are so, and they cannot all be ids
     # 1E3 beside 1D2 is a well of a plate, not a thousand.
     wells = np.asarray(pc.match_substring_regex(sample.text, r"^\d+[A-Z]\d+$")).reshape(-1, width)

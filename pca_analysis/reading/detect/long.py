@@ -27,7 +27,7 @@ def plan_pivot(table: RawTable) -> RawTable:
     values = [name for name in measured if vocabulary.VALUE.fullmatch(words[name])]
     labelled = [it for it in (*dataset.text, *numbered) if vocabulary.VARIABLE.fullmatch(words[it])]
     years = len(measured) > 1 and all(vocabulary.YEAR.fullmatch(it) for it in measured)
-    if not (len(measured) == 1 or (labelled and (values or years or len(measured) == 2))):
+    if not (len(measured) == 1 or (labelled and (values or years))):
         return table
     value = (values or measured)[0]
     if years:  # the latest of the years that are well filled
@@ -58,7 +58,9 @@ def plan_pivot(table: RawTable) -> RawTable:
             continue
         columns = (*ids, name, value)
         evidence = f"{name} names the variables, and {value} holds their values"
-        if len(measured) > 1 and not (values and single):
+        if (len(measured) > 1 and not (values and single)) or (
+            len(ids) > 1 and not (named or values)
+        ):
             return table.planned(Guess("not pivoted", evidence, True, columns))
         return table.planned(Guess("pivoted", evidence, not named), long=columns)
     return table

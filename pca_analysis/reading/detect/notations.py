@@ -1,6 +1,6 @@
 """Which columns have a notation of their own, and what a dash among numbers means."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import pyarrow as pa
@@ -31,8 +31,13 @@ def plan_notations(table: RawTable) -> RawTable:
     # In one column, 5 d is as likely five days, and '1 - Control' a group.
     if len(found["flagged"]) < 2 or mixed.isdisjoint(found["flagged"]):
         del found["flagged"]
-    if len(found["numbered"]) < 3:
-        found["numbered"] = [name for name in found["numbered"] if name in mixed]
+    worded = [dataset.text[name].categories for name in found["numbered"] if name not in mixed]
+    uses = Counter(level for levels in worded for level in levels)
+    found["numbered"] = [
+        name
+        for name in found["numbered"]
+        if name in mixed or np.median([uses[it] for it in dataset.text[name].categories]) > 2
+    ]
     notations = {name: notation for notation, names in found.items() for name in names}
     notations |= dict.fromkeys(_with_percent_and_fractions(table), "percent")
     for name in dataset.columns if plan.column_types else ():

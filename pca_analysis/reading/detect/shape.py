@@ -2,11 +2,11 @@
 
 from ...data.read_plan import Guess
 from ..matrix import plan_matrix
-from ..orientation import plan_orientation
 from ..table import RawTable
-from ..totals import plan_summaries
 from .exports import export_of
 from .long import plan_pivot
+from .orientation import plan_orientation
+from .summaries import plan_summaries
 
 
 def plan_shape(table: RawTable, unsettled: bool) -> RawTable:

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from pca_analysis.data.read_settings import ReadSettings
-from pca_analysis.reading import blocks, delimited, read_dataset
+from pca_analysis.reading import read_dataset
+from pca_analysis.reading.formats import delimited
+from pca_analysis.reading.parsing import blocks
 
 ODD_CELLS = ["", "NA", "nan", "inf", "1e999", " 2", "3.", "+4", "<1", "n.d.", "x", "# note", "1_0"]
 ODD_CELLS += ['"5"', '""', '"NA"', '"a;b"', '"a\nb"', '"a""b"', '5" pipe', '"a"b']

@@ -276,7 +276,7 @@ def test_an_impossible_date_is_read_as_its_number(read, table_b, monkeypatch, st
     assert "1 cell with an impossible date" in said(dataset)
 
     if value < 0:  # as in xls, where the cell cannot be mended first
-        monkeypatch.setattr("pca_analysis.reading.extents._date_styles", lambda _: set())
+        monkeypatch.setattr("pca_analysis.reading.formats.extents._date_styles", lambda _: set())
         with pytest.raises(InputError, match="data holds an impossible date"):
             read(out.getvalue())
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from pca_analysis.data.read_settings import ReadSettings
-from pca_analysis.reading import delimited, join_metadata, read_with_metadata, role_notices
+from pca_analysis.reading import join_metadata, read_with_metadata, role_notices
+from pca_analysis.reading.formats import delimited
 from pca_core.errors import InputError
 from tests.analysis.reading.samples import BODY, HEADER, B, as_csv, said, samples, with_role
 

@@ -35,7 +35,7 @@ def test_a_plan_is_followed_even_where_a_guess_would_differ(saved, table_b):
 
 
 def test_a_clean_file_is_parsed_once(read, monkeypatch):
-    from pca_analysis.reading import body
+    from pca_analysis.reading.parsing import body
 
     passes, parse = [], body.read_pieces
     monkeypatch.setattr(body, "read_pieces", lambda *it: passes.append(1) or parse(*it))
@@ -59,7 +59,7 @@ def test_a_total_is_excluded_from_the_fit_until_it_is_brought_back(tmp_path):
     assert result.analysis.fit.dataset.n_rows == 7
     eigenvalues = result.analysis.fit.model.eigenvalues
     assert eigenvalues == pytest.approx([2.317562, 0.594093, 0.088345], abs=1e-6)
-    assert study(tmp_path, content, keep_rows=[8]).analysis.fit.fitted.all()
+    assert study(tmp_path, content, keep_rows=[8]).analysis.fit.rows.fitted.all()
 
 
 def test_rows_are_skipped_and_kept_by_their_place_in_the_file(read, table_b):

@@ -230,3 +230,22 @@ def test_pandas_columns_of_two_levels(read):
 def test_codes_typed_without_a_space(read):
     dataset = read("x,y\n1,-888\n-999,2\n3,5\n", missing_codes=("-999,-888",))
     assert np.isnan(dataset.numbers).sum() == 2
+
+
+def test_a_design_before_the_measurements_is_not_fitted(read):
+    frame = pd.DataFrame(RANDOM.normal(size=(40, 6)), columns=list("pqrstu"))
+    design = pd.DataFrame({"bench": RANKS[:, 0], "tray": RANKS[:, 1], "age": RANKS[:, 2] + 20})
+    dataset = read(pd.concat([design, frame], axis=1).to_csv(index=False))
+    assert with_role(dataset, "supplementary") == ["bench", "tray"]
+
+
+def test_a_taxon_named_like_a_class_is_counted_with_the_others(read):
+    frame = pd.DataFrame(RANDOM.poisson(0.7, (40, 26)), columns=list("abcdefghijklmnopqrstuvwxyz"))
+    frame = frame.rename(columns={"m": "Aster type"})
+    frame.insert(0, "depth", RANDOM.uniform(0, 9, 40))
+    assert with_role(read(frame.to_csv(index=False)), "variable") == list(frame)[1:]
+
+
+def test_landmarks_are_refused_by_name(read):
+    with pytest.raises(InputError, match="TPS"):
+        read("LM=2\n1 2\n3 4\nID=a\nLM=2\n2 2\n3 5\nID=b\n")

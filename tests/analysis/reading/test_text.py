@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from pca_analysis.data.dataset import Source
 from pca_analysis.data.read_settings import ReadSettings
-from pca_analysis.reading import delimited, read_dataset
-from pca_analysis.reading.splitting import split
+from pca_analysis.reading import read_dataset
+from pca_analysis.reading.formats import delimited
+from pca_analysis.reading.parsing.splitting import split
 from pca_core.errors import InputError
 from pca_core.progress import watching
 from tests.analysis.reading.samples import (

@@ -237,7 +237,7 @@ def test_json_records_may_be_nested_and_uneven(read):
 
 @pytest.mark.parametrize("batch_cells", [1, 1000])
 def test_parquet_columns_of_one_name_keep_their_own_values(read, monkeypatch, batch_cells):
-    monkeypatch.setattr("pca_analysis.reading.parquet.BATCH_CELLS", batch_cells)
+    monkeypatch.setattr("pca_analysis.reading.formats.parquet.BATCH_CELLS", batch_cells)
     table = pa.table(list(MATRIX.T), names=["x", "y", "x"])
     dataset = read(written(lambda to: pyarrow.parquet.write_table(table, to)))
     assert dataset.columns == ("x", "y", "x.1")

@@ -1,0 +1,43 @@
+"""Columns whose cells all carry one unit, as in '12 kg'."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from .. import vocabulary
+from ..cells import Cells
+
+_QUANTITY = r"^[-+−<]?[\d.,]*\d(?P<gap>[\s\pZ]?)(?P<unit>[\pL°][\pL\d/²³]{0,7})$"
+
+
+def find_units(sample: Cells, names: Sequence[str]) -> dict[int, str]:
+    """The unit of each such column. A few doses or times, as in '24 h', are left to be groups."""
+    width = len(names)
+    matches = np.asarray(pc.match_substring_regex(sample.text, _QUANTITY)).reshape(-1, width)
+    filled = sample.filled.reshape(-1, width)
+    units = {}
+    for column in np.flatnonzero(2 * matches.sum(axis=0) > filled.sum(axis=0)).tolist():
+        cells = sample.text.take(np.flatnonzero(matches[:, column]) * width + column)
+        parts = pc.extract_regex(cells, _QUANTITY)
+        unit, *others = parts.field("unit").unique().to_pylist()
+        varied = len(cells.unique()) > min(len(cells) / 2, 12)
+        word = vocabulary.words(names[column])
+        like_labels = column == 0 and not parts.field("gap")[0].as_py()
+        labels = like_labels or vocabulary.ID.fullmatch(word) or vocabulary.CLASS.fullmatch(word)
+        if vocabulary.UNIT.fullmatch(unit) and varied and not (others or labels):
+            units[column] = unit
+    return units
+
+
+def without_units(grid: Cells, units: Mapping[int, str]) -> Cells:
+    """`grid` is a rectangle. A cell in another unit is left as it is, to be reported."""
+    text = grid.text
+    for unit in set(units.values()) if len(grid) else ():
+        columns = np.zeros(grid.widths[0], bool)
+        columns[[column for column in units if units[column] == unit]] = True
+        bare = pc.replace_substring_regex(text, rf"(\d)[\s\pZ]?{re.escape(unit)}$", r"\1")
+        text = pc.if_else(np.tile(columns, len(grid)), bare, text)
+    return replace(grid, text=text) if units else grid
