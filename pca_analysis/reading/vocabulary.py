@@ -45,7 +45,10 @@ DESIGN = _any_of(
     after="( (id|code|no|nr|num|number))?",
 )
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
-TIME = _any_of("date datetime time timestamp year yr annee jahr datum fecha yyyymm yyyymmdd")
+TIME = _any_of(
+    r"date datetime time timestamp year yr annee jahr ano anno datum fecha yyyymm yyyymmdd born yob "
+    r"birth\s?year year\s(of\s)?birth"
+)
 ELAPSED = _any_of(  # a clock only if it comes first and rises
     "time zeit temps tiempo elapsed",
     before="(elapsed )?",
@@ -65,12 +68,17 @@ FEATURE = _any_of(
     before="(# |ensembl |hgnc |external )?",
     after="( ?(id|ids|names?|symbol|nm|cm 1))?",
 )
+# Where a table gives each sample several columns, the first of these that it has is analysed.
+QUANTITIES = tuple(
+    rf"(.*[\W_])?({it})([\W_].*)?"
+    for it in ("lfq", "area", "intensity", "abundances?", "tpm", "[fr]pkm", "counts?")
+)
 # The columns of a long table: the one that names the variables, and the one with their values.
 VARIABLE = _any_of(
     "variables? var parameters? param indicators? indic measure measurement metric analyte "
     "determinand characteristic attribute feature trait item question element compound chemical "
     "substance metabolite protein gene species taxon taxa otu asv marker assay test series key "
-    "nutrient pollutant descriptor ticker symbol stat statistic wavelength wavenumber",
+    "peak nutrient pollutant descriptor ticker symbol stat statistic wavelength wavenumber",
     before="(.* )?",
     after="( ?(id|name|code|label|type))?",
 )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -75,6 +76,9 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
         top = np.bincount(high[short & candidates].astype(int)).argmax()
         if (short & candidates & (high == top)).sum() >= MOST * count:
             return ~(high > 2 * top), off_scale
+        batteries = _batteries(names, np.where(short & candidates, high, np.nan))
+        if batteries.sum() >= max(FEWEST_WAVELENGTHS, count / 3):
+            return batteries, "in no battery of items"
     if is_of_counts(sample):
         whole = whole_numbers(sample) | np.isnan(sample).all(axis=0)
         # What stands left of a fraction, in the first few columns, is as little a count.
@@ -89,6 +93,18 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
                 if size == count or not _has_a_family(outside):
                     return block, remark
     return np.ones(len(names), bool), ""
+
+
+def _batteries(names: Sequence[str], tops: Floats) -> Mask:
+    """Runs such as PSS_1 to PSS_10, most of whose items reach the same highest answer."""
+    found, start = np.zeros(len(names), bool), 0
+    for _, run in groupby(names, lambda name: re.sub(r"\d+_?[rR]?$", "", name)):
+        own = tops[start : start + len(list(run))]
+        found[start : start + len(own)] = (
+            len(own) > 2 and (own[:, None] == own).mean(axis=0).max() > 0.6
+        )
+        start += len(own)
+    return found
 
 
 def _numbered(name: str) -> str:

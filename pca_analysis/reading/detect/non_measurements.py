@@ -86,6 +86,8 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
         return "id", "row numbers"  # with gaps, or starting again where tables were stacked
     if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
         return "id", "dates"
+    if leading and count > 19 and _are_day_first_dates(values):
+        return "id", "dates"
     if timely and ((rising and count > 4) or (word != "time" and values.min() > 20_000)):
         return "id", "times"
     if leading and rising and count > 9 and _are_unix_times(values):
@@ -133,6 +135,14 @@ def _are_dates(values: Floats) -> bool:
         values = values // 100
     months = values % 100
     return bool(((values >= 180001) & (values <= 210012) & (months >= 1) & (months <= 12)).all())
+
+
+def _are_day_first_dates(values: Floats) -> bool:
+    """Written as 141217 or 14122017."""
+    day, month = np.divmod(values // (10_000 if values.max() > 311_299 else 100), 100)
+    return bool(
+        ((day >= 1) & (day <= 31) & (month >= 1) & (month <= 12)).all() and np.ptp(day) > 12
+    )
 
 
 def _are_unix_times(values: Floats) -> bool:

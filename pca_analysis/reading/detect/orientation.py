@@ -69,7 +69,8 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
         return Guess("transposed", own_scales)
     replicates = _named_as_replicates(samples) if table.named else ""
     many = rows > max(_MANY_FEATURES, 5 * columns) and len(dataset.text) < 3
-    if labelled and (named or replicates) and ((scaled and rows > columns) or (named and many)):
+    keyed = labelled or (label is not None and many and not _counts_up(dataset.numbers[:, 0]))
+    if keyed and (named or replicates) and ((scaled and rows > columns) or (named and many)):
         return Guess("transposed", named or replicates, True)
     if labelled and scaled and many and columns > 3:
         return Guess("transposed", own_scales, True)
@@ -82,6 +83,10 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
     if far_apart and columns > 5 and (labelled or columns > rows):
         return Guess("not transposed", own_scales, True)
     return None
+
+
+def _counts_up(values: Floats) -> bool:
+    return bool((np.diff(values) == 1).mean() > MOST)
 
 
 def _grouping_row(table: RawTable, named_as_samples: bool) -> str:
@@ -140,6 +145,10 @@ def _named_as_replicates(names: Sequence[str]) -> str:
 def _spreads(numbers: Floats) -> tuple[float, float, float]:
     """In powers of ten, how sizes differ from row to row, column to column, and along a row."""
     sizes = np.abs(numbers)
+    if (numbers == 0).mean() > 0.5:
+        # Sparse counts: taxa differ in how often they occur far more than samples in richness.
+        by_row, by_column = ((numbers > 0).mean(axis=it).std() for it in (1, 0))
+        return float(by_row), float(by_column), float(1.5 * by_column)
     sizes = sizes[(sizes > 0).mean(axis=1) > 0.5]
     if len(sizes) < max(len(numbers) / 4, 2):
         return 0, 0, np.inf
@@ -181,7 +190,9 @@ def _annotation_columns(table: RawTable, label: str | None) -> dict[str, int]:
     """Numbers that describe the variables, such as a gene's length, or that sum up the samples."""
     dataset, plan, export = table.dataset, table.plan, export_of(table)
     names = [name for name in dataset.numeric if name != label]
-    declared = (found for it in export.samples if len(found := matching(it, names)) > 1)
+    patterns = export.samples or vocabulary.QUANTITIES
+    fewest = 2 if export.samples else max(3, len(names) / 6)
+    declared = (found for it in patterns if len(found := matching(it, names)) >= fewest)
     aside = set(names) - set(next(declared, names)) | set(matching(export.annotation, names))
     if table.named:
         details = {it for it in names if vocabulary.FEATURE_DETAIL.fullmatch(vocabulary.words(it))}

@@ -249,3 +249,35 @@ def test_a_taxon_named_like_a_class_is_counted_with_the_others(read):
 def test_landmarks_are_refused_by_name(read):
     with pytest.raises(InputError, match="TPS"):
         read("LM=2\n1 2\n3 4\nID=a\nLM=2\n2 2\n3 5\nID=b\n")
+
+
+def test_one_quantity_of_several_is_analysed(read):
+    frame = pd.DataFrame(np.hstack([COUNTS % 7, COUNTS])).rename("ENSG000001{:05}".format)
+    frame.columns = [f"{kind} {it}" for kind in ("Spectra", "Area") for it in "pqrs"]
+    np.testing.assert_array_equal(variables(read(frame.to_csv())), COUNTS.T)
+
+
+def test_sparse_counts_of_numbered_taxa(read):
+    counts = RANDOM.poisson(RANDOM.lognormal(-2, 2, (600, 1)), (600, 40))
+    names = [f"{site}_{at}" for site in ("gut", "skin") for at in range(20)]
+    assert read(pd.DataFrame(counts, range(5, 1805, 3), names).to_csv()).n_rows == 40
+
+
+def test_batteries_of_items_beside_coded_background(read):
+    items = {
+        f"{name}_{at}": RANDOM.integers(1, top, 40)
+        for name, top in [("A", 5), ("B", 8)]
+        for at in range(5)
+    }
+    background = {name: RANDOM.integers(1, top, 40) for name, top in [("job", 7), ("home", 4)]}
+    assert with_role(read(pd.DataFrame(background | items).to_csv()), "variable") == list(items)
+
+
+def test_dates_written_day_first_as_numbers(read):
+    days = pd.date_range("2021-01-10", periods=40).strftime("%d%m%y").astype(int)
+    assert (
+        read(pd.DataFrame(RANKS + 0.5, pd.Index(days, name="when"), list("pqrst")).to_csv()).roles[
+            "when"
+        ]
+        == "id"
+    )
