@@ -1,10 +1,11 @@
 """Values that are known only to lie below a detection limit."""
 
-from math import erfc, pi, sqrt
+from math import erfc, log, pi, sqrt
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, Mask
+from .correlation import cross_correlations
 
 FEWEST_DETECTED = 3
 _MOST_ROUNDS = 300
@@ -45,3 +46,41 @@ def mean_below(limits: Floats, means: Floats, deviations: Floats) -> Floats:
     near = np.maximum(a, -30)  # further out, Φ underflows and the ratio is -a - 1/a
     ratio = sqrt(2 / pi) * np.exp(-(near**2) / 2) / _erfc(-near / sqrt(2))
     return means - deviations * np.where(a < -30, -a - 1 / np.minimum(a, -30), ratio)
+
+
+def proxy_regressions(
+    columns: Floats, detected: Mask, others: Floats, is_itself: Mask
+) -> tuple[Ints, Floats]:
+    """For each of `columns` (n x q), the one of `others` (n x m) that follows it best.
+
+    Censored cells hold their `mean_below`, which keeps the fitted line true below the limit too.
+    Also gives (q x 3) the intercept, slope and residual deviation of the proxy's regression on the
+    column. They are NaN if chance could explain the correlation.
+    """
+    centres = np.nansum(others, axis=0) / np.maximum((~np.isnan(others)).sum(axis=0), 1)
+    strength = cross_correlations(columns, np.where(np.isnan(others), centres, others))
+    strength = np.where(is_itself, 0, np.nan_to_num(abs(strength)))
+    best = strength.argmax(axis=1)
+    pair = np.array([columns, others[:, best]])
+    paired = ~np.isnan(pair).any(axis=0)
+    pair[:, ~paired] = np.nan
+    n, seen = paired.sum(axis=0), paired & detected
+    with np.errstate(invalid="ignore", divide="ignore"):
+        means = np.nansum(pair, axis=1) / n
+        y, x = np.nan_to_num(pair - means[:, None])
+        slope = (x * y).sum(axis=0) / (y * y).sum(axis=0)
+        deviation = np.sqrt((seen * (x - slope * y) ** 2).sum(axis=0) / (seen.sum(axis=0) - 2))
+        by_chance = np.tanh((sqrt(2 * log(others.shape[1])) + 2) / np.sqrt(n - 3))  # the best of m
+        is_real = (strength.max(axis=1) > by_chance) & (deviation > 0) & np.isfinite(deviation)
+        lines = np.array([means[1] - slope * means[0], slope, deviation])
+    return best, np.where(is_real, lines, np.nan).T
+
+
+def given_proxy(
+    means: Floats, deviations: Floats, proxies: Floats, lines: Floats
+) -> tuple[Floats, Floats]:
+    """Each normal distribution given its proxy, by Bayes' rule. A NaN proxy leaves it as it was."""
+    intercepts, slopes, residuals = lines.T
+    pull = slopes * (proxies - intercepts) / residuals**2
+    precision = 1 / deviations**2 + np.where(np.isnan(pull), 0, (slopes / residuals) ** 2)
+    return (means / deviations**2 + np.nan_to_num(pull)) / precision, precision**-0.5

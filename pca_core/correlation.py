@@ -53,9 +53,9 @@ def cross_correlations(A: ArrayLike, B: ArrayLike, row_weights: ArrayLike | None
     for rows in spans(n, max(CACHE_CELLS // (a + b), 32), "Computing correlations"):
         x, y, w = (first.block(rows) - centre_a).T, second.block(rows) - centre_b, weights[rows]
         counted = w[None, :]
-        if (gaps := np.isnan(x)).any():
-            x[gaps] = 0
-            counted = w * ~gaps
+        if (is_missing := np.isnan(x)).any():
+            x[is_missing] = 0
+            counted = w * ~is_missing
         total += counted.sum(axis=1, keepdims=True)
         sum_a[:, 0] += x @ w
         products += x @ (y * w[:, None])

@@ -34,8 +34,8 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
     (NaN) are neither predicted nor used to predict.
     """
     weights = model.counted_weights(weights_or_ones(row_weights, len(X)))
-    p, rows, has_gaps = X.shape[1], np.flatnonzero(weights), bool(missing_counts(X).any())
-    if has_gaps:
+    p, rows, has_missing = X.shape[1], np.flatnonzero(weights), bool(missing_counts(X).any())
+    if has_missing:
         rows = rows_worth_refilling(rows, p)
     if len(rows) < 4 or p < 2:
         raise InputError("Cross-validation needs at least 4 rows and 2 variables.")
@@ -44,7 +44,7 @@ def cross_validate(X: Floats, model: Model, row_weights: Floats | None = None) -
     most = min(MOST_COMPONENTS, model.rank, p - 1)
     # Sums over the rows stand in for their errors, which would rival the table in size.
     means, sums, products = np.zeros(most + 1), np.zeros(most + 1), np.zeros((most + 1, most + 1))
-    cell_errors = _observed_cell_errors if has_gaps else _cell_errors
+    cell_errors = _observed_cell_errors if has_missing else _cell_errors
     for done, fold in enumerate(folds(len(rows), N_FOLDS)):
         held = rows[fold]
         with within("Cross-validating", done / N_FOLDS):

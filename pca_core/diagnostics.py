@@ -82,18 +82,18 @@ def held_out_distances(
     weights = weights_or_ones(row_weights, len(X))
     rows = np.flatnonzero(weights > 0)
     weights = kept.counted_weights(weights)
-    k, has_gaps = kept.n_components, bool(missing_counts(X).any())
-    if has_gaps:
+    k, has_missing = kept.n_components, bool(missing_counts(X).any())
+    if has_missing:
         every, rows = rows, rows_worth_refilling(rows, X.shape[1])
         weights = without(weights, np.setdiff1d(every, rows))
     counted = weights[rows] > 0
     found = np.full((2, len(rows)), np.nan)
     # The fewer the rows, the worse a model gets for losing some, so the fewer a fold takes.
-    runs = folds(len(rows), max(10, (500 if has_gaps else 2000) // len(rows)))
+    runs = folds(len(rows), max(10, (500 if has_missing else 2000) // len(rows)))
     for done, run in enumerate(runs):
         others = without(weights, rows[max(run.start - margin, 0) : run.stop + margin])
         with within("Setting the limits for new rows", done / len(runs)):
-            if trained := refit(X, others, kept, max(k, COMPLETING_COMPONENTS * has_gaps)):
+            if trained := refit(X, others, kept, max(k, COMPLETING_COMPONENTS * has_missing)):
                 held = distances(X[rows[run]], trained, k)
                 found[:, run] = held.t_squared, held.q
     if not counted.all():

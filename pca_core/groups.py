@@ -88,7 +88,8 @@ def _variation(values: Floats, weights: Floats | None) -> tuple[Floats, Floats, 
     """The centred columns, their weighted sums of squares, and n - 1 times a row's variance.
 
     A weighted mean's error comes from the rows in proportion to their squared weights, so that
-    variance counts them so too. Both are NaN for a constant column.
+    variance counts them so too. Since a few heavy rows can make it far too small by chance, it is
+    never taken below the plain variance. Both are NaN for a constant column.
     """
     n = len(values)
     weights = weights_or_ones(weights, n)
@@ -97,11 +98,8 @@ def _variation(values: Floats, weights: Floats | None) -> tuple[Floats, Floats, 
     squares = centred**2
     expected = shares**2 @ (1 - 2 * shares + shares @ shares)
     constant = np.where(constant_columns(values), np.nan, 1)
-    return (
-        centred,
-        weights @ squares * constant,
-        (n - 1) * shares**2 @ squares / expected * constant,
-    )
+    tested = np.maximum((n - 1) * shares**2 @ squares / expected, n * values.var(axis=0))
+    return centred, weights @ squares * constant, tested * constant
 
 
 def _group_sizes(codes: Ints, n_groups: int, weights: Floats | None) -> tuple[Floats, Floats]:

@@ -55,6 +55,8 @@ def fit_incomplete(
     """Up to k components of a table with NaN cells; `fitting.fit_with_missing` has the options."""
     request = _Request(scaling, column_weights, k, method if method in SOLVERS else "auto")
     components = 0 if plain_means else imputing_components
+    if plain_means:
+        table = replace(table, values=fill_with_means(table.values, table.row_weights))
     if method == "robust":
         table, spare_scale = _inliers(table, request, components)
         request = replace(request, spare_scale=spare_scale)
@@ -112,7 +114,7 @@ def _imputing_components(table: Table, scaling: str) -> int:
     rough = _plain_model(table, filled, "standardize", most)
     # The EM algorithm hardly depends on this number, so there the quicker test will do.
     count = parallel_analysis(filled if by_em else table.values, rough, table.row_weights).keep
-    if table.shape[0] < FEWEST_ROWS_TO_JUDGE:
+    if table.shape[1] < table.shape[0] < FEWEST_ROWS_TO_JUDGE:  # too few cells to show a component
         return max(count, 1)
     if by_em:
         return count

@@ -45,7 +45,7 @@ def impute(
     A round refits the filled table and refills the gaps from k components, each shrunk by
     1 - noise / eigenvalue. Every second round is extrapolated (Varadhan and Roland 2008).
     """
-    table, gaps = _mean_filled(checked_table(X, row_weights))
+    table, is_missing = _mean_filled(checked_table(X, row_weights))
     n, p = table.shape
     most = min(n - 2, p - 1)
     if not 1 <= n_components <= max(most, 1):
@@ -53,27 +53,27 @@ def impute(
             f"Gaps in {n:,} rows and {p:,} variables can be filled from 1 to {max(most, 1)} "
             f"components, not {n_components}."
         )
-    gaps = gaps[~constant_columns(table)[gaps % p]]
-    if most < 1 or not len(gaps):
+    is_missing = is_missing[~constant_columns(table)[is_missing % p]]
+    if most < 1 or not len(is_missing):
         return Imputation(table.values, 0, True)
 
-    cells, gap_columns = table.values.reshape(-1), gaps % p
+    cells, missing_columns = table.values.reshape(-1), is_missing % p
     rounds = int(np.clip(CELLS_OF_ALL_ROUNDS / (n * p), 60, 1000))
     tolerance = tolerance or float(np.clip(TOLERANCE_PER_CELL * n * p, *TOLERANCES))
     scaling = "standardize" if scaled else "center"
     basis = np.random.default_rng(0).standard_normal((p, n_components + 8))
-    current, earlier, longest = cells[gaps], None, 2.0
+    current, earlier, longest = cells[is_missing], None, 2.0
     slowness = 1.0  # 1 / (1 - rate of convergence): the way still to go, in steps of this size
     for done in range(1, rounds + 1):
         data, _ = scaled_table(table, scaling, np.ones(p), p <= min(n, DIRECT_UP_TO), np.ones(p))
         eigenvalues, vectors, basis = _components(data, n_components + 1, basis)
-        refilled = _fitted_cells(data, _shrinkage(data, eigenvalues), vectors[:, :-1], gaps)
+        refilled = _fitted_cells(data, _shrinkage(data, eigenvalues), vectors[:, :-1], is_missing)
         deviations = np.sqrt(data.variances)
         units = data.factor / np.where(deviations > 0, deviations, deviations.max())
         step = refilled - current
-        in_units = step * units[gap_columns]
-        change = float(np.sqrt(in_units @ in_units / len(gaps)))
-        cells[gaps] = current = refilled
+        in_units = step * units[missing_columns]
+        change = float(np.sqrt(in_units @ in_units / len(is_missing)))
+        cells[is_missing] = current = refilled
         rounding = 4 * EPSILON * float(np.abs(data.centre * units)[deviations > 0].max())
         settled = change <= max(tolerance / slowness, rounding)
         if settled or done == rounds:
@@ -82,12 +82,12 @@ def impute(
         if earlier is None:
             earlier = step
             continue
-        first = earlier * units[gap_columns]
+        first = earlier * units[missing_columns]
         ratio = np.linalg.norm(first) / max(float(np.linalg.norm(in_units - first)), 1e-300)
         slowness = float(np.clip(ratio, slowness, 1000))
         reach = float(np.clip(ratio, 1, longest))
         current = current + (reach - 1) * (2 * earlier + (reach + 1) * (step - earlier))
-        cells[gaps], earlier = current, None
+        cells[is_missing], earlier = current, None
         longest = min(2 * longest, 32) if reach == longest else longest
     return Imputation(table.values, done, settled)
 
@@ -99,8 +99,8 @@ def _mean_filled(table: Table) -> tuple[Table, Ints]:
     weights = np.ones(n) if table.weights is None else table.weights
     filled = replace(table, values=np.array(table.values, order="C"))
     cells = filled.values.reshape(-1)
-    gaps = np.flatnonzero(np.isnan(cells))
-    cells[gaps] = 0
+    is_missing = np.flatnonzero(np.isnan(cells))
+    cells[is_missing] = 0
     sums, present = np.zeros((2, p))
     for rows, columns in filled.tiles():
         sums[columns] += weights[rows] @ filled.block(rows, columns)
@@ -113,8 +113,8 @@ def _mean_filled(table: Table) -> tuple[Table, Ints]:
             "leave it out."
         )
     # Clipped, or the rounding of a long sum would make a constant column vary.
-    cells[gaps] = np.clip(sums / present, *extremes(table))[gaps % p]
-    return filled, gaps
+    cells[is_missing] = np.clip(sums / present, *extremes(table))[is_missing % p]
+    return filled, is_missing
 
 
 def _components(data: Scaled, k: int, basis: Floats) -> tuple[Floats, Floats, Floats]:
@@ -141,14 +141,14 @@ def _shrinkage(data: Scaled, eigenvalues: Floats) -> Floats:
     return np.divide(kept - noise, kept, out=np.zeros(k), where=kept > 1e-12 * kept[0])
 
 
-def _fitted_cells(data: Scaled, shrinkage: Floats, vectors: Floats, gaps: Ints) -> Floats:
+def _fitted_cells(data: Scaled, shrinkage: Floats, vectors: Floats, is_missing: Ints) -> Floats:
     values = data.table.values
     n, p = values.shape
     every_row = replace(data, table=Table(values, None, None))
     scores = np.column_stack([every_row.times(vectors) * shrinkage, np.ones(n)])
     patterns = np.vstack([vectors.T / data.factor, data.centre])
-    fitted = np.empty(len(gaps))
+    fitted = np.empty(len(is_missing))
     for rows in product_spans(n, min(p, 64)):
-        start, stop = np.searchsorted(gaps, [rows.start * p, rows.stop * p])
-        fitted[start:stop] = (scores[rows] @ patterns).take(gaps[start:stop] - rows.start * p)
+        start, stop = np.searchsorted(is_missing, [rows.start * p, rows.stop * p])
+        fitted[start:stop] = (scores[rows] @ patterns).take(is_missing[start:stop] - rows.start * p)
     return fitted

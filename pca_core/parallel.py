@@ -50,7 +50,7 @@ def parallel_analysis(
         raise InputError(f"Parallel analysis needs at least 1 draw, not {draws}.")
     table = checked_table(X, model.counted_weights(weights_or_ones(row_weights, len(X))))
 
-    (n, p), gaps = table.shape, int(missing_counts(X).max())
+    (n, p), most_missing = table.shape, int(missing_counts(X).max())
 
     def normal(variances: Floats, eigenvalues: Floats) -> tuple[Floats, int]:
         count = len(eigenvalues)
@@ -63,15 +63,15 @@ def parallel_analysis(
     def like_the_table(variances: Floats, eigenvalues: Floats) -> tuple[Floats, int]:
         thresholds, made = normal(variances, eigenvalues)
         # Tails matter to the first component, and gaps to all: by the share of a column at most.
-        passed = slice(leading_run((eigenvalues > thresholds)[: None if gaps else 1]))
-        beyond_doubt = BEYOND_DOUBT * len(X) / max(len(X) - gaps, 1) * thresholds[passed]
+        passed = slice(leading_run((eigenvalues > thresholds)[: None if most_missing else 1]))
+        beyond_doubt = BEYOND_DOUBT * len(X) / max(len(X) - most_missing, 1) * thresholds[passed]
         if (eigenvalues[passed] > beyond_doubt).all():
             return thresholds, made
         made = affordable_draws(table.shape, draws)
         shuffled = shuffled_thresholds(table, variances, len(eigenvalues), made, seed)
         return np.maximum(thresholds, shuffled), made
 
-    if not gaps:
+    if not most_missing:
         return _against(like_the_table, table, model)
     # Filling from components would feed them, so table and noise are both filled with means.
     filled = replace(table, values=fill_with_means(X, table.row_weights))
@@ -79,14 +79,16 @@ def parallel_analysis(
     plain = classical_model(
         filled, model.scaling, model.column_weights, count, spare_scale=model.scale
     )
-    gappy, whole = _against(like_the_table, filled, plain), _against(normal, filled, model)
+    incomplete, whole = _against(like_the_table, filled, plain), _against(normal, filled, model)
     # Means in a block of gaps can split one real component in two, which the model does not.
     thresholds = whole.thresholds.copy()
     thresholds[0] = 0
     rank = min(plain.rank, model.rank)
-    in_model_units = gappy.thresholds[:rank] * model.eigenvalues[:rank] / plain.eigenvalues[:rank]
+    in_model_units = (
+        incomplete.thresholds[:rank] * model.eigenvalues[:rank] / plain.eigenvalues[:rank]
+    )
     thresholds[:rank] = np.maximum(thresholds[:rank], in_model_units)
-    return ParallelAnalysis(thresholds, min(gappy.keep, max(whole.keep, 1)), gappy.draws)
+    return ParallelAnalysis(thresholds, min(incomplete.keep, max(whole.keep, 1)), incomplete.draws)
 
 
 def _against(noise: _Noise, table: Table, model: Model) -> ParallelAnalysis:

@@ -185,9 +185,9 @@ def column_summary(X: ArrayLike | Table) -> ColumnSummary:
     missing, sums, squares = np.zeros(p, dtype=np.intp), np.zeros(p), np.zeros(p)
     for rows, columns in table.tiles():
         block = table.block(rows, columns) - low[columns]
-        if (gaps := np.isnan(block)).any():
+        if (is_missing := np.isnan(block)).any():
             missing[columns] += np.isnan(table.block(rows, columns)).sum(axis=0)
-            block[gaps] = 0
+            block[is_missing] = 0
         sums[columns] += block.sum(axis=0)
     present = n - missing
     mean = low + sums / present
@@ -202,8 +202,8 @@ def column_summary(X: ArrayLike | Table) -> ColumnSummary:
 def missing_counts(X: Floats) -> Ints:
     """Each column's NaN cells. One product shows whether there are any to count."""
     with np.errstate(invalid="ignore", over="ignore"):
-        has_gaps = np.isnan(np.ones(len(X)) @ X)
-    return np.isnan(X).sum(axis=0) if has_gaps.any() else np.zeros(X.shape[1], np.intp)
+        has_missing = np.isnan(np.ones(len(X)) @ X)
+    return np.isnan(X).sum(axis=0) if has_missing.any() else np.zeros(X.shape[1], np.intp)
 
 
 def extremes(X: ArrayLike | Table) -> tuple[Floats, Floats]:

@@ -38,13 +38,13 @@ def shuffled_thresholds(
     columns -= np.nanmean(columns, axis=1, keepdims=True)
     columns.sort(axis=1)  # so that the order of the rows does not change the draws
     shares = weights_or_ones(table.weights, n) / n
-    has_gaps, observed_shares = not observed.all(), observed @ shares
+    has_missing, observed_shares = not observed.all(), observed @ shares
     random, noise = np.random.default_rng(seed), np.zeros_like(columns)
     spectra = np.empty((draws, count))
     for draw in range(draws):
         with within("Parallel analysis", draw / draws):
             random.permuted(columns, axis=1, out=columns)
-            if has_gaps:
+            if has_missing:
                 noise[observed] = columns[~np.isnan(columns)]
             else:
                 noise[:] = columns

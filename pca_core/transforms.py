@@ -21,7 +21,7 @@ def typical_row(table: Table) -> Floats:
     return np.nan_to_num(column_summary(table).mean)
 
 
-def zero_stand_ins(table: Table) -> Floats:
+def zero_replacements(table: Table) -> Floats:
     """Half of each column's smallest positive value; of the table's, where a column has none."""
     least = np.full(table.shape[1], np.inf)
     for rows, columns in table.tiles():
@@ -31,15 +31,15 @@ def zero_stand_ins(table: Table) -> Floats:
     return np.where(known, least, least.min() if known.any() else 1) / 2
 
 
-def logarithm(X: Floats, stand_ins: Floats) -> Floats:
+def logarithm(X: Floats, replacements: Floats) -> Floats:
     """The natural logarithm of values that are not negative, with a stand-in for each zero."""
-    positive = np.where(X == 0, stand_ins, X)
+    positive = np.where(X == 0, replacements, X)
     return np.log(positive, out=positive)
 
 
-def centred_log_ratio(X: Floats, stand_ins: Floats, typical: Floats) -> Floats:
+def centred_log_ratio(X: Floats, replacements: Floats, typical: Floats) -> Floats:
     """Logarithms less their row's mean (Aitchison 1986)."""
-    logs = logarithm(_in_proportion(X, typical), stand_ins)
+    logs = logarithm(_in_proportion(X, typical), replacements)
     logs -= logs.mean(axis=1, keepdims=True)
     logs[np.isnan(X)] = np.nan
     return logs
@@ -114,12 +114,12 @@ def _divided(X: Floats, divisors: Floats) -> Floats:
 
 def _in_proportion(X: Floats, typical: Floats) -> Floats:
     """X with its gaps taken from the multiple of the typical row that matches the other cells."""
-    gaps = np.isnan(X)
-    if not gaps.any():
+    is_missing = np.isnan(X)
+    if not is_missing.any():
         return X
-    expected = ~gaps @ typical
+    expected = ~is_missing @ typical
     multiple = np.divide(np.nansum(X, axis=1), expected, out=np.ones(len(X)), where=expected > 0)
-    return np.where(gaps, multiple[:, None] * typical, X)
+    return np.where(is_missing, multiple[:, None] * typical, X)
 
 
 def _in_line(X: Floats, typical: Floats) -> Floats:

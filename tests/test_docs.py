@@ -1,15 +1,20 @@
 """The manual's commands run, its links lead somewhere, and it names every table and flag."""
 
+import doctest
 import re
 import shlex
 import shutil
+from importlib import import_module
 
+import nbclient
+import nbformat
 import pytest
 
 from pca_analysis.data.limits import Limits
 from pca_analysis.data.settings import PART_OF
 from pca_analysis.examples import DATA
 from pca_analysis.tables import TABLES
+from pca_analysis.views import VIEWS
 from pca_workbench import cli
 from tests.servers import ROOT
 
@@ -44,5 +49,31 @@ def test_links_lead_to_files(page):
 def test_nothing_is_undocumented():
     names = [f"`{name}`" for name in TABLES] + [f"--{field.replace('_', '-')}" for field in PART_OF]
     assert [name for name in names if name not in PAGES["docs/command-line.md"]] == []
+    assert [name for name in VIEWS if f"`{name}`" not in PAGES["docs/library.md"]] == []
     variables = [f"PCA_{field.upper()}" for field in Limits.__struct_fields__]
     assert [name for name in variables if name not in PAGES["docs/hosting.md"]] == []
+
+
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/core.md"])
+def test_python_runs(page, tmp_path, monkeypatch):
+    shutil.copytree(DATA, tmp_path / DATA.relative_to(ROOT))
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"(?s)```python\n(.*?)```", PAGES[page])
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize(
+    "module", ["pca_core.fitting", "pca_workbench.library", "pca_workbench.estimator"]
+)
+def test_examples_in_docstrings_hold(module):
+    failed, attempted = doctest.testmod(import_module(module))
+    assert attempted and not failed
+
+
+def test_the_notebook_runs():
+    notebook = nbformat.read(ROOT / "docs/example.ipynb", 4)
+    nbclient.execute(notebook, cwd=ROOT)
+    shown = [output.data for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert "178 rows, 13 variables" in shown[0]["text/html"]
+    assert any("application/vnd.plotly.v1+json" in data for data in shown)

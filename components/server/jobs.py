@@ -74,11 +74,11 @@ class _Job:
         worked = time.thread_time() - self._cpu_started
         is_heavy = worked > _MOMENT or time.time() - self._started > _LONG
         if is_heavy and not self._is_heavy and task != WAITING and fraction < 1:
-            self._take_turn()
+            self._take_slot()
             self._publish(task, fraction)
         self._next_look = time.time() + _POLL
 
-    def _take_turn(self) -> None:
+    def _take_slot(self) -> None:
         with _turns:
             _queue.append(self)
             self._is_heavy = True

@@ -59,13 +59,13 @@ class _Spool(OverflowableBuffer):
             super().close()
 
 
-class _TooLarge(RequestEntityTooLarge):
+class _BodyTooLarge(RequestEntityTooLarge):
     def to_response(self, ident: str | None = None) -> Any:
         answer = orjson.dumps({"error": str(TooLarge())})
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], answer
 
 
-class _Parser(HTTPRequestParser):
+class _SpoolingParser(HTTPRequestParser):
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
@@ -74,12 +74,12 @@ class _Parser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if isinstance(self.error, RequestEntityTooLarge):
-            self.error = _TooLarge("")
+            self.error = _BodyTooLarge("")
         return consumed
 
 
 class SpoolingChannel(HTTPChannel):
-    parser_class = _Parser
+    parser_class = _SpoolingParser
 
     def handle_close(self) -> None:
         if self.request is not None:

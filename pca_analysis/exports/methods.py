@@ -23,7 +23,7 @@ _SCALED = {
     "robust": "centred on their median and divided by their scaled median absolute deviation",
     "uncentered": "neither centred nor scaled",
 }
-_STAND_INS = {
+_REPLACEMENTS = {
     "estimate": "replaced by their expected value under a lognormal distribution fitted to each "
     "variable by censored maximum likelihood (a normal one where values were not all positive)",
     "missing": "treated as missing",
@@ -93,7 +93,7 @@ def _preparation(fit: Fit) -> list[str]:
         sentences.append(f"The spectra were restricted to the range {inputs[0]} to {inputs[-1]}.")
     if censored := len(censored_cells(fit.dataset, inputs)[0]):
         values = _were(censored, "value")
-        sentences.append(f"Below a detection limit, {values} {_STAND_INS[recipe.below_limit]}.")
+        sentences.append(f"Below a detection limit, {values} {_REPLACEMENTS[recipe.below_limit]}.")
     if recipe.preparation.steps:
         sentences.append(f"The values were {', then '.join(_steps(recipe))}.")
     if len(outputs) < len(inputs):

@@ -37,7 +37,7 @@ _ROTATED_TABLES = {
 
 
 @dataclass(frozen=True)
-class _Plot:
+class _DrawnView:
     name: str
     view: View
     drawing: Drawing
@@ -78,7 +78,7 @@ def write_report(study: Study, file: BinaryIO) -> None:
     file.write(page.encode())
 
 
-def _plots(study: Study) -> list[_Plot]:
+def _plots(study: Study) -> list[_DrawnView]:
     plots = []
     for done, (name, view) in enumerate(VIEWS.items()):
         report("Drawing the report", done / len(VIEWS))
@@ -87,11 +87,11 @@ def _plots(study: Study) -> list[_Plot]:
                 drawing = view.draw(Scene.of(study, name))
             except InputError:
                 continue
-            plots.append(_Plot(name, view, drawing))
+            plots.append(_DrawnView(name, view, drawing))
     return plots
 
 
-def _paired(plots: list[_Plot]) -> list[_Plot]:
+def _paired(plots: list[_DrawnView]) -> list[_DrawnView]:
     """The half-width plots together, so that they fill their lines."""
     return sorted(plots, key=lambda plot: plot.view.wide != plots[0].view.wide)
 

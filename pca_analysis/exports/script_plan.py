@@ -121,7 +121,7 @@ def from_prepared_table(analysis: Analysis) -> tuple[Plan, pd.DataFrame]:
         weights[fit.rows.fitted] = fit.model.inliers
         plan = replace(plan, consistency=fit.model.inflation)
     if fit.moments:
-        plan = _allowing_for_gaps(plan, analysis, fit.moments)
+        plan = _allowing_for_missing(plan, analysis, fit.moments)
     if fit.model.inliers is not None or fit.moments or _has_unusual_mad(fit) or not scripted:
         values = (values - analysis.model.mean) / analysis.model.scale
         plan = replace(plan, scaling="uncentered")
@@ -196,7 +196,7 @@ def _has_unusual_mad(fit: Fit) -> bool:
     return fit.rows.weights is not None or not np.median(deviations, axis=0).all()
 
 
-def _allowing_for_gaps(plan: Plan, analysis: Analysis, moments: Moments) -> Plan:
+def _allowing_for_missing(plan: Plan, analysis: Analysis, moments: Moments) -> Plan:
     model = analysis.fit.model
     stretch = variance_stretch(analysis.convention, model)
     if moments.covariance is None:

@@ -17,13 +17,13 @@ from pca_core.scaling import SCALINGS
 from ..data.dataset import Dataset
 from ..data.memo import derived
 from ..data.notices import Notice, counted, listed
-from ..data.roles import Roles, assign_roles, chosen_roles, first_with_role, take_columns, with_role
+from ..data.roles import Roles, assign_roles, chosen_roles, first_with_role, take_columns
 from ..data.settings import ModelSettings, entry
 from ..preparation import censoring
-from ..preparation import missing as gaps
 from ..preparation.censoring import Tail
-from ..preparation.ids import as_categories
+from ..preparation.ids import as_categories, is_batch_date
 from ..preparation.inclusion import choose_rows, listed_rows, usable_columns
+from ..preparation.missing import dropped_notice, imputed_notice, plan_missing
 from ..preparation.recipe import Recipe
 from ..preparation.status import Status, only_rows
 from ..preparation.steps import Preparation, fit_preparation
@@ -61,43 +61,45 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         if settings.below_limit == "estimate":
             tails = censoring.fit_tails(raw, dataset, names, included)
         detected = ~np.isnan(only_rows(raw, included)).all(axis=0)
-        raw = censoring.with_stand_ins(raw, dataset, names, settings.below_limit, halves, tails)
+        raw = censoring.with_replacements(raw, dataset, names, settings.below_limit, halves, tails)
         if settings.below_limit == "estimate" and not detected.all():
             raw = np.where(detected, raw, np.nan)  # halved limits alone are no variable
-    raw, names, has_gaps, set_aside = usable_columns(raw, names, included, chosen)
+    raw, names, has_missing, set_aside = usable_columns(raw, names, included, chosen)
     preparation, values, prepared = fit_preparation(raw, tuple(names), included, settings)
     notices += [*set_aside, *prepared]
 
-    row_gaps, groups = np.zeros(dataset.n_rows, np.intp), []
-    if has_gaps or settings.transform:
-        row_gaps = np.isnan(values).sum(axis=1)
+    row_missing, groups = np.zeros(dataset.n_rows, np.intp), []
+    if has_missing or settings.transform:
+        row_missing = np.isnan(values).sum(axis=1)
         groups = [
-            as_categories(dataset, n).codes.astype(np.intp) for n in with_role(roles, "group")
+            as_categories(dataset, name).codes.astype(np.intp)
+            for name, role in roles.items()
+            if role == "group" or is_batch_date(dataset, name)
         ]
     # Excluding a row must not tip the choice for all the others.
     eligible = included | (status == Status.EXCLUDED)
-    plan = gaps.plan_gaps(row_gaps, values.shape[1], eligible, groups, settings.missing)
+    plan = plan_missing(row_missing, values.shape[1], eligible, groups, settings.missing)
     plan = replace(plan, dropped=plan.dropped & included)
     status[plan.dropped] = Status.INCOMPLETE
     fitted = status == Status.FITTED
     if plan.dropped.any():
         _require_complete_rows(int(fitted.sum()))
         dropped = listed_rows(dataset, roles, plan.dropped)
-        fillable = bool((row_gaps[plan.dropped] < values.shape[1]).any())
-        notices.append(gaps.dropped_notice(plan, dropped, int(included.sum()), fillable))
+        fillable = bool((row_missing[plan.dropped] < values.shape[1]).any())
+        notices.append(dropped_notice(plan, dropped, int(included.sum()), fillable))
 
-    variables, missing_cells = list(preparation.outputs), int(row_gaps.sum())
+    variables, missing_cells = list(preparation.outputs), int(row_missing.sum())
     if plan.dropped.any() or settings.transform:
         values, variables, _, set_aside = usable_columns(values, variables, fitted, set(variables))
         notices += set_aside
         if set_aside:
-            row_gaps = np.isnan(values).sum(axis=1)
+            row_missing = np.isnan(values).sum(axis=1)
     training = only_rows(values, fitted)
     row_weights = None if weights is None else weights[fitted]
     arguments = _fit_arguments(training.shape, variables, settings, row_weights)
     treatment, moments = "drop" if plan.dropped.any() else None, None
     progress.report("Fitting", 0)
-    if row_gaps[fitted].any():
+    if row_missing[fitted].any():
         result = fit_with_missing(
             training,
             **arguments,
@@ -106,12 +108,12 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         )
         model, training, moments = result.model, result.imputation.values, result.moments
         treatment = "iterative" if model.imputing_components else "mean"
-        notices.append(gaps.filled_notice(result, row_gaps[fitted]))
+        notices.append(imputed_notice(result, row_missing[fitted]))
     else:
         model = fit_model(training, **arguments)
     if not model.converged:
         notices.append(Notice("The solver stopped before it converged. Try Automatic.", "warning"))
-    scorable = _scorable(values, training, status, row_gaps > 0, model)
+    scorable = _scorable(values, training, status, row_missing > 0, model)
     counted_rows = fitted.copy()
     counted_rows[fitted] = model.counted_weights(np.ones(len(training))) > 0
     return Fit(
@@ -120,7 +122,7 @@ def fit_dataset(dataset: Dataset, settings: ModelSettings) -> Fit:
         roles,
         _recipe(dataset, settings, roles, preparation, variables, halves, tails),
         model,
-        Rows(*scorable, status, row_gaps, counted_rows, row_weights),
+        Rows(*scorable, status, row_missing, counted_rows, row_weights),
         moments,
         missing_cells=missing_cells,
         missing_treatment=treatment,
@@ -162,7 +164,7 @@ def _fit_arguments(
 
 
 def _scorable(
-    observed: Floats, training: Floats, status: NDArray[np.int8], has_gaps: Mask, model: Model
+    observed: Floats, training: Floats, status: NDArray[np.int8], has_missing: Mask, model: Model
 ) -> tuple[Floats, Floats]:
     """The table with each row either whole or all NaN, and the same without the filling."""
     fitted, dropped = status == Status.FITTED, status == Status.INCOMPLETE
@@ -170,11 +172,11 @@ def _scorable(
         return training, observed
     if dropped.any():
         observed = np.where(dropped[:, None], np.nan, observed)
-    if not (has_gaps & ~dropped).any():
+    if not (has_missing & ~dropped).any():
         return observed, observed
     values = observed.copy()
     values[fitted] = training
-    if (projected := has_gaps & ~fitted & ~dropped).any():
+    if (projected := has_missing & ~fitted & ~dropped).any():
         values[projected] = model.completing().completed(values[projected])
     return values, observed
 

@@ -7,11 +7,10 @@ from pca_core.arrays import Floats, Ints
 
 from ..data.memo import derived
 from ..data.roles import Roles, first_with_role, with_role
-from ..preparation.ids import as_categories, ids_in
+from ..preparation.ids import MOST_GROUPS, as_categories, ids_in
 from ..preparation.status import Status
 from .fit import Fit
 
-MOST_GROUPS = 60
 _NEW = "new "  # tells a new row's number from a fitted row's
 _MOST_VARIABLES_OFFERED = 200
 

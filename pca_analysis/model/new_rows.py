@@ -126,8 +126,8 @@ def prepare_rows(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Rows, 
         censored = below_limit_notices(dataset, needed, recipe.below_limit)
         notices += [Notice(f"{dataset.name}: {it.text}", it.level) for it in censored]
     values = recipe.apply(dataset)
-    gaps = np.isnan(values).sum(axis=1)
-    lost = gaps == values.shape[1]
+    n_missing = np.isnan(values).sum(axis=1)
+    lost = n_missing == values.shape[1]
     if lost.any():
         rows = listed(ids_in(dataset, dataset.roles, np.flatnonzero(lost)))
         steps = listed([STEPS[step.name].label.lower() for step in recipe.preparation.steps])
@@ -136,7 +136,9 @@ def prepare_rows(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Rows, 
         if lost.all():
             raise InputError(text)
         notices.append(Notice(text, "warning"))
-    if (estimated := int((gaps > 0).sum() - lost.sum())) and not absent:
+    if (estimated := int((n_missing > 0).sum() - lost.sum())) and not absent:
         text = f"Scored {counted(estimated, 'new row')} with gaps, from the cells present."
         notices.append(Notice(text))
-    return Rows.new(model.completing().completed(values) if gaps.any() else values, values), notices
+    return Rows.new(
+        model.completing().completed(values) if n_missing.any() else values, values
+    ), notices

@@ -12,6 +12,8 @@ from ..data.roles import Roles, first_with_role
 from ..reading.dates import clock_beside
 from ..reading.table import number_label
 
+MOST_GROUPS = 60
+
 
 def ids_in(dataset: Dataset, roles: Roles, rows: Ints) -> list[str]:
     """The rows' ids, or their numbers from 1 where they have none."""
@@ -37,3 +39,10 @@ def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
     codes, levels = pd.factorize(dataset.numbers[:, dataset.position[name]], sort=True)
     names = pd.Index([number_label(level) for level in levels], dtype="str")
     return pd.Categorical.from_codes(codes, names)
+
+
+def is_batch_date(dataset: Dataset, name: str) -> bool:
+    """A few dates that many rows share are batches, which need not drift in one direction."""
+    if name not in dataset.times:
+        return False
+    return 1 < len(as_categories(dataset, name).categories) <= min(MOST_GROUPS, dataset.n_rows / 2)

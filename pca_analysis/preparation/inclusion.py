@@ -13,8 +13,8 @@ from ..data.dataset import Dataset
 from ..data.notices import Fix, Notice, counted, listed
 from ..data.roles import Roles, first_with_role, require_column, take_columns
 from ..data.settings import ModelSettings
-from . import missing as gaps
 from .ids import as_categories, ids_in
+from .missing import linked_columns, mostly_empty
 from .status import Status, only_rows
 
 
@@ -64,10 +64,14 @@ def usable_columns(
     missing = missing_counts(chosen)
     empty = missing == len(chosen)
     constant = constant_columns(chosen) & ~empty
-    sparse = ~empty & ~constant & gaps.mostly_empty((len(chosen) - missing) * ~constant)
+    sparse = ~empty & ~constant & mostly_empty((len(chosen) - missing) * ~constant)
     for index in np.flatnonzero(sparse):
         sparse[index] = names[index] not in insisted
-    usable = np.flatnonzero(~(empty | constant | sparse))
+    apart = np.zeros(len(names), bool)
+    if missing[linkable := ~(empty | constant | sparse)].all() and linkable.any():
+        apart[linkable] = ~linked_columns(~np.isnan(chosen)[:, linkable])
+        apart &= [name not in insisted for name in names]
+    usable = np.flatnonzero(linkable & ~apart)
     if not len(usable):
         raise InputError(
             f"No variable varies: every value of {listed(names)} is the same or missing. "
@@ -79,10 +83,16 @@ def usable_columns(
             undo = Fix("Use anyway", {"+roles": [[name, "variable"] for name in aside]})
             text = f"Set aside {counted(len(aside), f'{kind} column')}: {listed(aside)}."
             notices.append(Notice(text, fixes=(undo,) if columns is sparse else ()))
-    has_gaps = bool(missing[usable].any()) or not rows.all()
+    if aside := [names[index] for index in np.flatnonzero(apart)]:
+        text = (
+            f"Set aside {listed(aside)}: no row has values both there and in the other variables, "
+            "so nothing shows how they relate."
+        )
+        notices.append(Notice(text, "warning", (Fix("Fit those instead", {"variables": aside}),)))
+    has_missing = bool(missing[usable].any()) or not rows.all()
     if len(usable) < len(names):
         values, names = take_columns(values, usable.tolist()), [names[index] for index in usable]
-    return values, names, has_gaps, notices
+    return values, names, has_missing, notices
 
 
 def listed_rows(dataset: Dataset, roles: Roles, rows: Mask) -> str:

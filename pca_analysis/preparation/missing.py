@@ -18,7 +18,7 @@ _FILL = Fix("Fill the gaps instead", {"missing": "iterative"})
 
 
 @dataclass(frozen=True)
-class GapPlan:
+class MissingPlan:
     treatment: str | None  # drop, mean or iterative; None when no fitted row has a gap
     dropped: Mask
 
@@ -33,39 +33,51 @@ def mostly_empty(observed: Ints) -> Mask:
     return np.asarray(2 * observed < typical)
 
 
-def plan_gaps(
-    gaps: Ints, n_variables: int, included: Mask, groups: Sequence[Ints], missing: str
-) -> GapPlan:
+def linked_columns(observed: Mask) -> Mask:
+    """The set of columns that shared rows link to each other; of several, that with most cells."""
+    cells, best = observed.sum(axis=0), np.zeros(observed.shape[1], bool)
+    unseen = cells > 0
+    while cells[unseen].sum() > cells[best].sum():
+        linked = np.arange(len(cells)) == unseen.argmax()
+        while (wider := observed[observed[:, linked].any(axis=1)].any(axis=0)).sum() > linked.sum():
+            linked = wider
+        best, unseen = linked if cells[linked].sum() > cells[best].sum() else best, unseen & ~linked
+    return best
+
+
+def plan_missing(
+    n_missing: Ints, n_variables: int, included: Mask, groups: Sequence[Ints], missing: str
+) -> MissingPlan:
     """Choose the treatment and the rows that it leaves out, from each row's count of gaps.
 
     `groups` has the rows' codes in each column of groups.
     """
-    incomplete, empty = included & (gaps > 0), included & (gaps == n_variables)
+    incomplete, empty = included & (n_missing > 0), included & (n_missing == n_variables)
     if not incomplete.any():
-        return GapPlan(None, incomplete)
+        return MissingPlan(None, incomplete)
     if missing == "drop":
-        return GapPlan("drop", incomplete)
+        return MissingPlan("drop", incomplete)
     if missing != "auto":
-        return GapPlan(missing, empty)
+        return MissingPlan(missing, empty)
 
     def can_spare(rows: Mask) -> bool:
-        for codes in [np.zeros(len(gaps), np.intp), *groups]:
+        for codes in [np.zeros(len(n_missing), np.intp), *groups]:
             known = included & ~empty & (codes >= 0)
             lost = np.bincount(codes[known], rows[known])
             if (lost > WORRYING_LOSS * np.bincount(codes[known])).any():
                 return False
         return True
 
-    hopeless = included & mostly_empty((n_variables - gaps) * included)
+    hopeless = included & mostly_empty((n_variables - n_missing) * included)
     if not can_spare(hopeless):
         hopeless = empty
     few = (incomplete & ~hopeless).sum() <= AFFORDABLE_LOSS * (included & ~hopeless).sum()
     if few and can_spare(incomplete):
-        return GapPlan("drop", incomplete)
-    return GapPlan("iterative", hopeless)
+        return MissingPlan("drop", incomplete)
+    return MissingPlan("iterative", hopeless)
 
 
-def dropped_notice(plan: GapPlan, names: str, included: int, can_be_filled: bool) -> Notice:
+def dropped_notice(plan: MissingPlan, names: str, included: int, can_be_filled: bool) -> Notice:
     count = int(plan.dropped.sum())
     reason = "with missing values" if plan.treatment == "drop" else "that are mostly empty"
     text = f"Left out {count:,} of {included:,} rows {reason}: {names}."
@@ -73,9 +85,13 @@ def dropped_notice(plan: GapPlan, names: str, included: int, can_be_filled: bool
     return Notice(text, "warning" if count > WORRYING_LOSS * included else "info", fixes)
 
 
-def filled_notice(result: IncompleteFit, gaps: Ints) -> Notice:
-    """`gaps` counts the missing cells of each fitted row."""
-    cells, rows, imputation = int(gaps.sum()), int(np.count_nonzero(gaps)), result.imputation
+def imputed_notice(result: IncompleteFit, n_missing: Ints) -> Notice:
+    """`n_missing` counts the missing cells of each fitted row."""
+    cells, rows, imputation = (
+        int(n_missing.sum()),
+        int(np.count_nonzero(n_missing)),
+        result.imputation,
+    )
     text = (
         f"Filled {counted(cells, 'missing cell')} ({100 * cells / imputation.values.size:.2g}%) "
         f"in {counted(rows, 'row')} "
@@ -88,5 +104,5 @@ def filled_notice(result: IncompleteFit, gaps: Ints) -> Notice:
         text += "with their column's mean. That weakens the components."
     if not imputation.converged:
         text += f" It had not settled after {imputation.iterations:,} rounds."
-    fixes = (_LEAVE_OUT,) if len(gaps) - rows > 2 else ()
+    fixes = (_LEAVE_OUT,) if len(n_missing) - rows > 2 else ()
     return Notice(text, "info" if imputation.converged else "warning", fixes)

@@ -7,7 +7,7 @@ from pca_core.arrays import Floats
 
 from ..data.dataset import Dataset
 from ..data.roles import take_columns
-from .censoring import Tail, with_stand_ins
+from .censoring import Tail, with_replacements
 from .steps import Preparation
 
 
@@ -26,6 +26,8 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         raw = take_columns(dataset.numbers, [dataset.position.get(name, 0) for name in needed])
         if not all(present := [name in dataset.position for name in needed]):
             raw = np.where(present, raw, np.nan)
-        raw = with_stand_ins(raw, dataset, needed, self.below_limit, self.half_minimums, self.tails)
+        raw = with_replacements(
+            raw, dataset, needed, self.below_limit, self.half_minimums, self.tails
+        )
         place = {name: index for index, name in enumerate(self.preparation.outputs)}
         return take_columns(self.preparation.apply(raw), [place[name] for name in self.variables])

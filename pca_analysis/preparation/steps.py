@@ -20,7 +20,9 @@ from ..data.wavelengths import wavelength, wavelengths
 class LearnedStep(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     window: int | None = None
-    stand_ins: tuple[float, ...] = ()  # for each column's zeros
+    replacements: tuple[float, ...] = msgspec.field(
+        default=(), name="stand_ins"
+    )  # for each column's zeros
     typical: tuple[float, ...] = ()  # a typical row, which makes up for another row's gaps
 
 
@@ -65,7 +67,7 @@ STEPS: dict[str, Step] = {
         "Logarithm",
         "Evens out skewed amounts. A zero counts as half its column's smallest positive value.",
         "log-transformed (natural logarithm, zeros set to half the smallest positive value)",
-        lambda X, learned: transforms.logarithm(X, np.array(learned.stand_ins)),
+        lambda X, learned: transforms.logarithm(X, np.array(learned.replacements)),
         replaces_zeros=True,
         refuses_negatives=True,
     ),
@@ -81,7 +83,7 @@ STEPS: dict[str, Step] = {
         "For parts of a whole, such as percentages, where only the ratios carry meaning.",
         "transformed to centred log-ratios (zeros set to half the smallest positive value)",
         lambda X, learned: transforms.centred_log_ratio(
-            X, np.array(learned.stand_ins), np.array(learned.typical)
+            X, np.array(learned.replacements), np.array(learned.typical)
         ),
         replaces_zeros=True,
         refuses_negatives=True,
@@ -128,9 +130,9 @@ class Preparation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError("The preparation gives columns that are not among its inputs.")
         for learned in self.steps:
             step = _checked_step(learned.name, learned.window, p)
-            sizes = len(learned.stand_ins), len(learned.typical)
+            sizes = len(learned.replacements), len(learned.typical)
             wanted = p * step.replaces_zeros, p * step.needs_typical
-            if sizes != wanted or min(learned.stand_ins, default=1) <= 0:
+            if sizes != wanted or min(learned.replacements, default=1) <= 0:
                 raise InputError(f"The saved step {learned.name!r} does not fit its {p} columns.")
 
     def apply(self, values: Floats) -> Floats:
@@ -199,7 +201,7 @@ def _learn(name: str, table: Table, window: int) -> LearnedStep:
     return LearnedStep(
         name,
         window if step.windowed else None,
-        tuple(transforms.zero_stand_ins(table).tolist()) if step.replaces_zeros else (),
+        tuple(transforms.zero_replacements(table).tolist()) if step.replaces_zeros else (),
         tuple(transforms.typical_row(table).tolist()) if step.needs_typical else (),
     )
 

@@ -69,7 +69,7 @@ class Analysis:
 
     @cached_property
     def correlations(self) -> Floats:
-        return self._turned(self.in_view.correlations)
+        return self._rotated(self.in_view.correlations)
 
     @cached_property
     def variables_by_component(self) -> Ints:
@@ -105,9 +105,9 @@ class Analysis:
         if not self.rotation:
             return self.principal_scores(components, unit)
         scores = self.principal_scores(range(max(self.n_components, max(components) + 1)), True)
-        return self._turned(scores)[:, list(components)]
+        return self._rotated(scores)[:, list(components)]
 
-    def _turned(self, columns: Floats) -> Floats:
+    def _rotated(self, columns: Floats) -> Floats:
         if not self.rotation:
             return columns
         kept, others = np.hsplit(columns, [self.n_components])

@@ -13,7 +13,8 @@ from pca_core.groups import correlation, eta_squared
 from ..data.memo import derived
 from ..data.roles import take_columns, with_role
 from ..model.fit import Fit
-from ..model.labels import MOST_GROUPS, categories
+from ..model.labels import categories
+from ..preparation.ids import is_batch_date
 from ..preparation.status import only_rows
 from .analysis import Analysis
 from .inference import adjusted_p, association_p
@@ -47,7 +48,7 @@ def associate(analysis: Analysis) -> Associations:
     scores, weights = _scores(analysis), fit.rows.counted_weights
     tests, measures = {}, []
     for name, role in fit.roles.items():
-        if role == "group" or (name in _dates(fit) and _has_repeats(fit, name)):
+        if role == "group" or (name in _dates(fit) and is_batch_date(fit.dataset, name)):
             tests[name] = eta_squared(
                 scores, categories(fit, name).codes[fit.rows.counted], weights
             )
@@ -77,11 +78,6 @@ def _dates(fit: Fit) -> list[str]:
     """Columns of dates, but for those that the user has set aside."""
     chosen = dict(fit.settings.roles)
     return [name for name in fit.dataset.times if chosen.get(name) != "ignored"]
-
-
-def _has_repeats(fit: Fit, name: str) -> bool:
-    """A few dates that many rows share are batches, which need not drift in one direction."""
-    return 1 < len(categories(fit, name).categories) <= min(MOST_GROUPS, fit.dataset.n_rows / 2)
 
 
 def _quantities(fit: Fit) -> Iterator[tuple[str, Floats]]:

@@ -100,19 +100,19 @@ def _diagnose(fit: Fit, count: int, confidence: float) -> Diagnostics:
 def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> ControlLimits:
     if fit.saved:
         return fit.saved.limits
-    model, found, has_gaps = (
+    model, found, has_missing = (
         fit.model,
         _distances(fit, count),
         fit.rows.n_missing[fit.rows.fitted].any(),
     )
     t_squared = inference.t_squared_limit(model.leading(count), confidence, new_rows)
-    if has_gaps and fit.moments is None:
+    if has_missing and fit.moments is None:
         factor = (
             np.average(found.t_squared[fit.rows.counted], weights=fit.rows.counted_weights) / count
         )
         t_squared = inference.widened(t_squared, factor, "as filling with means shrinks variances")
     if not new_rows:
-        plain = not has_gaps and fit.rows.weights is None
+        plain = not has_missing and fit.rows.weights is None
         q = inference.q_limit(model, count, found.q[fit.rows.fitted], confidence, plain)
         return ControlLimits(t_squared, q)
     held_out = _held_out(fit, count)

@@ -31,7 +31,7 @@ Positive = Annotated[float, Meta(gt=0)]
 NotNegative = Annotated[float, Meta(ge=0)]
 
 
-class _Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class _StoredLimit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     value: NotNegative | None
     formula: str
 
@@ -51,8 +51,8 @@ class _ModelFile(Header, frozen=True, forbid_unknown_fields=True):
     total_variance: Positive
     eigenvalues: list[NotNegative]
     eigenvectors: list[list[float]]  # one list a component
-    t_squared_limit: _Limit
-    q_limit: _Limit
+    t_squared_limit: _StoredLimit
+    q_limit: _StoredLimit
     persistence: Annotated[float, Meta(ge=1)] | None = None
 
     def __post_init__(self) -> None:
@@ -130,9 +130,9 @@ def read_model(source: Source) -> SavedModel:
     return SavedModel(stored.recipe, model, stored.result, limits, stored.persistence)
 
 
-def _stored(limit: Limit) -> _Limit:
-    return _Limit(None if math.isnan(limit.value) else float(limit.value), limit.formula)
+def _stored(limit: Limit) -> _StoredLimit:
+    return _StoredLimit(None if math.isnan(limit.value) else float(limit.value), limit.formula)
 
 
-def _restored(limit: _Limit) -> Limit:
+def _restored(limit: _StoredLimit) -> Limit:
     return Limit(math.nan if limit.value is None else limit.value, limit.formula)

@@ -64,7 +64,7 @@ def _is_spectrum(analysis: Analysis) -> bool:
 
 
 def _has_missing(analysis: Analysis) -> bool:
-    return analysis.fit.has("rows") and data.has_gaps(analysis.fit)
+    return analysis.fit.has("rows") and data.has_missing(analysis.fit)
 
 
 VIEWS = {

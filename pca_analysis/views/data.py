@@ -25,11 +25,11 @@ _MOST_SPECTRA, _MOST_WAVELENGTHS = 60, 800
 
 
 @derived
-def has_gaps(fit: Fit) -> bool:
-    return bool(_gaps(fit)[1].any())
+def has_missing(fit: Fit) -> bool:
+    return bool(_missing_cells(fit)[1].any())
 
 
-def _gaps(fit: Fit) -> tuple[list[str], Mask]:
+def _missing_cells(fit: Fit) -> tuple[list[str], Mask]:
     """Of every variable, also those that were set aside for their gaps."""
     names = [name for name in fit.dataset.numeric if fit.roles[name] == "variable"]
     positions = [fit.dataset.position[name] for name in names]
@@ -37,7 +37,7 @@ def _gaps(fit: Fit) -> tuple[list[str], Mask]:
 
 
 def missing_cells(scene: Scene) -> Drawing:
-    names, missing = _gaps(scene.fit)
+    names, missing = _missing_cells(scene.fit)
     if not missing.any():
         raise InputError("No cell of a variable is missing.")
     # Each tile covers a block of cells, so that no gap is lost between sampled rows.

@@ -1,6 +1,7 @@
 """Gaps and detection limits, through the pipeline."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -110,3 +111,39 @@ def test_air_quality(shared_files, tmp_path):
     text = (shared_files / "AirQualityUCI.csv").read_text()
     model = study(tmp_path, text, missing="drop").analysis.model
     assert (model.n_rows, len(model.mean), model.eigenvalues[0]) == (6941, 12, approx(6.910683))
+
+
+def test_columns_that_share_no_row_with_the_others_are_set_aside(tmp_path):
+    frame = factors(200, 9)
+    frame.iloc[:80, :5] = frame.iloc[80:, 5:] = np.nan
+    result = study(tmp_path, frame)
+    expected = np.linalg.eigvalsh(frame.iloc[80:, :5].corr())[::-1]
+    np.testing.assert_allclose(result.analysis.model.eigenvalues, expected)
+    assert "nothing shows how they relate" in result.notices[0].text
+
+
+def test_a_batch_that_is_a_date_is_not_dropped(tmp_path):
+    frame = factors(100, 5).assign(
+        run=["2024-01-05"] * 5 + ["2024-02-05"] * 50 + ["2024-03-05"] * 45
+    )
+    frame.iloc[:5, 0] = np.nan
+    assert study(tmp_path, frame).analysis.fit.rows.fitted.all()
+
+
+def test_filling_a_short_wide_table_of_noise_invents_no_component(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(18, 100))).add_prefix("x")
+    result = study(tmp_path, frame.mask(rng.random(frame.shape) < 0.4), samples_in="rows")
+    assert result.analysis.model.eigenvalues[0] < 1.15 * np.linalg.eigvalsh(frame.corr())[-1]
+
+
+def test_a_cell_below_a_high_limit_follows_its_row_and_stays_an_amount(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = np.exp(rng.normal(size=(300, 1)) + 0.2 * rng.normal(size=(300, 6))).round(3)
+    hidden = (rng.random(300) < 0.2) & (truth[:, 0] < 10)
+    frame = pd.DataFrame(truth, columns=list("abcdef")).astype(object)
+    frame.loc[hidden, "a"] = "<10"
+    frame.loc[np.argmax(~hidden), "a"] = 0
+    estimates = study(tmp_path, frame).analysis.fit.rows.values[hidden, 0]
+    assert estimates.min() > 0 and estimates.max() < 10
+    assert np.std(np.log(estimates / truth[hidden, 0])) < 0.4  # 1 from the column alone

@@ -150,7 +150,7 @@ def test_a_filter_warns_of_a_jump_in_the_axis(spectra):
         {"outputs": ["z"]},
         {"steps": [{"name": "cube"}]},
         {"steps": [{"name": "smooth"}]},
-        {"steps": [{"name": "log", "stand_ins": [1, -1]}]},
+        {"steps": [{"name": "log", "replacements": [1, -1]}]},
         {"steps": [{"name": "sum", "typical": [1]}]},
     ],
 )

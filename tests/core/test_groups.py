@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.cluster import hierarchy
 from scipy.spatial import ConvexHull, Delaunay
 
+from pca_analysis.results.inference import association_p
 from pca_analysis.views.lasso import inside_polygon
 from pca_core import groups
 from pca_core.fitting import fit
@@ -58,3 +59,12 @@ def test_cluster_order_keeps_each_of_scipys_clusters_together():
     tree = hierarchy.linkage(CARS.T, "average", "correlation")
     for node in hierarchy.to_tree(tree, rd=True)[1]:
         assert np.ptp(np.argsort(order)[node.pre_order()]) == node.count - 1
+
+
+def test_one_heavy_row_makes_no_false_difference():
+    rng, weights = np.random.default_rng(0), np.append(100, np.ones(99))
+    tests = (
+        groups.eta_squared(rng.normal(size=(100, 1)), rng.integers(3, size=100), weights)
+        for _ in range(500)
+    )
+    assert np.mean([association_p(test)[0] < 0.05 for test in tests]) < 0.07
