@@ -29,7 +29,7 @@ SERIAL = _any_of("no nr num number n row case record run")  # ids only if they c
 # Ids only if they come first and all differ.
 NUMBERED = re.compile(r"(.* )?(no|nr|number|key)|[cosu]id|key|seqn|probe|proband|customer|student")
 ALSO_MEASURED = _any_of("index nombre obs observation")  # ids only if they come first or count up
-CODE = _any_of("code zip zipcode postcode barcode phone fips isbn", before="(.* )?")
+CODE = _any_of(r"\w*code zip phone fips isbn", before="(.* )?", after=r" ?\d?")
 CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
     "cluster type family famille species espece variety cultivar genotype strain treatment "
@@ -46,8 +46,8 @@ DESIGN = _any_of(
 )
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
 TIME = _any_of(
-    r"date datetime time timestamp year yr annee jahr ano anno datum fecha yyyymm yyyymmdd born yob "
-    r"birth\s?year year\s(of\s)?birth"
+    r"date datetime time timestamp year yr annee jahr ano anno datum fecha yyyymm yyyymmdd "
+    r"born yob birth\s?year year\s(of\s)?birth"
 )
 ELAPSED = _any_of(  # a clock only if it comes first and rises
     "time zeit temps tiempo elapsed",
@@ -72,6 +72,11 @@ FEATURE = _any_of(
 QUANTITIES = tuple(
     rf"(.*[\W_])?({it})([\W_].*)?"
     for it in ("lfq", "area", "intensity", "abundances?", "tpm", "[fr]pkm", "counts?")
+)
+# What the numbered names of variables, not of samples, start with.
+SERIES = re.compile(
+    r"[a-z]?|.*(var|variable|feat|feature|item|pc|dim|comp|factor|attr|attribute|band|ch|channel|"
+    r"sensor|pixel|col|day|week|month|year|time|hour|age|bin|score|test|topic|emb|embedding)"
 )
 # The columns of a long table: the one that names the variables, and the one with their values.
 VARIABLE = _any_of(
@@ -122,6 +127,7 @@ FEATURE_ID = re.compile(
     r"ENS[A-Z]*[GTP]\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*|.+_at|"
     r"ILMN_\d+|A_\d\d_P\d+|[NX][MRP]_\d+.*|cg\d{8}|rs\d+|(?i:z?otu|asv|gene|probe|peak)[ _.-]?\d+|"
     r"[a-z]{3}-(miR|mir|let)-.+|K\d{5}|HMDB\d+|M\d+T\d+.*|[0-9a-f]{32}|[ACGT]{50,}|.*\b[dkp]__.+|"
+    r"(L?P[ACEGIS]|[DMT]A?G|SM|CE|CL|FA|(Hex\d?)?Cer)[ (][dOP-]*\d+:\d.*|"
     r"(sp\|)?[OPQ]\d[A-Z\d]{3}\d([-;|].*)?|(chr)?[\dXY]+[:_]\d{4,}.*"
 )
 # Gene symbols share no pattern, but any long list of them holds some of these large families.

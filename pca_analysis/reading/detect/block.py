@@ -52,14 +52,19 @@ def leading_codes(dataset: Dataset, candidates: Mask) -> list[str]:
     last_label = max((at for at, name in enumerate(before) if name in dataset.text), default=-1)
     found = []
     for place in lead.tolist():
-        name, levels = dataset.numeric[place], len(np.unique(sample[:, place]))
+        name, (levels, counts) = (
+            dataset.numeric[place],
+            np.unique(sample[:, place], return_counts=True),
+        )
         word = vocabulary.words(name)
         values = sample[:, place]
         numbering = vocabulary.NUMBERED.fullmatch(word) and (
             name == before[0] or values.min() > 100
         )
         among = before.index(name) < last_label or block.mean() > 0.9
-        if numbering or (among and 1 < levels <= len(sample) / 4):
+        dense = len(levels) <= 12 or levels[-1] - levels[0] < 3 * len(levels)
+        recurs = len(levels) > 1 and dense and counts.mean() >= 4
+        if numbering or (among and recurs) or (len(levels) > 1 < counts.min() == counts.max()):
             found += [] if vocabulary.AGE.fullmatch(word) else [name]
     return found
 
@@ -75,7 +80,10 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
     if (short & candidates).sum() >= _FEWEST_ITEMS:
         top = np.bincount(high[short & candidates].astype(int)).argmax()
         if (short & candidates & (high == top)).sum() >= MOST * count:
-            return ~(high > 2 * top), off_scale
+            # A rare item may never reach the top, so only columns outside the run are judged so.
+            run = np.flatnonzero(candidates & (high > top / 2) & (high <= 2 * top))
+            within = (run[0] <= np.arange(len(names))) & (np.arange(len(names)) <= run[-1])
+            return within & ~(high > 2 * top), off_scale
         batteries = _batteries(names, np.where(short & candidates, high, np.nan))
         if batteries.sum() >= max(FEWEST_WAVELENGTHS, count / 3):
             return batteries, "in no battery of items"
@@ -108,7 +116,9 @@ def _batteries(names: Sequence[str], tops: Floats) -> Mask:
 
 
 def _numbered(name: str) -> str:
-    """What gene1 and gene20 share."""
+    """What gene1 and gene20 share, or 3M and 10Y."""
+    if name[:1].isdigit():
+        return "#"
     return re.sub(r"\d+([.,]\d+)?", "#", name) if any(map(str.isdigit, name)) else ""
 
 

@@ -95,9 +95,9 @@ def _joined_names(names: list[str], other: list[str], is_above: bool) -> list[st
         return len(set(row) - {""}) < len(row) - row.count("")
 
     beside = list(zip(names, other, strict=False))[1:]
-    if not is_above and len(other) == len(names) and any(other[1:]):
-        if not any(name and cell for name, cell in beside):  # each row names some of the columns
-            return [name or cell for name, cell in zip(names, other, strict=True)]
+    fills_blanks = any(other[1:]) and not any(name and cell for name, cell in beside)
+    if fills_blanks and not is_above and len(other) == len(names):
+        return [name or cell for name, cell in zip(names, other, strict=True)]
     if not repeats(names) or len(other) != len(names) or (names[0] and other[0]):
         return None
     if any(vocabulary.SAMPLE.fullmatch(vocabulary.words(name)) for name in names[1:5]):

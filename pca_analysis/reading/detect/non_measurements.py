@@ -217,8 +217,8 @@ def _coordinates(names: list[str]) -> list[str]:
     if len(names) <= 7:
         return []
     words = {name: vocabulary.words(name) for name in names[:EDGE] + names[-EDGE:]}
-    pair = [
-        next((name for name, word in words.items() if axis.fullmatch(word)), "")
+    north, east = (
+        [name for name, word in words.items() if axis.fullmatch(word)]
         for axis in (vocabulary.LATITUDE, vocabulary.LONGITUDE)
-    ]
-    return pair if all(pair) else []
+    )
+    return north + east if north and east else []

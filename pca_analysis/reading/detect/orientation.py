@@ -74,8 +74,8 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
         return Guess("transposed", named or replicates, True)
     if labelled and scaled and many and columns > 3:
         return Guess("transposed", own_scales, True)
-    if labelled and named:
-        return Guess("not transposed", named, True)
+    if keyed and (named or (replicates and many and by_row > by_column)):
+        return Guess("not transposed", named or replicates, True)
     axial = vocabulary.AXIS.fullmatch(vocabulary.words(dataset.columns[0]))
     if axial and label and not labelled and _is_axis(dataset.numbers[:, 0]):
         steps = "the first column runs in even steps, as the wavelengths of a spectrum do"
@@ -134,10 +134,12 @@ def _named_as_samples(names: Sequence[str]) -> str:
 
 
 def _named_as_replicates(names: Sequence[str]) -> str:
-    """Liver-1, Liver-2, Lung-1, Lung-2."""
+    """Liver-1, Liver-2, Lung-1, Lung-2; but not V1, V2 or week 1, week 2."""
     stems = Counter(re.sub(r"(\d+|[ ._-][a-fA-F])$", "", name) for name in names)
-    repeated = [count for stem, count in stems.items() if count > 1 and stem]
-    if len(repeated) > 1 and sum(repeated) > MOST * len(names):
+    repeated = {stem: count for stem, count in stems.items() if count > 1 and stem}
+    if all(vocabulary.SERIES.fullmatch(vocabulary.words(stem)) for stem in repeated):
+        return ""
+    if sum(repeated.values()) > MOST * len(names):
         return f"the columns are named as replicates are, such as {names[0]} and {names[-1]}"
     return ""
 
@@ -148,7 +150,7 @@ def _spreads(numbers: Floats) -> tuple[float, float, float]:
     if (numbers == 0).mean() > 0.5:
         # Sparse counts: taxa differ in how often they occur far more than samples in richness.
         by_row, by_column = ((numbers > 0).mean(axis=it).std() for it in (1, 0))
-        return float(by_row), float(by_column), float(1.5 * by_column)
+        return float(by_row), float(by_column), float(by_column)
     sizes = sizes[(sizes > 0).mean(axis=1) > 0.5]
     if len(sizes) < max(len(numbers) / 4, 2):
         return 0, 0, np.inf

@@ -51,13 +51,13 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
         if re.match(rf"(?i)\s*({start})", head):
             raise InputError(f"The file is {name}, not a table; save it as CSV.")
     label_width = _label_width(head) if settings.separator in (None, "spaces") else 0
-    separator, cells = _split_best(_quote_labels(head, label_width), settings.separator)
+    separator, cells = _split_best(_requoted(head, label_width), settings.separator)
 
     def rest() -> Iterator[Block]:
         with decoded(file, encoding) as stream:
             stream.read(head_size)
             while lines := _lines(stream, BLOCK_SIZE):
-                yield Lines(_quote_labels(lines, label_width), separator), file.tell() / size
+                yield Lines(_requoted(lines, label_width), separator), file.tell() / size
 
     understood = ReadSettings(separator=SEPARATORS[separator], encoding=encoding)
     table = read_grid(Grid(cells, rest, most_rows, understood, "text"), settings)
@@ -117,7 +117,10 @@ def _label_width(head: str) -> int:
     return width if any(" " in label for label in labels) and not in_columns else 0
 
 
-def _quote_labels(lines: str, width: int) -> str:
+def _requoted(lines: str, width: int) -> str:
+    """With labels of `width` in quotes, and a quote that R escapes as \\" doubled instead."""
+    if '\\"' in lines:
+        lines = re.sub(r'\\"(?![,;|\t\n]|\Z)', '""', lines)
     return re.sub(rf"(?m)^(\S.{{{width - 1}}}) ", r'"\1" ', lines) if width else lines
 
 

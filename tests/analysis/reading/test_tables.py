@@ -281,3 +281,13 @@ def test_dates_written_day_first_as_numbers(read):
         ]
         == "id"
     )
+
+
+def test_a_quote_as_r_escapes_it(read):
+    dataset = read('"pipe" "x" "y"\n"5\\" wide one" 1 2\n"thin" 4 3\n"flat" 2 7\n')
+    assert (dataset.text["pipe"][0], list(dataset.numbers[0])) == ('5" wide one', [1, 2])
+
+
+def test_maturities_in_two_units_are_one_series(read):
+    names = ["1M", "6M", *(f"{at}Y" for at in range(1, 12))]
+    assert with_role(read(as_csv([names, *RANDOM.normal(size=(20, 13))])), "variable") == names
