@@ -70,6 +70,7 @@ class ReadPlan(ReadSettings, frozen=True, forbid_unknown_fields=True, omit_defau
 
     # Cells -> table. Rows are counted from 1, and columns from 0.
     names: tuple[str, ...] = ()  # one for each column of the file, blank where it has none
+    header: tuple[str, ...] = ()  # the header row alone, where `names` joins it with a second
     second_header_row: int | None = None
     first_row: int = 1
     last_row: int | None = None
@@ -83,8 +84,7 @@ class ReadPlan(ReadSettings, frozen=True, forbid_unknown_fields=True, omit_defau
     notations: Mapping[str, Notation] = {}
     summaries: tuple[PlannedRow, ...] = ()  # these stay in the Dataset, outside the fit
     known_export: str | None = None
-    label_column: str | None = None  # names the variables of a transposed table
-    annotation_columns: Mapping[str, int] = {}  # its numbers that are no samples, and their places
+    annotation_columns: Mapping[str, int] = {}  # of a transposed table, with their places
 
     # Values and roles. Columns go by their names before `rename`.
     codes: tuple[PlannedCode, ...] = ()
@@ -98,3 +98,14 @@ class ReadPlan(ReadSettings, frozen=True, forbid_unknown_fields=True, omit_defau
     def settings(self) -> ReadSettings:
         """The part that a user can set."""
         return ReadSettings(**{it: getattr(self, it) for it in ReadSettings.__struct_fields__})
+
+    def for_new_rows(self) -> ReadSettings:
+        """What another file needs to give the same names and numbers, whatever its layout."""
+        return ReadSettings(
+            dash="zero" if self.dash == "zero" else None,
+            long=self.long,
+            column_types=tuple(it for it in self.column_types if it[1] == "number"),
+            rename=self.rename,
+            relabel=self.relabel,
+            level_order=tuple((name, "|".join(order)) for name, order in self.orders.items()),
+        )

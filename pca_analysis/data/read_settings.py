@@ -65,6 +65,10 @@ class ReadSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         tuple[Number, ...],
         Meta(description="With samples in columns, columns of the file to bring back, from 1."),
     ] = ()
+    label_column: Annotated[
+        str | None,
+        Meta(description="With samples in columns, the column that names the variables."),
+    ] = None
     column_types: Annotated[
         tuple[tuple[str, Literal["number", "text", "as-typed"]], ...],
         Meta(description="How a column is read, as COLUMN=number, text or as-typed."),

@@ -213,6 +213,7 @@ def _recipe(
         half_minimums,
         tails,
         first_with_role(roles, "id"),
+        dataset.plan.for_new_rows(),
     )
 
 

@@ -15,7 +15,7 @@ from pca_core.errors import InputError
 from pca_core.model import Model
 
 from ..data.dataset import AnySource, Dataset
-from ..data.notices import Notice, listed
+from ..data.notices import Fix, Notice, listed
 from ..data.read_settings import ReadSettings
 from ..preparation.recipe import Recipe
 from ..reading import read_dataset
@@ -24,6 +24,7 @@ from ..reading.table import with_notices
 
 MOST_ABSENT = 0.5  # of the variables; a file that lacks more is taken to be another table
 _ROWS_COMPARED = 200
+_CARRIED = ("column_types", "rename", "relabel", "level_order")
 
 
 def read_for_model(
@@ -40,18 +41,24 @@ def read_for_model(
     """
     needed = recipe.preparation.inputs
     codes = (*recipe.missing_codes, *settings.missing_codes)
-    settings = structs.replace(settings, content="samples", missing_codes=codes)
+    carried = {it: (*getattr(recipe.reading, it), *getattr(settings, it)) for it in _CARRIED}
+    dash = settings.dash or recipe.reading.dash or "missing"
+    settings = structs.replace(
+        settings, content="samples", missing_codes=codes, dash=dash, **carried
+    )
 
     def read(**changes: Any) -> Dataset:
         dataset = read_dataset(source, structs.replace(settings, **changes))
-        return _with_names(dataset, (*needed, *labels))
+        # A column that only the fitted file has is no fault of this one.
+        own = [it for it in dataset.notices if not any(_only_forgets(fix) for fix in it.fixes)]
+        return _with_names(replace(dataset, notices=tuple(own)), (*needed, *labels))
 
     dataset, chosen = read(), {}
     if _mismatch(dataset, needed) > MOST_ABSENT * len(needed):
-        for changes in _other_layouts(settings, dataset.understood):
+        for changes in _other_layouts(settings, dataset.understood, recipe.reading):
             with suppress(InputError):
                 other = read(**changes)
-                if _mismatch(other, needed) < _mismatch(dataset, needed):
+                if not other.is_matrix and _mismatch(other, needed) < _mismatch(dataset, needed):
                     dataset, chosen = other, changes
     in_doubt = any("decimal" in fix.changes for it in dataset.notices for fix in it.fixes)
     if not settings.decimal and (in_doubt or decimal not in (None, dataset.understood.decimal)):
@@ -62,8 +69,15 @@ def read_for_model(
     return _checked_positions(dataset, needed) if dataset.understood.header_row == 0 else dataset
 
 
-def _other_layouts(settings: ReadSettings, guessed: ReadSettings) -> list[dict[str, Any]]:
-    layouts: list[dict[str, Any]] = []
+def _only_forgets(fix: Fix) -> bool:
+    return fix.changes.keys() <= set(_CARRIED)
+
+
+def _other_layouts(
+    settings: ReadSettings, guessed: ReadSettings, fitted: ReadSettings
+) -> list[dict[str, Any]]:
+    layouts: list[dict[str, Any]] = [{"long": fitted.long}] if fitted.long else []
+    layouts.append({"content": None})  # a long table is pivoted only if this is left open
     if settings.samples_in is None:
         layouts.append({"samples_in": "rows" if guessed.samples_in == "columns" else "columns"})
     if settings.header_row is None and guessed.header_row == 0:

@@ -6,6 +6,7 @@ import numpy as np
 from pca_core.arrays import Floats
 
 from ..data.dataset import Dataset
+from ..data.read_settings import ReadSettings
 from ..data.roles import take_columns
 from .censoring import Tail, with_replacements
 from .steps import Preparation
@@ -19,6 +20,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     half_minimums: dict[str, float]
     tails: dict[str, Tail] = {}
     id: str | None = None  # the column that names the rows
+    reading: ReadSettings = ReadSettings()  # such as new names and the order of levels
 
     def apply(self, dataset: Dataset) -> Floats:
         """Rows x the model's variables, with NaN for what the file lacks."""

@@ -112,7 +112,9 @@ def _row(number: int, became: Mapping[int, FileLine], dataset: Dataset) -> FileL
 
 def _special_columns(table: RawTable, dataset: Dataset) -> dict[int, FileLine]:
     plan, origins = dataset.plan, table.dataset.column_origins
-    parts: dict[str, TakenAs] = {plan.label_column or "": "names"}
+    parts: dict[str, TakenAs] = {}
+    if plan.samples_in == "columns" and plan.label_column:
+        parts = {plan.label_column: "names"}
     if plan.long:
         parts = {plan.long[-2]: "names", plan.long[-1]: "values"}
     return {origins[it]: FileLine(origins[it], part) for it, part in parts.items() if it in origins}

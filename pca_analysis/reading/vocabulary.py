@@ -75,7 +75,7 @@ QUANTITIES = tuple(
 )
 # What the numbered names of variables, not of samples, start with.
 SERIES = re.compile(
-    r"[a-z]?|.*(var|variable|feat|feature|item|pc|dim|comp|factor|attr|attribute|band|ch|channel|"
+    r"[a-z]?|q\d+|.*(var|variable|feat|feature|item|pc|dim|comp|factor|attr|attribute|band|ch|channel|"
     r"sensor|pixel|col|day|week|month|year|time|hour|age|bin|score|test|topic|emb|embedding)"
 )
 # The columns of a long table: the one that names the variables, and the one with their values.

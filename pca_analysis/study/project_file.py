@@ -12,18 +12,20 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from pca_core.errors import InputError
 from pca_core.progress import report
 
-from ..data.dataset import Source
+from ..data.dataset import Dataset, Source
 from ..data.memo import Cache, Memo
+from ..data.read_plan import ReadPlan
 from ..data.read_settings import ReadSettings
+from ..data.roles import assign_roles
 from ..data.settings import Count, ModelSettings, Role, Settings
 from ..model.fit import Fit
 from ..reading.formats import DAMAGE
 from ..reading.size import check_bytes
 from .documents import Header, damaged, decode_document, foreign, format_name
 from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
+from .project_reading import pinned_to, plan_of_version_1
 from .view_state import ViewState
 
 VERSION = 2
@@ -36,15 +38,16 @@ _BLOCK = 1 << 22
 Part = Literal["data", "metadata", "new_rows", "model"]
 
 
-class _Decided(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class _Decided(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """How the settings that say "decide for me" came out."""
 
-    read: ReadSettings
-    guessed_codes: tuple[str, ...]
     roles: dict[str, Role]
     missing: Literal["drop", "mean", "iterative"] | None
     impute_components: Count | None
     components: Count
+    plan: ReadPlan | None = None
+    read: ReadSettings = ReadSettings()  # version 1 has these two in place of the plan
+    guessed_codes: tuple[str, ...] = ()
 
 
 class _Manifest(Header, frozen=True, forbid_unknown_fields=True):
@@ -62,8 +65,7 @@ def write_project(study: Study, file: BinaryIO) -> None:
     analysis, fit = study.analysis, study.analysis.fit
     sources = {cast(Part, part): source for part, source in vars(study.inputs).items() if source}
     decided = {
-        "read": fit.dataset.understood,
-        "guessed_codes": fit.dataset.guessed_codes,
+        "plan": fit.dataset.plan,
         "roles": _roles_in_effect(fit),
         "missing": fit.missing_treatment,
         "impute_components": fit.imputing_components,
@@ -149,15 +151,24 @@ def _copy(source: IO[bytes], target: IO[bytes], size: int, task: str) -> None:
 def _as_decided(inputs: Inputs, manifest: _Manifest, cache: Cache) -> Settings:
     """The saved settings, made explicit only where this release would decide otherwise."""
     settings, decided = manifest.settings, manifest.decided
-    try:
-        read_alike = read_inputs(inputs, settings.read, cache).understood == decided.read
-    except InputError:
-        read_alike = False
-    if not read_alike:
-        settings = replace(settings, read=decided.read)
-    if read_inputs(inputs, settings.read, cache).guessed_codes != decided.guessed_codes:
-        codes = {"+missing_codes": decided.guessed_codes, "guess_missing_codes": False}
-        settings = settings.changed(codes)
+
+    def read(settings: ReadSettings) -> Dataset:
+        return read_inputs(inputs, settings, cache)
+
+    plan = decided.plan or plan_of_version_1(
+        decided.read, decided.guessed_codes, decided.roles, read
+    )
+    settings = pinned_to(settings, plan, read)
+    # A reading that finds other variables may find none, so their roles come before any fit.
+    suggested = assign_roles(read(settings.read), settings.model)
+    fitted = [name for name, role in decided.roles.items() if role == "variable"]
+    settings = settings.changed(
+        {
+            "+roles": [
+                (it, "variable") for it in fitted if suggested.get(it, "variable") != "variable"
+            ]
+        }
+    )
     roles = _roles_in_effect(fit_inputs(inputs, settings, cache))
     if moved := [(n, role) for n, role in decided.roles.items() if roles.get(n, role) != role]:
         settings = settings.changed({"+roles": moved})

@@ -159,7 +159,9 @@ def _items(dataset: Dataset, worded: dict[str, tuple[int, Rungs]], aside: set[st
     # A few yes-or-no columns beside other things are groups, as smoker and insured are.
     if len(worded) - len(graded) > max(2, 2 * (len(dataset.columns) - len(worded) - len(aside))):
         return list(worded)
-    return graded if len(graded) > 1 and len(graded) + np.sum(short) > len(measured) else []
+    # Two factors of low and high are more likely a design than a questionnaire.
+    telling = sum(len(worded[name][1]) > 2 for name in graded)
+    return graded if telling > 1 and telling + np.sum(short) > max(len(measured), 2) else []
 
 
 def _order(scale: int, own: Rungs, others: Sequence[tuple[int, Rungs]]) -> tuple[str, ...]:

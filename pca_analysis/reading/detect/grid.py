@@ -68,6 +68,7 @@ def plan_grid(grid: Grid, settings: ReadSettings) -> tuple[ReadPlan, Piece]:
         decimal="comma" if parse.style.comma else "point",
         header_row=under_header,
         names=tuple(layout.names),
+        header=() if layout.second_header is None else tuple(head.row(under_header - 1)),
         second_header_row=None if layout.second_header is None else layout.second_header + 1,
         first_row=first_row,
         last_row=body.n_lines if body.next_table else None,

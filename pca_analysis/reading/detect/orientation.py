@@ -7,7 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from pca_core.arrays import Floats
+from pca_core.errors import InputError
 
+from ...data.notices import listed
 from ...data.read_plan import Guess
 from ...data.wavelengths import wavelength
 from .. import vocabulary
@@ -49,6 +51,8 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
     rows, columns = dataset.n_rows, len(samples)
     if export_of(table).transposed:
         return Guess("transposed", f"{table.plan.known_export} writes them so")
+    if table.plan.known_export:
+        return None
     named = _named_as_samples(samples) if table.named else ""
     if row := _grouping_row(table, bool(named)):
         return Guess("transposed", f"the row {row} puts the columns in groups")
@@ -139,7 +143,7 @@ def _named_as_replicates(names: Sequence[str]) -> str:
     repeated = {stem: count for stem, count in stems.items() if count > 1 and stem}
     if all(vocabulary.SERIES.fullmatch(vocabulary.words(stem)) for stem in repeated):
         return ""
-    if sum(repeated.values()) > MOST * len(names):
+    if sum(repeated.values()) > max(MOST * len(names), 3):
         return f"the columns are named as replicates are, such as {names[0]} and {names[-1]}"
     return ""
 
@@ -172,6 +176,10 @@ def _label_column(table: RawTable) -> str | None:
     """The column that would name the variables."""
     dataset = table.dataset
     corner = dataset.columns[0]
+    if chosen := table.plan.label_column:
+        if chosen not in dataset.columns:
+            raise InputError(f"There is no column {chosen!r}; there are {listed(dataset.columns)}.")
+        return chosen
     if declared := matching(export_of(table).labels, dataset.columns):
         return declared[0]
     distinct = {name: len(column.categories) for name, column in dataset.text.items()}

@@ -48,7 +48,7 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
     if head.count("\0") > max(len(head) / 500, 1):
         raise not_text()
     for start, name in NOT_DELIMITED.items():
-        if re.match(rf"(?i)\s*({start})", head):
+        if not settings.separator and re.match(rf"(?i)\s*({start})", head):
             raise InputError(f"The file is {name}, not a table; save it as CSV.")
     label_width = _label_width(head) if settings.separator in (None, "spaces") else 0
     separator, cells = _split_best(_requoted(head, label_width), settings.separator)

@@ -108,7 +108,7 @@ def _without_strays(quotes: Ints, data: bytes, line_ends: Ints, separator: str) 
         if (counts[first : last + 1] == usual).all()
         and data.count(separator.encode(), start, end) >= usual > 0
         and (
-            data[start + 1] in (ord(separator), NEWLINE)
+            (data[start + 1] in (ord(separator), NEWLINE) and number.search(data, start, end))
             or 2 * len(number.findall(data, start, end)) > usual
         )
     ]

@@ -89,7 +89,8 @@ def test_the_missing_codes_of_another_release_are_kept(cells, guessed, missing, 
     study = measured(tmp_path, table)
     assert study.analysis.fit.missing_cells != missing
     project = saved(study, tmp_path)
-    rewrite(project, lambda manifest: manifest["decided"].update(guessed_codes=guessed))
+    codes = [{"value": float(it), "columns": [], "cells": 2, "settings": [it]} for it in guessed]
+    rewrite(project, lambda manifest: manifest["decided"]["plan"].update(codes=codes))
     assert reopened(project, tmp_path).analysis.fit.missing_cells == missing
 
 
@@ -105,7 +106,7 @@ def test_a_project_and_its_report_show_what_was_on_the_page(tmp_path):
     assert re.search("(Yes|No), s6 is", page)
 
 
-@pytest.mark.parametrize("name", ["gaps", "limits", "scored"])
+@pytest.mark.parametrize("name", ["gaps", "limits", "scored", "totals", "proteins", "prices"])
 def test_a_project_of_version_1_keeps_its_choices(name, tmp_path):
     """Each was saved by the first release with its defaults, beside the table that it gave."""
     found = build_table(

@@ -155,3 +155,11 @@ def test_a_sheet_of_numbered_samples_does_not_transpose_numbered_features(saved)
     data = saved("feature,1,2,3,4\n" + as_csv((at, *row) for at, row in enumerate(values, 1)))
     dataset = read_with_metadata(data, saved("sample,group\n3,A\n1,B\n2,A\n4,B\n"), ReadSettings())
     assert list(dataset.text["group"]) == list("BAAB")
+
+
+def test_new_rows_are_ranked_and_named_as_the_fitted_ones(tmp_path):
+    changes = {"level_order": [["size", "small|mid|big"]], "rename": [["x", "length"]]}
+    new = "id,size,x,y\nn1,big,2,1\nn2,mid,7,6\n"
+    result = study(tmp_path, SIZES, new_rows=new, roles=[["size", "variable"]], **changes)
+    scores = table(result, "scores").iloc[:, :2]
+    np.testing.assert_allclose(scores.loc[["n1", "n2"]], scores.loc[["s1", "s4"]])
