@@ -18,7 +18,7 @@ from ..data.dataset import AnySource, Dataset
 from ..data.notices import Fix, Notice, listed
 from ..data.read_settings import ReadSettings
 from ..preparation.recipe import Recipe
-from ..reading import read_dataset
+from ..reading import apply_plan, read_dataset
 from ..reading.apply.finishing import renamed
 from ..reading.table import with_notices
 
@@ -49,6 +49,10 @@ def read_for_model(
 
     def read(**changes: Any) -> Dataset:
         dataset = read_dataset(source, structs.replace(settings, **changes))
+        if len(dataset.summary_rows):  # a total would raise an alarm, and its notice brings it back
+            plan = dataset.plan
+            left_out = (*plan.left_out, *plan.summaries)
+            dataset = apply_plan(source, structs.replace(plan, left_out=left_out, summaries=()))
         # A column that only the fitted file has is no fault of this one.
         own = [it for it in dataset.notices if not any(_only_forgets(fix) for fix in it.fixes)]
         return _with_names(replace(dataset, notices=tuple(own)), (*needed, *labels))

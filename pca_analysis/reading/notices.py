@@ -107,8 +107,7 @@ def _of_rows(plan: ReadPlan) -> Iterator[Notice]:
         fix = Fix(f"Bring {'it' if len(rows) == 1 else 'them'} back", {"+keep_rows": list(rows)})
         if why == "above the table" and plan.header_row:
             fix = Fix(f"Take the names from row {max(rows)}", {"header_row": max(rows)})
-        verb = "Excluded from the fit" if why == "of summary figures" else "Left out"
-        text = f"{verb} {counted(len(rows), 'row')} {why}: {listed(list(rows.values()), 3)}."
+        text = f"Left out {counted(len(rows), 'row')} {why}: {listed(list(rows.values()), 3)}."
         yield Notice(text, fixes=(fix,))
     if plan.skip_rows:
         rows_said = f"{'row' if len(plan.skip_rows) == 1 else 'rows'} {listed(plan.skip_rows)}"

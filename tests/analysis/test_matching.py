@@ -115,3 +115,9 @@ def test_a_model_remembers_its_id_column_and_another_can_be_chosen(scored):
     assert build_table(other.analysis, "scores").index.tolist() == frame["Finder"].tolist()
     with pytest.raises(InputError, match="fixes the variables"):
         run(applied.inputs, applied.settings.changed({"roles": [["a", "ignored"]]}))
+
+
+def test_a_total_under_new_rows_is_not_scored(scored):
+    frame = FRAME.rename("s{}".format)
+    _, applied = scored(frame.to_csv(), pd.concat([frame[:5], frame[:5].agg(["sum"])]).to_csv())
+    assert len(build_table(applied.analysis, "scores")) == 5

@@ -4,18 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
-from pca_core.arrays import Floats, Ints, Mask
+from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from ...data.read_settings import ReadSettings
 from .. import vocabulary
 from ..cells import Cells
-from ..notations import PATTERNS
-from ..numbers import Kind, Kinds, read_either_style
-
-JUDGED_COLUMNS = 300  # enough to tell a row of names from a row of numbers
+from ..numbers import Kind
+from .first_rows import FirstRows, could_be_a_sample, describe, is_heading, numbers_are_names
 
 
 @dataclass(frozen=True)
@@ -29,28 +26,13 @@ class Layout:
     failed: int | None = None  # an early row of one word, which could also end the headings
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """The first rows, and for each of them what it looks like."""
-
-    cells: Cells
-    values: Floats
-    kinds: Kinds
-    numeric: Mask  # of the columns
-    numbers: Ints  # how many, in the numeric columns
-    words: Ints  # likewise
-    full: Mask  # fills most columns, as a title or a line of export details does not
-    fitting: Mask  # has the usual number of cells
-    comment: Mask
-
-
 def find_layout(head: Cells, settings: ReadSettings) -> Layout:
     filled = head.per_row(head.filled)
     if not filled.any():
         raise InputError("The file is empty; choose one that holds a table.")
     if triangle := _triangle(head, np.flatnonzero(filled), settings):
         return triangle
-    rows = _describe(head, filled, settings)
+    rows = describe(head, filled, settings)
     headings = _headings(rows, aligned=settings.separator == "spaces")
     failed = [row for row in headings[1:] if _is_a_failed_sample(rows, row, headings[0])]
     headings = [row for row in headings if row not in failed]
@@ -84,7 +66,7 @@ def find_layout(head: Cells, settings: ReadSettings) -> Layout:
         second = ["", *second[1:]] if index and not any(rest) else second
         if joined := _joined_names(own, second, other < header):
             return Layout(header, first, joined, second_header=other)
-    doubtful = len(given) == width and _could_be_a_sample(rows, header, width)
+    doubtful = len(given) == width and could_be_a_sample(rows, header, width)
     return Layout(header, first, names, doubtful=doubtful, failed=max(failed, default=None))
 
 
@@ -109,15 +91,6 @@ def _joined_names(names: list[str], other: list[str], is_above: bool) -> list[st
         span = top or span  # a merged cell is saved in its first column only
         joined.append(name if name and counts[name] == 1 else f"{span} {bottom}".strip())
     return None if repeats(joined) else joined
-
-
-def _could_be_a_sample(rows: _Rows, header: int, width: int) -> bool:
-    corner = rows.cells.row(header)[0]
-    labelled = rows.kinds[header, 0] == Kind.WORD and not _is_heading(corner)
-    cells = header, slice(int(labelled), width)
-    kinds, values = rows.kinds[cells], rows.values[cells]
-    numeric = 0 < len(kinds) < 10 and (kinds == Kind.NUMBER).all()
-    return bool(numeric and not _like_years(values).all())
 
 
 def _triangle(head: Cells, rows: Ints, settings: ReadSettings) -> Layout | None:
@@ -146,45 +119,7 @@ def _fitted_names(given: list[str], width: int, last_is_used: bool) -> list[str]
     return names + [""] * (width - len(names))
 
 
-def _describe(head: Cells, filled: Ints, settings: ReadSettings) -> _Rows:
-    usual = int(np.median(np.repeat(head.widths, filled)))
-    width = min(int(head.widths[head.widths <= 2 * usual].max()), JUDGED_COLUMNS)
-    cells = head.rectangle(width)
-    values, kinds, _ = read_either_style(cells.text, settings.missing_codes)
-    flagged = np.asarray(pc.match_substring_regex(cells.text, PATTERNS["flagged"]))
-    kinds[width:][flagged[width:]] = Kind.NUMBER  # 12.5 p is provisional, and no heading
-    values, kinds = values.reshape(-1, width), kinds.reshape(-1, width)
-    numeric = _numeric_columns(kinds)
-    used = (kinds != Kind.EMPTY).sum(axis=1)
-    cornerless = (kinds[:, 0] == Kind.EMPTY) & (used == usual - 1) & (used > 0)
-    hashed = np.asarray(pc.match_substring_regex(cells.text[::width], r"^(#|%|//)"))
-    return _Rows(
-        head,
-        values,
-        kinds,
-        numeric,
-        numbers=(kinds[:, numeric] == Kind.NUMBER).sum(axis=1),
-        words=(kinds[:, numeric] == Kind.WORD).sum(axis=1),
-        full=cornerless | (used > 0.6 * np.median(np.repeat(used, used)))
-        if used.any()
-        else filled > 0,
-        fitting=head.widths == usual,
-        comment=hashed & (head.widths != usual),
-    )
-
-
-def _numeric_columns(kinds: Kinds) -> Mask:
-    """Judged by the later of the rows that hold numbers, since headings come first."""
-    counts = (kinds == Kind.NUMBER).sum(axis=1)
-    if not counts.any():
-        return np.zeros(kinds.shape[1], bool)
-    rows = np.flatnonzero(2 * counts >= np.median(np.repeat(counts, counts)))
-    later = kinds[rows[(len(rows) + 1) // 3 :]]
-    numeric: Mask = (later == Kind.NUMBER).sum(axis=0) >= (later == Kind.WORD).sum(axis=0)
-    return numeric
-
-
-def _headings(rows: _Rows, aligned: bool) -> list[int]:
+def _headings(rows: FirstRows, aligned: bool) -> list[int]:
     """The rows that could hold the column names."""
     opening = np.flatnonzero(rows.full & ~rows.comment)[:1]
     wordy = rows.full & (rows.words > 2 * rows.numbers)
@@ -208,12 +143,12 @@ def _headings(rows: _Rows, aligned: bool) -> list[int]:
         ]
     start, *below = np.flatnonzero(data)[:50].tolist()
     named = any(_merit(rows, row) > 0.6 * rows.cells.widths[start] for row in headings)
-    if below and not named and _numbers_are_names(rows, start, below):
+    if below and not named and numbers_are_names(rows, start, below):
         return sorted([*headings, start])
     return headings
 
 
-def _is_a_failed_sample(rows: _Rows, row: int, top: int) -> bool:
+def _is_a_failed_sample(rows: FirstRows, row: int, top: int) -> bool:
     """One word throughout, such as 'failed', under rows of numbers."""
     words = {
         cell
@@ -223,7 +158,7 @@ def _is_a_failed_sample(rows: _Rows, row: int, top: int) -> bool:
     return len(words) == 1 and bool(rows.numbers[top + 1 : row].any()) and rows.words[row] > 1
 
 
-def _first_sample(rows: _Rows, header: int | None, headings: list[int]) -> int:
+def _first_sample(rows: FirstRows, header: int | None, headings: list[int]) -> int:
     if header is None:
         sparse = rows.fitting & (rows.numbers > 0) & (rows.words == 0)
         return int(
@@ -236,7 +171,7 @@ def _first_sample(rows: _Rows, header: int | None, headings: list[int]) -> int:
     return first
 
 
-def _is_subheading(rows: _Rows, row: int) -> bool:
+def _is_subheading(rows: FirstRows, row: int) -> bool:
     """Whether a row under the header describes the columns, or is a rule of dashes, or blank."""
     if rows.words[row]:
         return not rows.numbers[row]
@@ -245,12 +180,12 @@ def _is_subheading(rows: _Rows, row: int) -> bool:
         return True
     label = vocabulary.words(cells[0])
     if not any(cells[1:]):  # pandas gives the index's name a row of its own
-        return _is_heading(label) or bool(vocabulary.TIME.fullmatch(label))
+        return is_heading(label) or bool(vocabulary.TIME.fullmatch(label))
     coded = len(set(cells[1:])) < len(cells) / 2 and vocabulary.CLASS.fullmatch(label)
     return bool(coded or vocabulary.SUBHEADING.fullmatch(label))
 
 
-def _best_heading(rows: _Rows, headings: list[int]) -> int | None:
+def _best_heading(rows: FirstRows, headings: list[int]) -> int | None:
     """Of equally good rows, the first of two; or the tersest of a block of descriptions."""
 
     def rank(row: int) -> tuple[float, int]:
@@ -260,7 +195,7 @@ def _best_heading(rows: _Rows, headings: list[int]) -> int | None:
     return max(headings, key=rank, default=None)
 
 
-def _merit(rows: _Rows, row: int) -> float:
+def _merit(rows: FirstRows, row: int) -> float:
     """Column names differ from one another, and are not units or a comment."""
     names = rows.cells.row(row)
     units = np.mean([bool(vocabulary.UNIT.fullmatch(name)) for name in names[-20:]])
@@ -269,68 +204,3 @@ def _merit(rows: _Rows, row: int) -> float:
         distinct * (1 - units / 2 if units > 0.3 else 1)
         - 2 * (rows.comment[row] or names[0].startswith("# "))
     )
-
-
-def _numbers_are_names(rows: _Rows, row: int, below: list[int]) -> bool:
-    """Whether the first row of numbers is a header of wavelengths, years or the like."""
-    corner, under = (rows.cells.row(index)[0] for index in (row, below[0]))
-    if _is_heading(corner) and not _is_heading(under):
-        return True
-    columns = rows.numeric & (rows.kinds[row] == Kind.NUMBER)
-    names, body = rows.values[row, columns], rows.values[below][:, columns]
-    if len(names) < 2:
-        return False
-    steps, whole = np.diff(names), (names % 1 == 0).all()
-    even = len(names) > 2 and np.ptp(steps) <= 0.02 * abs(steps[0])
-    rounder = whole and (body % 1 > 0).mean() > 0.5
-    labels = rows.kinds[below, 0]
-    labelled = (labels == Kind.WORD).all() or in_order(rows.values[below, 0])
-    low, high = np.fmin.reduce(body), np.fmax.reduce(body)
-    apart = ((names < 2 * low - high) | (names > 2 * high - low)).mean() > 0.7 and len(body) > 2
-    if not in_order(names):  # such as races of 100, 400 and 110 metres
-        return bool(corner and labelled and apart and rounder and len(set(names)) == len(names))
-    # A heading over numbered labels, as in Mouse over m1, m2.
-    headed = rows.kinds[row, 0] == Kind.WORD and not _is_numbered(corner)
-    headed &= len(below) > 3 and all(_is_numbered(rows.cells.row(it)[0]) for it in below)
-    curves = np.mean([in_order(values) for values in body]) >= 0.3
-    years = whole and _like_years(names).all()
-    return bool(
-        (not corner and labelled and (whole or even))
-        or (headed and len(names) > 2 and _are_round(names).all() and not curves)
-        or (labelled and len(names) > 2 and len(body) > 4 and _are_settings(names, body))
-        or rows.cells.widths[row] < rows.cells.widths[below].min()
-        or (years and (np.ptp(steps) == 0 or _like_years(body).mean() < 0.3))
-        or (rows.words[row] and (even or len(names) > 5))
-        or (apart and (whole or even or len(names) > 5))
-        or (rounder and (even or names.tolist() == [0, 1]))
-        or (even and names[0] == 0 and steps[0] == 1 and len(names) > 3)  # as pandas numbers them
-        or (len(names) > 9 and not curves and not ((low <= names) & (names <= high)).mean() > 0.7)
-    )
-
-
-def _is_numbered(label: str) -> bool:
-    return any(map(str.isdigit, label))
-
-
-def _are_settings(names: Floats, body: Floats) -> bool:
-    """Whether `names` are round, as doses and times are, over numbers that are not."""
-    below = body[~np.isnan(body)]
-    return bool(_are_round(names).all() and len(below) and _are_round(below).mean() < 0.25)
-
-
-def _are_round(values: Floats) -> Mask:
-    return np.array([float(f"{it:.1e}") == it for it in values])
-
-
-def _like_years(values: Floats) -> Mask:
-    return (values >= 1800) & (values <= 2100)
-
-
-def _is_heading(cell: str) -> bool:
-    word = vocabulary.words(cell)
-    return bool(vocabulary.ID.fullmatch(word) or vocabulary.FEATURE.fullmatch(word))
-
-
-def in_order(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all())

@@ -19,7 +19,7 @@ from ..known_exports import matching
 from ..table import RawTable
 from .block import MOST
 from .exports import export_of
-from .layout import in_order
+from .first_rows import in_order
 
 _JUDGED = 200  # rows, columns or labels, evenly spaced
 _MANY_FEATURES = 500  # more rows of like numbers than this are seldom samples
