@@ -129,7 +129,9 @@ def _of_columns(plan: ReadPlan) -> Iterator[Notice]:
             f"{number_label(code.value)} is taken to mean missing: it stands far from the other "
             f"values, in {counted(code.cells, 'cell')} of {listed(code.columns, 3)}."
         )
-        yield Notice(text, fixes=(Fix("Keep it as a value", {"guess_missing_codes": False}),))
+        others = [entry for it in plan.codes if it is not code for entry in it.settings]
+        keep = {"guess_missing_codes": False} | ({"+missing_codes": others} if others else {})
+        yield Notice(text, fixes=(Fix("Keep it as a value", keep),))
 
 
 def role_notices(dataset: Dataset, overridden: Collection[str] = ()) -> tuple[Notice, ...]:

@@ -205,7 +205,8 @@ def _annotation_columns(table: RawTable, label: str | None) -> dict[str, int]:
     declared = (found for it in patterns if len(found := matching(it, names)) >= fewest)
     aside = set(names) - set(next(declared, names)) | set(matching(export.annotation, names))
     if table.named:
-        details = {it for it in names if vocabulary.FEATURE_DETAIL.fullmatch(vocabulary.words(it))}
+        outer = names[:_JUDGED] + names[-_JUDGED:]
+        details = {it for it in outer if vocabulary.FEATURE_DETAIL.fullmatch(vocabulary.words(it))}
         aside |= details | (
             {dataset.columns[0]} if vocabulary.names_ids(dataset.columns[0]) else set()
         )

@@ -119,7 +119,7 @@ def _label_width(head: str) -> int:
 
 def _requoted(lines: str, width: int) -> str:
     """With labels of `width` in quotes, and a quote that R escapes as \\" doubled instead."""
-    if '\\"' in lines:
+    if "\\" in lines:
         lines = re.sub(r'\\"(?![,;|\t\n]|\Z)', '""', lines)
     return re.sub(rf"(?m)^(\S.{{{width - 1}}}) ", r'"\1" ', lines) if width else lines
 

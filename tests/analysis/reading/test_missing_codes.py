@@ -58,3 +58,13 @@ def test_a_plain_code_counts_in_a_wide_column_but_not_amid_real_values(read):
 def test_a_code_stored_in_32_bits(read):
     frame = pd.DataFrame({"x": [1, -999.9, 3, 2], "y": [4, 2, 1, 7]}, dtype="float32")
     assert np.isnan(read(frame.to_parquet(), missing_codes=("-999.9",)).numbers).sum() == 1
+
+
+def test_keeping_one_code_as_a_value_leaves_the_other_missing(read):
+    table = np.random.default_rng(3).normal(5, 1, (30, 4)).round(2)
+    table[:4, :2], table[:4, 2:] = -999, 9999
+    changes = next(it for it in read(as_csv(table)).notices if "9999" in it.text).fixes[0].changes
+    kept = read(
+        as_csv(table), guess_missing_codes=False, missing_codes=tuple(changes["+missing_codes"])
+    )
+    np.testing.assert_array_equal(np.isnan(kept.numbers), table == -999)
