@@ -18,8 +18,9 @@ _FEWEST_ITEMS = 5
 
 
 def sampled(numbers: Floats) -> Floats:
-    """Evenly spaced rows, about 200,000 cells in all."""
-    return numbers[:: len(numbers) // max(200_000 // max(numbers.shape[1], 1), 20) + 1]
+    """Evenly spaced rows, about 200,000 cells in all and at most 2,000 rows."""
+    rows = np.clip(200_000 // max(numbers.shape[1], 1), 20, 2000)
+    return numbers[:: len(numbers) // rows + 1]
 
 
 def whole_numbers(sample: Floats) -> Mask:

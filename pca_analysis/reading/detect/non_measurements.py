@@ -166,7 +166,9 @@ def _codes_at_the_edges(
             blocks, balanced, small = _design(dataset.numbers[:, place], whole[place])
             alone = not whole[side[depth + 1]] and depth == 0
             # A table may be sorted by its last column, as by a number of children.
-            blocks &= side is places or not named or _are_even(dataset.numbers[:, place])
+            blocks = blocks and (
+                side is places or not named or _are_even(dataset.numbers[:, place])
+            )
             if not (
                 (blocks and (measured or not named))
                 or (balanced and measured)

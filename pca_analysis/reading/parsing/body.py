@@ -39,7 +39,9 @@ def read_body(
                 for line, cells in piece.remarks.items()
                 if (row := line + before + 1) not in kept and row not in skipped
             }
-            wanted = ~np.isin(lines, [*skipped, *remarks]) & (lines >= first_row)
+            wanted = lines >= first_row
+            if skipped or remarks:
+                wanted &= ~np.isin(lines, [*skipped, *remarks])
             before += piece.n_lines
             piece = replace(piece, lines=lines, n_lines=before, remarks=remarks)
             yield piece.only(wanted if last_row is None else wanted & (lines <= last_row))

@@ -50,14 +50,18 @@ def read_clean(lines: Lines, numeric: Mask, comma: bool) -> tuple[Floats, pa.Arr
     columns = batch.select(np.flatnonzero(numeric).tolist())
     numbers: Floats = columns.to_tensor(null_to_nan=True).to_numpy()
     empty = sum(column.null_count for column in columns.columns)
-    absent = ~np.isfinite(numbers)
-    if np.count_nonzero(absent) != empty:  # "inf" or "nan"
+    finite = np.isfinite(numbers)
+    if finite.size - np.count_nonzero(finite) != empty:  # "inf" or "nan"
         return None
-    if empty and (2 * absent.sum(axis=1) > numbers.shape[1]).any():  # perhaps a remark
+    if empty and (2 * finite.sum(axis=1) < numbers.shape[1]).any():  # perhaps a remark
         return None
     others = batch.select(np.flatnonzero(~numeric).tolist()).columns
     text = pa.concat_arrays([pa.array([], pa.string()), *others])
-    if may_be_padded(data, lines.separator) and not pc.utf8_trim_whitespace(text).equals(text):
+    if (
+        others
+        and may_be_padded(data, lines.separator)
+        and not pc.utf8_trim_whitespace(text).equals(text)
+    ):
         return None
     return numbers, text.take(np.arange(len(text)).reshape(len(others), len(numbers)).T.ravel())
 
