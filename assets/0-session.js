@@ -48,9 +48,10 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     pca.state = state;
     if (pending.length) setTimeout(sendPending); // an edit made as this answer came can be missed
     const isFirst = !before.files;
-    if (!isFirst && (differ(before, state, "files") || done.some((edit) => edit.fromHistory))) {
+    const hadData = before.files?.data || before.files?.example;
+    if (done.some((edit) => edit.fromHistory)) {
       undos.length = 0;
-    } else if (!isFirst && differ(before, state, "settings") && !done.some((edit) => edit.kind === "restore")) {
+    } else if (hadData && differ(before, state, "files", "settings") && !done.some((edit) => edit.kind === "restore")) {
       undos.push(before);
       undos.splice(0, undos.length - MOST_UNDOS);
     }
@@ -90,7 +91,9 @@ window.dash_clientside = { ...window.dash_clientside, pca };
 
   pca.actions.undo = () => {
     const earlier = undos.pop();
-    if (earlier) pca.send({ kind: "restore", state: { ...pca.state, settings: earlier.settings, selection: earlier.selection } });
+    if (!earlier) return;
+    const { settings, selection } = earlier;
+    pca.send({ kind: "restore", state: differ(earlier, pca.state, "files") ? earlier : { ...pca.state, settings, selection } });
   };
 
   window.addEventListener("popstate", ({ state }) => {

@@ -65,7 +65,12 @@
     search: document.querySelector(`[data-key="option:${card}:search"] input`).value,
   });
 
-  pca.refreshGrid = (_, { card }) => void dash_ag_grid.getApi({ part: "grid", card }).refreshInfiniteCache();
+  pca.refreshGrid = (_, { card }) => {
+    const grid = dash_ag_grid.getApi({ part: "grid", card });
+    if (card !== "columns") return void grid.refreshInfiniteCache();
+    grid.setRowCount(1, false); // a search has changed the number of lines
+    grid.purgeInfiniteCache();
+  };
 
   window.dashAgGridFunctions = {
     // Long names often differ only near their ends.

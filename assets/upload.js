@@ -56,10 +56,13 @@
     open(event.dataTransfer.files, "data");
   });
 
-  document.addEventListener("paste", ({ target, clipboardData }) => {
-    if (target.closest?.("input, textarea")) return;
+  document.addEventListener("paste", (event) => {
     // A spreadsheet also puts a picture of its cells on the clipboard, so text comes first.
-    const text = clipboardData.getData("text/plain");
-    open(/[\r\n]/.test(text.trim()) ? [new File([text], "Pasted cells")] : clipboardData.files, "data");
+    const text = event.clipboardData.getData("text/plain");
+    const inField = event.target.closest?.("input, textarea");
+    const areCells = (inField ? /[\t\r\n]/ : /[\t\r\n,; ]/).test(text.trim());
+    if (inField && !areCells) return;
+    event.preventDefault();
+    open(areCells ? [new File([text], "Pasted cells")] : event.clipboardData.files, "data");
   });
 })();

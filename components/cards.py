@@ -14,6 +14,7 @@ from .controls import as_attributes
 from .state import State
 
 LEARN = "learn"  # the tab, and its one card
+FILE = "file"  # the card of the file as it was typed
 
 
 def part(name: str, card: Any) -> dict[str, Any]:

@@ -7,6 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from pca_analysis.data.settings import Role, entry
+from pca_analysis.preparation.ids import as_categories
+from pca_analysis.study.renaming import column_renamed, level_renamed
 from pca_analysis.study.revision import revise
 from pca_analysis.study.view_state import OptionValue, packed_rows
 from pca_analysis.views import VIEWS
@@ -14,9 +16,10 @@ from pca_analysis.views.lasso import rows_inside
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
+from .cards import FILE
 from .lines import cached_table, matching_lines
 from .links import follow_link
-from .opening import is_sample_sheet, opened, opened_together
+from .opening import opened, opened_together, second_file_use
 from .state import Files, State, inputs_of, scene_of, study_of
 
 Slot = Literal["data", "metadata", "new_rows", "model"]
@@ -32,7 +35,7 @@ class Restore(_Edit, frozen=True, kw_only=True):
     state: State
 
     def apply(self, state: State) -> State:
-        return self.state.lost or self.state
+        return replace(self.state.lost or self.state, undecided=None)
 
 
 class Link(_Edit, frozen=True, kw_only=True):
@@ -63,7 +66,9 @@ class File(_Edit, frozen=True, kw_only=True):
                 return opened_together(self.token, self.second)
             if self.alone:
                 return opened(self.token, State())
-            if is_sample_sheet(self.token, state):
+            if (use := second_file_use(self.token, state)) == "ask":
+                return replace(state, undecided=self.token)
+            if use == "join":
                 return File(slot="metadata", token=self.token).apply(state)
             return opened(self.token, state)
         if self.slot == "model":
@@ -100,6 +105,33 @@ class SetOptions(_Edit, tag="option", frozen=True, kw_only=True):
     def apply(self, state: State) -> State:
         own = state.options.get(self.card, {}) | self.changes
         return replace(state, options=state.options | {self.card: own})
+
+
+class Rename(_Edit, frozen=True, kw_only=True):
+    card: int  # the column's place
+    changes: dict[Literal["name"], str | None]
+
+    def apply(self, state: State) -> State:
+        dataset = study_of(state).analysis.fit.dataset
+        old, new = dataset.columns[self.card], self.changes["name"] or ""
+        renamed = _revised(state, state, column_renamed(state.settings, dataset, old, new))
+        if state.options.get(FILE, {}).get("picked") != f"name {old}":
+            return renamed
+        name = study_of(renamed).analysis.fit.dataset.columns[self.card]
+        return SetOptions(card=FILE, changes={"picked": f"name {name}"}).apply(renamed)
+
+
+class Relabel(_Edit, frozen=True, kw_only=True):
+    card: int  # the column's place
+    changes: dict[int, str | None]  # a level's new name, by its place
+
+    def apply(self, state: State) -> State:
+        fit, ((place, new),) = study_of(state).analysis.fit, self.changes.items()
+        column = fit.dataset.columns[self.card]
+        old = as_categories(fit.dataset, column).categories[place]
+        return _revised(
+            state, state, level_renamed(state.settings, fit.dataset, column, old, new or "")
+        )
 
 
 class Lasso(_Edit, frozen=True, kw_only=True):
@@ -147,7 +179,21 @@ class Roles(_Edit, frozen=True, kw_only=True):
         return _revised(state, state, {"roles": others + [(name, self.role) for name in names]})
 
 
-Edit = Restore | Link | OpenTab | File | Set | Retry | SetOptions | Lasso | Select | Exclude | Roles
+Edit = (
+    Restore
+    | Link
+    | OpenTab
+    | File
+    | Set
+    | Retry
+    | SetOptions
+    | Rename
+    | Relabel
+    | Lasso
+    | Select
+    | Exclude
+    | Roles
+)
 
 
 def parse_edit(document: object) -> Edit:

@@ -41,11 +41,12 @@ def reading_fields(
         encodings = dict.fromkeys([*_ENCODINGS, *filter(None, [read.encoding])])
         labels = {name: name.replace("_", "-").upper() for name in encodings}
         fields += [choose("separator", "Separator"), choose("encoding", "Encoding", labels)]
+    if kind == "retry" or read.header_row is not None:  # other formats have names and numbers
+        header = number(f"{kind}:header_row", "Header row, or 0", read.header_row, step=1)
+        fields += [choose("decimal", "Decimal mark"), header]
     codes = "; ".join(read.missing_codes)
     return [
         *fields,
-        choose("decimal", "Decimal mark"),
-        number(f"{kind}:header_row", "Header row (0 for none)", read.header_row, step=1),
         choose("samples_in", "Samples are in"),
         choose("content", "The numbers are"),
         text(

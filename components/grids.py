@@ -108,8 +108,8 @@ def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> 
     save = action(
         "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title}"
     )
-    # When only the selection has changed, the grid stays, with its order and its place.
-    content = digest(state.files, state.settings, state.options.get(card, {}))
+    # A change of selection keeps the grid's order and place, and a search of columns their ticks.
+    content = digest(state.files, state.settings, card == "columns" or scene.given)
     stays = content == mounted
     grid = no_update if stays else dash.remount(ag_grid(card, table, len(lines), declared))
     refresh = stamp if stays else no_update

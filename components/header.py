@@ -6,12 +6,16 @@ from dash.development.base_component import Component
 from pca_analysis.data.notices import Notice, counted
 from pca_analysis.exports import EXPORTS
 from pca_analysis.model.labels import row_name
+from pca_analysis.reading.formats import file_kind
 from pca_analysis.results.summary import finding
 from pca_analysis.study.pipeline import Study
 from pca_analysis.views.scene import Scene
+from pca_core.errors import InputError
 
 from .controls import action, button, setting
 from .fields import reading_fields
+from .opening import second_file_question
+from .server.uploads import open_upload
 from .state import State
 
 _NOTICES_SHOWN = 3
@@ -62,17 +66,41 @@ def alert(message: str, state: State) -> list[Component]:
         if refused.files.model:
             alone = {"kind": "file", "slot": "data", "token": refused.files.data, "alone": True}
             parts.append(button("Leave the model, and fit this file", alone))
-        fields = html.Div(
-            reading_fields("retry", refused.settings.read, True, ()), className="toolbar"
-        )
-        parts.append(html.Details([html.Summary("Read it another way"), fields]))
-    dismiss = button("×", {"kind": "tab", "tab": state.tab}, "dismiss", aria_label="Dismiss")
-    return [html.Div([*parts, dismiss], className="alert")]
+        if (kind := _kind_of_upload(refused.files.data)) != "no table":
+            fields = reading_fields("retry", refused.settings.read, kind == "text", ())
+            toolbar = html.Div(fields, className="toolbar")
+            parts.append(html.Details([html.Summary("Read it another way"), toolbar]))
+    return [html.Div([*parts, _dismiss(state)], className="alert")]
+
+
+def question(token: str, state: State) -> list[Component]:
+    """What to do with a second file."""
+    text, can_join = second_file_question(token, state)
+    join = button("Join it as a sample sheet", {"kind": "file", "slot": "metadata", "token": token})
+    alone = button(
+        "Open it instead", {"kind": "file", "slot": "data", "token": token, "alone": True}
+    )
+    buttons = html.Div([join] * can_join + [alone], className="buttons")
+    return [html.Div([html.P(text), buttons, _dismiss(state)], className="alert question")]
+
+
+def _kind_of_upload(token: str) -> str:
+    try:
+        with open_upload(token).open() as file:
+            return file_kind(file)
+    except InputError:  # it has expired
+        return "no table"
+
+
+def _dismiss(state: State) -> Component:
+    return button("×", {"kind": "tab", "tab": state.tab}, "dismiss", aria_label="Dismiss")
 
 
 def _notice(notice: Notice) -> Component:
-    fixes = [button(fix.label, setting(fix.changes), "link fix") for fix in notice.fixes]
-    return html.P([html.Span(notice.text), *fixes], className=f"notice {notice.level}")
+    style = "button fix" if notice.level == "question" else "link fix"
+    fixes = [button(fix.label, setting(fix.changes), style) for fix in notice.fixes]
+    lead = [html.Strong("Is this right? ")] if notice.level == "question" else []
+    return html.P([*lead, html.Span(notice.text), *fixes], className=f"notice {notice.level}")
 
 
 def _export_menu(study: Study) -> Component:

@@ -11,7 +11,7 @@ import dash
 from pca_analysis.data.dataset import Source
 from pca_workbench.flags import Parser
 
-from . import downloads, grids, learn, page, plots
+from . import downloads, file_card, grids, learn, page, plots
 from .controls import register_controls
 from .server import create_dash, serve
 from .server.handover import offer
@@ -30,7 +30,7 @@ def create_app(host: str = "127.0.0.1") -> dash.Dash:
         suppress_callback_exceptions=True,
     )
     app.layout = page.layout()
-    for part in (page, plots, grids, learn):
+    for part in (page, plots, grids, file_card, learn):
         part.register(app)
     register_controls(app)
     app.server.register_blueprint(downloads.routes, url_prefix=app.config.routes_pathname_prefix)

@@ -3,12 +3,17 @@
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
+import numpy as np
 from msgspec.structs import replace
 
 from pca_analysis.data.dataset import Dataset, Source
+from pca_analysis.data.notices import listed
 from pca_analysis.data.read_settings import ReadSettings
-from pca_analysis.data.roles import first_with_role, with_role
+from pca_analysis.data.roles import with_role
+from pca_analysis.preparation.ids import ids_in
+from pca_analysis.reading import id_overlap
 from pca_analysis.study.model_file import is_model, read_model
 from pca_analysis.study.pipeline import Inputs, read_inputs
 from pca_analysis.study.project_file import is_project, open_project
@@ -16,9 +21,10 @@ from pca_core.errors import InputError
 
 from .server.cache import CACHE
 from .server.uploads import open_upload, save_upload, sent_name
-from .state import Files, State, inputs_of, study_of
+from .state import Files, State, study_of
 
 _FAR_MORE = 10  # times the variables of its sample sheet, that a table has
+_MOST_IDS = 0.5
 _LARGEST_SHEET_BYTES = 10_000_000
 
 
@@ -49,23 +55,42 @@ def opened_together(larger: str, smaller: str) -> State:
     return State(Files(data=larger, metadata=smaller))
 
 
-def is_sample_sheet(token: str, state: State) -> bool:
-    """Whether the file has next to nothing to fit, but describes the rows that are on the page."""
-    if not state.files.has_data or state.files.model:
-        return False
+def second_file_use(token: str, state: State) -> Literal["join", "replace", "ask"]:
+    """A file is joined as a sample sheet if it has the ids of the rows on the page."""
+    source = open_upload(token)
+    if not state.files.has_data or state.files.model or is_project(source) or is_model(source):
+        return "replace"
     try:
-        sheet = _read(token)
-        variables = len(with_role(sheet.roles, "variable"))
-        # Ids that are numbers match by chance, as between any two tables with a row counter.
-        named = first_with_role(sheet.roles, "id") in sheet.text and _has_groups(sheet)
-        if variables and not (
-            named and _FAR_MORE * variables <= len(study_of(state).analysis.fit.dataset.numeric)
-        ):
-            return False
-        read_inputs(inputs_of(replace(state.files, metadata=token)), state.settings.read, CACHE)
+        dataset, other = study_of(state).analysis.fit.dataset, _read(token)
+        own, variables = with_role(dataset.roles, "variable"), with_role(other.roles, "variable")
+        if dataset.is_matrix or 2 * len({*own} & {*variables}) > len(variables):
+            return "replace"  # the same measurements: another batch, or a corrected file
+        overlap = id_overlap(dataset, source)
     except InputError:
-        return False
-    return True
+        return "replace"
+    is_slight = _FAR_MORE * len(variables) <= len(own)
+    if overlap.share >= _MOST_IDS and not overlap.in_columns:
+        # Ids that are numbers may match by chance.
+        is_plain = not variables or (overlap.key in other.text and 2 * len(variables) <= len(own))
+        return "join" if is_plain else "ask"
+    return "ask" if is_slight and (overlap.share or _has_groups(other)) else "replace"
+
+
+def second_file_question(token: str, state: State) -> tuple[str, bool]:
+    """Why an undecided file was not opened, and whether it could be joined."""
+    source, dataset = open_upload(token), study_of(state).analysis.fit.dataset
+    overlap = id_overlap(dataset, source)
+    if not overlap.share:
+        ours = ids_in(dataset, dataset.roles, np.arange(min(3, dataset.n_rows)))
+        return (
+            f"{source.name} looks like a sample sheet, but its ids differ: it has "
+            f"{listed(overlap.unmatched[:3])}, and {dataset.name} has {listed(ours)}."
+        ), False
+    lines = "columns, so a join would make those the samples" if overlap.in_columns else "rows"
+    return (
+        f"Is {source.name} a sample sheet, or another table? {overlap.share:.0%} of its ids are "
+        f"those of {dataset.name}'s {lines}."
+    ), True
 
 
 def _was_showing(state: State, source: Source) -> bool:

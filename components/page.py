@@ -16,7 +16,7 @@ from pca_core.errors import InputError
 from .cards import digest, stamp, stamp_id
 from .controls import as_attributes, button
 from .edits import File, Restore, Retry, parse_edit
-from .header import alert, header, selection_bar
+from .header import alert, header, question, selection_bar
 from .links import link_to
 from .server.jobs import job
 from .server.uploads import discard_upload, open_upload
@@ -89,6 +89,8 @@ def _advance(
         try:
             with presentable_failures():
                 state, regions = _drawn(state, before, bool(message))
+                if state.undecided:
+                    regions["alert"] = question(state.undecided, state)
         except InputError as error:  # the earlier result is gone too, say because it expired
             message = message or str(error)
             lost = replace(state, refused=None) if state.files.has_data else state.lost
@@ -99,10 +101,10 @@ def _advance(
     fresh = [stamp(state, own["card"]) for own in stamp_ids]
     return (
         dict.fromkeys(_REGIONS, no_update)
+        | {"alert": alert(message, state)}
         | regions
         | {
             "state": state_json(state),
-            "alert": alert(message, state),
             "stamps": [
                 no_update if new == old or "cards" in regions else new
                 for new, old in zip(fresh, stamps, strict=True)
@@ -113,7 +115,7 @@ def _advance(
 
 def _edited(state: State, document: object) -> tuple[State, str]:
     """The state after one edit, or the same state and the reason why the edit was refused."""
-    refused, lost = None, state.lost
+    refused, lost, state = None, state.lost, replace(state, undecided=None)
     try:
         with presentable_failures():
             edit = parse_edit(document)
@@ -143,7 +145,7 @@ def _drawn(state: State, before: State, refused: bool) -> tuple[State, dict[str,
     """The regions of the page that differ between the two states."""
     if not state.files.has_data:
         model = open_upload(state.files.model).name if state.files.model else None
-        regions: dict[str, Any] = {region: [] for region in _REGIONS}
+        regions: dict[str, Any] = {region: [] for region in _REGIONS if region != "alert"}
         return replace(state, mounted=""), regions | {"start": start_screen(model)}
     study = study_of(state)
     scene = scene_of(state)

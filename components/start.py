@@ -15,7 +15,7 @@ def start_screen(model_name: str | None) -> list[Component]:
         f"Drop the rows to score against {model_name}" if model_name else "Drop a table here"
     )
     formats = (
-        "CSV, text, Excel, ODS, Parquet, a zip of pictures, or a saved project or model; "
+        "CSV, Excel, SPSS, Stata, SAS, R, MATLAB, Parquet and more, or a saved project or model; "
         f"up to {limits().max_upload_mb:,g} MB."
     )
     return [

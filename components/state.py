@@ -41,6 +41,7 @@ class State(msgspec.Struct, frozen=True):
     selection: str = ""  # see `packed_rows`
     refused: "State | None" = None  # a file that gave no result, which may be read another way
     lost: "State | None" = None  # what was on the page until it expired or was cancelled
+    undecided: str | None = None  # a second file, which may be a sample sheet or another table
     window: str = "unknown"  # the browser tab's id, under which long work shows its progress
     mounted: str = ""  # identifies the cards on the page
     applied: int = 0  # the number of the last edit that went into this state

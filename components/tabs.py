@@ -11,9 +11,10 @@ from pca_analysis.results.summary import alarm_count
 from pca_analysis.study.pipeline import Study
 from pca_analysis.views import VIEWS
 
-from .cards import LEARN
+from .cards import FILE, LEARN
 from .controls import action, button, dropdown, encoded, setting
 from .fields import choice_of, reading_fields
+from .file_card import file_card
 from .grids import GRIDS, grid_card
 from .learn import learn_card
 from .plots import plot_card
@@ -33,10 +34,10 @@ class Tab:
 def _data_toolbar(study: Study) -> list[Component]:
     fit = study.analysis.fit
     dataset = fit.dataset
-    fields = []
-    if dataset.understood.header_row is not None:
-        is_text = dataset.understood.separator is not None
-        fields = reading_fields("set", dataset.understood, is_text, dataset.sheets)
+    read = dataset.understood
+    fields = reading_fields("set", read, read.separator is not None, dataset.sheets)
+    if dataset.image_size:
+        fields = []
     groups = {
         encoded([name, level]): f"{name}: {level}"
         for name in group_columns(fit)
@@ -97,7 +98,7 @@ def _outliers_toolbar(study: Study) -> list[Component]:
 
 TABS = {
     "overview": Tab("Overview"),
-    "data": Tab("Data", _data_toolbar, ("columns", "preview")),
+    "data": Tab("Data", _data_toolbar, (FILE, "columns", "preview")),
     "components": Tab("Components", grids_below=("retention", "variance", "adequacy", "bootstrap")),
     "variables": Tab("Variables", _variables_toolbar, grids_below=("variable-tables",)),
     "samples": Tab("Samples", grids_below=("row-tables",)),
@@ -129,4 +130,6 @@ def card_names(study: Study, tab: str) -> list[str]:
 def card(state: State, name: str) -> Component:
     if name == LEARN:
         return learn_card(state)
+    if name == FILE:
+        return file_card(state)
     return grid_card(state, name) if name in GRIDS else plot_card(state, name)

@@ -49,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     apply = commands.add_parser("apply", description="Score new rows against a saved model.")
     apply.add_argument("model", type=Path, help="A model file, from --out MODEL.json.")
     for command in (analyse, apply):
-        command.add_argument("file", type=Path, help="A text table, workbook or Parquet file.")
+        command.add_argument("file", type=Path, help="A table, in any format that the page reads.")
         shown = command.add_mutually_exclusive_group()
         shown.add_argument("--json", action="store_true", help="Print the summary as JSON.")
         shown.add_argument(

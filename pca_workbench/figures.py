@@ -1,6 +1,6 @@
 """The page's plots for the library. Only those who plot wait for plotly to load."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 from msgspec import structs
@@ -11,16 +11,24 @@ from pca_analysis.data.settings import entry
 from pca_analysis.study.pipeline import Study
 from pca_analysis.views import VIEWS
 from pca_analysis.views.scene import Scene
+from pca_core.arrays import Ints
+from pca_core.errors import InputError
+
+from .inputs import as_text
 
 
 def plotly_figure(
-    study: Study, name: str, colour_by: str | None, options: Mapping[str, object]
+    study: Study, name: str, colour_by: str | None, selection: Ints, options: Mapping[str, object]
 ) -> Figure:
     view, scene = entry(VIEWS, name, "plot"), Scene.of(study, name)
+    if len(selection):
+        scene = replace(scene, selection=selection)
     if colour_by is not None:
+        if not isinstance(colour_by, Hashable):
+            raise InputError("colour_by takes the name of a column of the fitted table.")
         if colour_by != "":
-            require_column(scene.fit.dataset, str(colour_by))
-        scene = replace(scene, display=structs.replace(scene.display, colour_by=str(colour_by)))
+            require_column(scene.fit.dataset, as_text(colour_by))
+        scene = replace(scene, display=structs.replace(scene.display, colour_by=as_text(colour_by)))
     return Figure(view.draw(view.with_options(scene, options)).figure)
 
 

@@ -1,8 +1,8 @@
 """What a caller may pass as a table: a DataFrame, an array or a path."""
 
 import os
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,15 @@ import pandas as pd
 
 from pca_analysis.data.dataset import AnySource, FrameSource, Source
 from pca_analysis.data.notices import counted, listed
+from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.model.fit import Fit
+from pca_analysis.reading import read_dataset
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
 
 TableLike = Any  # a pandas or polars DataFrame, a 2-D array, or the path of a file
 
-# A table in memory has its rows as its owner wants them.
-AS_GIVEN = {"samples_in": "rows"}
+_ROWS_SEARCHED_FOR_IDS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,37 +34,84 @@ class Given:
 
     @property
     def read_changes(self) -> Mapping[str, Any]:
-        return AS_GIVEN if isinstance(self.source, FrameSource) else {}
+        """A table in memory has its rows as its owner wants them."""
+        return {"samples_in": "rows"} if isinstance(self.source, FrameSource) else {}
+
+    def with_index_as_id(self) -> "Given":
+        if self.id or self.index is None or not isinstance(self.source, FrameSource):
+            return self
+        name = as_text(self.index.name or "id")
+        while name in self.labels:
+            name += "_"
+        ids = self.index.map(as_text) if isinstance(self.index, pd.MultiIndex) else self.index
+        frame = pd.concat([pd.Series(ids, name=name), self.source.frame], axis="columns")
+        return replace(self, source=FrameSource(frame, self.source.name), id=name)
+
+    def named(self, read: ReadSettings) -> "Given":
+        """With even a plain index as its id, unless a column has ids or the rows are reshaped."""
+        if self.id or not isinstance(self.source, FrameSource):
+            return self
+        start = self.source.frame.iloc[:_ROWS_SEARCHED_FOR_IDS]
+        if read.long or read.samples_in == "columns" or read.content == "matrix":
+            return self
+        dataset = (
+            None if self.is_array else read_dataset(FrameSource(start, self.source.name), read)
+        )
+        has_own = dataset and (dataset.is_matrix or "id" in dataset.roles.values())
+        return self if has_own else self.with_index_as_id()
+
+    def as_sheet_of(self, data: "Given") -> "Given":
+        """A sample sheet's plain index is its key, if the data go by theirs and no column is."""
+        sheet = self.source
+        if self.id or not (data.id and isinstance(sheet, FrameSource)):
+            return self
+        assert self.index is not None and data.index is not None
+        if self.labels.keys() & {data.id, *data.labels} or not self.index.isin(data.index).any():
+            return self
+        whole = sheet.frame.select_dtypes("integer")
+        rivals = [name for name, it in whole.items() if it.is_unique and it.isin(data.index).any()]
+        if rivals and not self.index.equals(data.index):
+            raise InputError(
+                f"Both the sample sheet's index and its column {rivals[0]!r} could name the rows. "
+                "Give the two tables' ids the same name, with set_index or rename_axis."
+            )
+        return self.with_index_as_id()
+
+    def boolean_orders(self, wanted: Collection[str]) -> list[tuple[str, str]]:
+        """Booleans are groups, so it takes an order to fit those that are `wanted`."""
+        if not isinstance(self.source, FrameSource):
+            return []
+        frame = self.source.frame
+        return [(it, "False|True") for it in wanted if it in frame and frame[it].dtype.kind == "b"]
 
     def check_width(self, fit: Fit) -> None:
         """An array's columns have only their places to go by."""
-        names = fit.recipe.preparation.inputs if fit.saved else fit.dataset.columns
-        if self.is_array and list(self.labels)[-1:] != list(names[-1:]):
+        if self.is_array and list(self.labels)[-1:] != [fit.recipe.last_column]:
             raise InputError(
-                f"An array of {counted(len(self.labels), 'column')} does not match the model's "
-                f"columns, {listed(names)}. Pass a DataFrame, whose columns are matched by name."
+                f"An array of {counted(len(self.labels), 'column')} does not match the fitted "
+                "table. Pass a DataFrame, whose columns are matched by name."
             )
 
 
 def given_table(data: TableLike, name: str = "The table") -> Given:
     if isinstance(data, str | os.PathLike):
-        return Given(Source.at(Path(data).expanduser()))
+        return Given(Source.at(Path(data)))
     frame = data.to_pandas() if hasattr(data, "to_pandas") else data
     if is_array := not isinstance(frame, pd.DataFrame):
         frame = _array_as_frame(frame)
-    names = [_as_text(label) for label in frame.columns]
+    names = [as_text(label) for label in frame.columns]
     if len(labels := dict(zip(names, frame.columns, strict=True))) < len(names):
         repeated = pd.Index(names)[pd.Index(names).duplicated()].unique().tolist()
         raise InputError(f"Columns are known by name, and {listed(repeated)} is used twice.")
-    index, id_name = frame.index, None
-    frame = frame.set_axis(names, axis="columns").reset_index(drop=True)
-    if index.name is not None or not index.equals(frame.index):
-        id_name = _as_text(index.name or "index")
-        while id_name in labels:
-            id_name += "_"
-        ids = index.map(_as_text) if isinstance(index, pd.MultiIndex) else index
-        frame = pd.concat([pd.Series(ids, name=id_name), frame], axis="columns")
-    return Given(FrameSource(frame, name), index, labels, id_name, is_array)
+    source = FrameSource(frame.set_axis(names, axis="columns").reset_index(drop=True), name)
+    given = Given(source, frame.index, labels, is_array=is_array)
+    is_plain = frame.index.name is None and frame.index.dtype.kind in "iu"
+    return given if is_plain else given.with_index_as_id()
+
+
+def as_text(label: object) -> str:
+    """The name of a column or a row. That of a MultiIndex is its parts, with spaces between."""
+    return " ".join(map(str, label)).strip() if isinstance(label, tuple | list) else str(label)
 
 
 def _array_as_frame(data: object) -> pd.DataFrame:
@@ -77,7 +125,3 @@ def _array_as_frame(data: object) -> pd.DataFrame:
             f"not this {type(data).__name__}."
         )
     return pd.DataFrame(values, columns=[f"V{j + 1}" for j in range(values.shape[1])])
-
-
-def _as_text(label: Hashable) -> str:
-    return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)

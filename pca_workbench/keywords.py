@@ -9,6 +9,8 @@ from msgspec import inspect
 from pca_analysis.study.choices import FIELDS
 from pca_core.errors import InputError
 
+from .inputs import as_text
+
 # Each keyword that gives columns a role, with the role and its help.
 ROLE_KEYWORDS = {
     "id": ("id", "The column that names the rows."),
@@ -26,9 +28,11 @@ def setting_changes(keywords: Mapping[str, Any]) -> dict[str, Any]:
         guess = "".join(f" Did you mean {it}?" for it in get_close_matches(unknown[0], known, 1))
         raise InputError(f"There is no setting named {unknown[0]!r}.{guess}")
     given = {name: _builtin(value) for name, value in keywords.items() if value is not None}
+    if isinstance(share := given.get("variance"), float) and 0 < share < 1:
+        raise InputError(f"variance is a percentage: for {share:.0%}, pass {100 * share:g}.")
     changes = {name: _as_declared(name, value) for name, value in given.items() if name in FIELDS}
     changes["+roles"] = changes.pop("roles", []) + [
-        (str(column), role)
+        (as_text(column), role)
         for keyword, (role, _) in ROLE_KEYWORDS.items()
         for column in reversed(_as_list(given.get(keyword, [])))
     ]
@@ -53,7 +57,7 @@ def _as_text_where(declared: inspect.Type, value: Any) -> Any:
     """Names and levels are text, even those that the caller has as numbers."""
     if isinstance(declared, inspect.TupleType) and len(_as_list(value)) == len(declared.item_types):
         return list(map(_as_text_where, declared.item_types, _as_list(value)))
-    return str(value) if isinstance(declared, inspect.StrType) else value
+    return as_text(value) if isinstance(declared, inspect.StrType) else value
 
 
 def _builtin(value: Any) -> Any:

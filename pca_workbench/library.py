@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import structs
 
 from pca_analysis.data.dataset import Source
+from pca_analysis.data.roles import NUMBERS_ONLY
 from pca_analysis.data.settings import Settings, entry
 from pca_analysis.study.model_file import is_model
 from pca_analysis.study.pipeline import Inputs, Study, run
@@ -72,13 +73,10 @@ def fit(
     >>> result.variance["explained_percent"].round(1).tolist()
     [77.3, 19.8]
     """
-    given, changes = given_table(data), setting_changes(settings)
-    tables = {"metadata": (metadata, "The sample sheet"), "new_rows": (new_rows, "The new table")}
-    extra = {
-        part: given_table(table, name).source
-        for part, (table, name) in tables.items()
-        if table is not None
-    }
+    changes = setting_changes(settings)
+    given = _named(given_table(data), changes)
+    others = _other_tables(given, metadata, new_rows)
+    extra = {part: other.source for part, other in others.items()}
     source, scratch = given.source, None
     if isinstance(source, Source) and is_model(source):
         raise InputError(f"{source.path} is a model: use pca-workbench apply {source.path} FILE.")
@@ -92,6 +90,8 @@ def fit(
         if given.is_array:  # whose numbers are all measurements, whatever they look like
             start = start.changed({"variables": list(given.labels)})
         study = run(Inputs(source, **extra), start.changed(changes))  # type: ignore[arg-type]
+    if "new_rows" in others:
+        others["new_rows"].check_width(study.analysis.fit)
     return Result(_with_options(study, options or {}), given, scratch)
 
 
@@ -123,7 +123,10 @@ def apply(
     --------
     >>> apply("model.json", "today.csv").table("alarms")  # doctest: +SKIP
     """
-    given, changes = given_table(data), setting_changes(settings)
+    if not isinstance(model, str | os.PathLike):
+        raise InputError("Pass the path of a model file. A result takes new rows with `project`.")
+    changes = setting_changes(settings)
+    given = _named(given_table(data), changes)
     inputs = Inputs(given.source, model=Source.at(Path(model)))
     study = run(inputs, _starting_settings(given, changes).changed(changes))
     given.check_width(study.analysis.fit)
@@ -154,10 +157,31 @@ def load(path: str | os.PathLike[str]) -> Result:
     )
 
 
+def _named(given: Given, changes: Mapping[str, Any]) -> Given:
+    if any(role == "id" for _, role in changes["+roles"]):
+        return given
+    return given.named(Settings().changed({**given.read_changes, **changes}).read)
+
+
+def _other_tables(
+    given: Given, metadata: TableLike | None, new_rows: TableLike | None
+) -> dict[str, Given]:
+    """Where the data's rows go by their index, so do these."""
+    others = {}
+    if new_rows is not None:
+        new = given_table(new_rows, "The new table")
+        others["new_rows"] = new.with_index_as_id() if given.id else new
+    if metadata is not None:
+        others["metadata"] = given_table(metadata, "The sample sheet").as_sheet_of(given)
+    return others
+
+
 def _starting_settings(given: Given, changes: Mapping[str, Any]) -> Settings:
     has_id = any(role == "id" for _, role in changes["+roles"])
     roles = [(given.id, "ignored" if has_id else "id")] if given.id else []
-    return Settings().changed({**given.read_changes, "roles": roles})
+    numeric = [name for name, role in changes["+roles"] if role in NUMBERS_ONLY]
+    orders = given.boolean_orders([*changes.get("variables", []), *numeric])
+    return Settings().changed({**given.read_changes, "roles": roles, "level_order": orders})
 
 
 def _with_options(study: Study, options: PlotOptions) -> Study:

@@ -3,16 +3,18 @@
 import html
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from pca_analysis.data.dataset import Source
 from pca_analysis.data.notices import Notice
+from pca_analysis.data.roles import first_with_role
 from pca_analysis.data.settings import Settings
 from pca_analysis.exports import write_output
 from pca_analysis.exports.delivery import refuse_input
@@ -23,6 +25,7 @@ from pca_analysis.results.analysis import Analysis
 from pca_analysis.results.summary import finding
 from pca_analysis.study.pipeline import Study
 from pca_analysis.tables import HEADINGS, TABLES, build_table
+from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from .inputs import Given, TableLike, given_table
@@ -60,9 +63,7 @@ class Result:
         analysis = self._analysis
         labels = [self._given.labels.get(name, name) for name in analysis.fit.variables]
         values = analysis.loadings[:, : analysis.n_components]
-        return pd.DataFrame(
-            values, pd.Index(labels).set_names(None), analysis.kept_names, copy=True
-        )
+        return pd.DataFrame(values, pd.Index(labels), analysis.kept_names, copy=True)
 
     @property
     def variance(self) -> pd.DataFrame:
@@ -104,7 +105,11 @@ class Result:
         return table
 
     def plot(
-        self, name: str = "biplot", colour_by: str | None = None, **options: object
+        self,
+        name: str = "biplot",
+        colour_by: str | None = None,
+        select: Iterable[object] = (),
+        **options: object,
     ) -> "Figure":
         """One of the page's plots, as a plotly Figure.
 
@@ -114,6 +119,8 @@ class Result:
             Such as "scree", "biplot", "score-plot", "scores-3d" or "control-charts".
         colour_by : str, optional
             A column to colour the rows by, or "" for one colour. By default, the first group.
+        select : list, optional
+            Rows to mark, or for "row-causes" to explain, by their labels in `table("scores")`.
         **options
             The plot's own, with _ for -. `options` lists them.
 
@@ -124,7 +131,7 @@ class Result:
         from .figures import plotly_figure
 
         typed = {key.replace("_", "-"): value for key, value in options.items()}
-        return plotly_figure(self.study, name, colour_by, typed)
+        return plotly_figure(self.study, name, colour_by, self._positions(select), typed)
 
     def options(self, name: str) -> dict[str, list[str] | None]:
         """The options of the plot `name`, each with its choices, or None if it takes any text."""
@@ -198,6 +205,14 @@ class Result:
     def _analysis(self) -> Analysis:
         return self.study.analysis
 
+    def _positions(self, labels: Iterable[object]) -> Ints:
+        if not (wanted := [labels] if isinstance(labels, str | int) else list(labels)):
+            return np.empty(0, np.intp)
+        index = self.table("scores").index
+        if unknown := [label for label in wanted if label not in index]:
+            raise InputError(f"There is no row labelled {unknown[0]!r}.")
+        return np.flatnonzero(index.isin(wanted))
+
     def _remarks(self) -> Sequence[str]:
         lines = [f"{notice.level.capitalize()}: {notice.text}" for notice in self.notices]
         more = len(lines) - _MOST_NOTICES_SHOWN
@@ -213,11 +228,16 @@ def _scores(analysis: Analysis, given: Given) -> pd.DataFrame:
 
 
 def _own_index(analysis: Analysis, given: Given) -> pd.Index | None:
-    """The caller's index, unless the table was reshaped."""
-    dataset = analysis.fit.dataset
-    if given.index is None or dataset.understood.samples_in == "columns":
-        return None
-    return given.index if len(given.index) == dataset.n_rows else None
+    """The caller's index, unless the table was reshaped; or else ids that are whole numbers."""
+    dataset, column = analysis.fit.dataset, first_with_role(analysis.fit.roles, "id")
+    as_given = dataset.understood.samples_in != "columns" and not dataset.understood.long
+    if given.index is not None and as_given and len(given.index) == dataset.n_rows:
+        return given.index
+    if column and column in dataset.position and column not in dataset.text:
+        ids = dataset.numbers[:, dataset.position[column]]
+        if (ids % 1 == 0).all():
+            return pd.Index(np.asarray(ids, dtype=np.int64), name=column)
+    return None
 
 
 def _file_versions(study: Study) -> list[tuple[int, int]]:

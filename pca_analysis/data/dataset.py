@@ -28,7 +28,7 @@ class Source:
 
     @classmethod
     def at(cls, path: Path) -> "Source":
-        if not path.is_file():
+        if not (path := path.expanduser()).is_file():
             raise InputError(
                 f"{path} is not a file." if path.exists() else f"There is no file {path}."
             )
@@ -46,9 +46,23 @@ class FrameSource:
     name: str
 
     def open(self) -> BinaryIO:
-        """As a Parquet file. A column of mixed types is written as text."""
-        mixed = [name for name, dtype in self.frame.dtypes.items() if dtype == np.object_]
-        return BytesIO(self.frame.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False))
+        """As a Parquet file."""
+        return BytesIO(
+            pd.DataFrame({name: _storable(it) for name, it in self.frame.items()}).to_parquet(
+                index=False
+            )
+        )
+
+
+def _storable(column: pd.Series) -> pd.Series:
+    """Parquet has no sparse numbers, intervals or mixed objects; the last two are read as text."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.astype("str").astype(
+            pd.CategoricalDtype(column.cat.categories.map(str).unique())
+        )
+    if isinstance(column.dtype, pd.SparseDtype):
+        return pd.Series(column.to_numpy())
+    return column if column.dtype.kind in "biufM" else column.astype("str")
 
 
 AnySource = Source | FrameSource

@@ -15,14 +15,14 @@ from .settings import ModelSettings, Role
 Roles = Mapping[str, Role]
 
 _ONE_COLUMN_ONLY = ("id", "weight")
-_NUMBERS_ONLY = ("variable", "supplementary", "weight")
+NUMBERS_ONLY = ("variable", "supplementary", "weight")
 
 
 def assign_roles(dataset: Dataset, settings: ModelSettings) -> Roles:
     """Every column's role. Chosen groups come first, so that the latest colours the plots."""
     chosen = chosen_roles(dataset, settings)
     for name, role in chosen.items():
-        if role in _NUMBERS_ONLY and name not in dataset.position:
+        if role in NUMBERS_ONLY and name not in dataset.position:
             raise InputError(f"{name!r} holds text, so it can only be a group, an id or ignored.")
     replaced = set(chosen.values()).intersection(_ONE_COLUMN_ONLY)
     if settings.variables:

@@ -214,6 +214,7 @@ def _recipe(
         tails,
         first_with_role(roles, "id"),
         dataset.plan.for_new_rows(),
+        next(reversed(list(dataset.column_origins)), None),
     )
 
 

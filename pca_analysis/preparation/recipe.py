@@ -21,6 +21,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     tails: dict[str, Tail] = {}
     id: str | None = None  # the column that names the rows
     reading: ReadSettings = ReadSettings()  # such as new names and the order of levels
+    last_column: str | None = None  # of the fitted table, to check the width of an array
 
     def apply(self, dataset: Dataset) -> Floats:
         """Rows x the model's variables, with NaN for what the file lacks."""

@@ -45,7 +45,7 @@ class Study:
 
     @property
     def notices(self) -> list[Notice]:
-        """Everything to tell the user, warnings first."""
+        """Everything to tell the user: any question, then the warnings, then the rest."""
         fit = self.analysis.fit
         notices = [*fit.dataset.notices, *fit.notices, *advise(self.analysis)]
         return sorted(

@@ -63,6 +63,8 @@ class _Manifest(Header, frozen=True, forbid_unknown_fields=True):
 
 def write_project(study: Study, file: BinaryIO) -> None:
     analysis, fit = study.analysis, study.analysis.fit
+    if study.inputs.data == study.inputs.model:
+        raise InputError("A project holds rows, and a model has none. Apply it to a table first.")
     sources = {cast(Part, part): source for part, source in vars(study.inputs).items() if source}
     decided = {
         "plan": fit.dataset.plan,

@@ -9,17 +9,24 @@ from msgspec.structs import replace
 from pca_core.contributions import congruence_flips
 
 from ..data.dataset import Dataset
+from ..data.read_settings import ReadSettings
 from ..data.settings import ModelSettings, ResultSettings, Settings
 from ..results.analysis import Analysis
 from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
 
+_STEPS = ("transform", "window", "below_limit")
 _FEWEST_ORIENTED = 3  # the 3D plot shows this many, however few are kept
 _SAME_FACTOR = 0.7  # congruence; beyond it, a component has only one such counterpart
 
 
 def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
-    settings = previous.settings.changed(changes)
+    settings, sheet = previous.settings, previous.analysis.fit.dataset.understood.sheet
+    if (
+        changes.get("sheet", sheet) != sheet
+    ):  # what was said of one sheet does not hold for the next
+        settings = replace(settings, read=ReadSettings())
+    settings = settings.changed(changes)
     if inputs.model:
         return with_flips_carried(previous, _rerun(previous, inputs, settings), changes)
     if settings.read != previous.settings.read or inputs.metadata != previous.inputs.metadata:
@@ -58,7 +65,8 @@ def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) ->
     if before.n_rows != after.n_rows or before.understood.sheet != after.understood.sheet:
         model = replace(model, exclude=(), keep=())
     if not set(before.numeric) & set(after.numeric) or before.is_matrix != after.is_matrix:
-        kept = ModelSettings(method=model.method, scaling=model.scaling, missing=model.missing)
+        lasting = ("method", "scaling", "missing") + _STEPS * (not after.is_matrix)
+        kept = ModelSettings(**{field: getattr(model, field) for field in lasting})
         return Settings(settings.read, kept, ResultSettings(convention=settings.result.convention))
     model = replace(
         model,

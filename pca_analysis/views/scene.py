@@ -102,14 +102,18 @@ Offer = Callable[[Scene], Option]  # works out an option's choices and default
 
 
 def component_axes(*labels: str) -> tuple[Offer, ...]:
-    """An option for each axis, which start at the first components."""
+    """An option for each axis. Left alone, it takes its own component, or else a free one."""
 
     def axis(place: int, label: str) -> Offer:
-        return lambda scene: Option(
-            label.lower(), label, dict(enumerate(scene.analysis.names)), place
-        )
+        def offer(scene: Scene) -> Option:
+            taken = [scene.chosen(earlier) for earlier in axes[:place]]
+            default = next(j for j in (place, *range(place)) if j not in taken)
+            return Option(label.lower(), label, dict(enumerate(scene.analysis.names)), default)
 
-    return tuple(axis(place, label) for place, label in enumerate(labels))
+        return offer
+
+    axes = tuple(axis(place, label) for place, label in enumerate(labels))
+    return axes
 
 
 def fixed(key: str, label: str, choices: Mapping[str, str] | None = None) -> Offer:

@@ -88,7 +88,7 @@ def scores_3d(scene: Scene) -> Drawing:
     drawn = scores[points.rows]
     # Equal units, but no side so thin that its tick labels run together.
     spans = np.ptp(drawn, axis=0)
-    spans = 1.1 * np.maximum(spans, 0.45 * spans.max())
+    spans = 1.1 * np.maximum(spans, 0.45 * (spans.max() or 1))
     middles = (drawn.min(axis=0) + drawn.max(axis=0)) / 2
     box: dict[str, Any] = {
         f"{key}axis": {

@@ -57,3 +57,43 @@ def test_a_double_click_applies_a_fix_once(workbench):
     workbench.upload(file("amounts.csv", skewed.to_csv(index=False)))
     workbench.page.get_by_role("button", name="Take logs").dblclick()
     assert workbench.settle().finding.startswith("200 rows, 8 variables, logarithm, standardised")
+
+
+def test_a_sheet_of_numbers_is_known_by_its_ids(workbench):
+    sheet = pd.DataFrame({f"m{j}": np.linspace(1, 2, 24) ** j for j in range(1, 7)}, WIDE.index)
+    workbench.upload(file("wide.csv", WIDE.to_csv())).upload(file("s.csv", sheet[::-1].to_csv()))
+    assert workbench.finding.startswith("24 rows, 40 variables")
+    assert "Joined with s.csv" in workbench.page.locator("#sidebar").inner_text()
+
+
+def test_a_sheet_with_other_ids_says_so_and_undo_brings_back_a_replaced_table(workbench):
+    workbench.upload(file("wide.csv", WIDE.to_csv())).type("set:components", 4)
+    workbench.upload(file("sheet.csv", SHEET.rename("x{}y".format).to_csv()))
+    assert "its ids differ: it has xs0y" in workbench.alert
+    assert workbench.click("Open it instead").finding.startswith("24 rows, 1 variable")
+    assert "40 variables, standardised. Four components" in workbench.click("Undo").finding
+
+
+def test_a_second_table_of_the_same_rows_is_asked_about(workbench):
+    workbench.upload(file("wide.csv", WIDE.to_csv()))
+    workbench.upload(file("other.csv", WIDE.add_prefix("other_").to_csv()))
+    assert "a sample sheet, or another table?" in workbench.alert
+    assert workbench.click("Join it as a sample sheet").alert == ""
+    workbench.upload(file("corrected.csv", WIDE[:20].to_csv()))
+    assert workbench.finding.startswith("20 rows, 40 variables")
+
+
+def test_cells_are_pasted_from_within_a_field_and_as_one_row(workbench):
+    def paste(text):
+        workbench.control("set:components").locator("input").evaluate(
+            """(field, text) => { const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            field.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true})); }""",
+            text,
+        )
+        return workbench.settle()
+
+    workbench.open("?example=iris")
+    assert paste("3").finding.startswith("150 rows")
+    assert "1 row" in paste("1.5\t2.5\t7\r\n").alert
+    assert paste(TABLE_B.replace(",", "\t")).finding.startswith("6 rows, 3 variables")

@@ -105,6 +105,8 @@ def test_keywords_are_the_flags(frame, tmp_path, capsys):
         (lambda it: pw.fit(it, group="kinds"), "no column named 'kinds'"),
         (lambda it: pw.fit(it["a"]), "not this Series"),
         (lambda it: pw.fit(it[["a", "b", "a"]]), "a is used twice"),
+        (lambda it: pw.fit(it, variance=0.9), "for 90%, pass 90"),
+        (lambda it: pw.fit(it).plot(colour_by=it["a"]), "the name of a column"),
         (lambda it: pw.fit("absent.csv"), "There is no file"),
         (lambda it: pw.fit(it).plot("biplot", x="PC9"), "Its choices are PC1, PC2"),
         (lambda it: pw.fit(it).plot("biplot", x=2), "cannot be 2"),
@@ -223,3 +225,57 @@ def test_only_what_a_call_needs_is_loaded(code, unwanted):
     script = f"import sys, pca_workbench as pw\n{code}\nprint(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert set(unwanted) & set(loaded) == set()
+
+
+def test_a_plain_index_names_the_rows_everywhere(frame, tmp_path):
+    frame = frame.reset_index(drop=True)
+    frame.iloc[7, :6] *= 40
+    result = pw.fit(frame)
+    assert any("Row 7 alone" in notice.text for notice in result.notices)
+    marked = [it for it in result.plot(select=[7]).data if it.opacity == 1]
+    assert [list(it.text) for it in marked] == [["7"]]
+    result.save(tmp_path / "p.pca")
+    assert pw.load(tmp_path / "p.pca").scores.index.equals(frame.index)
+
+    sheet = pd.DataFrame({"no": np.arange(1, 41), "site": np.resize(list("pqr"), 40)})
+    for rows, about in (
+        (frame, sheet.rename(columns={"no": "sample_id"})),
+        (frame[5:30], sheet[["site"]]),
+    ):
+        joined = pw.fit(rows, metadata=about).table("scores")
+        assert joined["site"].tolist() == sheet["site"][rows.index].tolist()
+    with pytest.raises(pw.InputError, match="could name the rows"):
+        pw.fit(frame[5:30], metadata=sheet)
+
+
+def test_a_shared_column_joins_a_sheet_whatever_the_indexes(frame):
+    data = frame.rename_axis("sample").reset_index()
+    sheet = data[["sample", "kind"]][::-1].reset_index(drop=True).rename(columns={"kind": "site"})
+    assert pw.fit(data, metadata=sheet).table("scores")["site"].tolist() == data["kind"].tolist()
+
+
+def test_unusual_columns_are_fitted_and_saved(frame, tmp_path):
+    frame = frame.assign(
+        f=frame["f"].astype(pd.SparseDtype(float)),
+        size=pd.cut(frame["a"], 3),
+        mixed=pd.Categorical([1, "1", "x", 2] * 10),
+        large=frame["b"] > 10,
+    )
+    frame.columns = pd.MultiIndex.from_product([["raw"], frame.columns])
+    result = pw.fit(frame, ignore=[("raw", "b")], roles={("raw", "large"): "variable"})
+    numbers = frame["raw"][[*"acdef", "large"]].astype(float)
+    assert result.loadings.index.get_level_values(1).tolist() == list(numbers)
+    result.save(tmp_path / "p.pca")
+    for opened in (result, pw.load(tmp_path / "p.pca")):
+        np.testing.assert_allclose(
+            opened.scores.iloc[:, :2].abs(), expected_scores(numbers), atol=1e-9
+        )
+
+
+def test_an_array_must_be_as_wide_as_the_fitted_one(frame, tmp_path):
+    array = np.column_stack([frame.iloc[:, :6], np.zeros(40)])
+    result = pw.fit(array)
+    result.save(tmp_path / "m.json")
+    np.testing.assert_allclose(pw.load(tmp_path / "m.json").project(array), result.scores)
+    with pytest.raises(pw.InputError, match="An array of 8 columns"):
+        pw.fit(array, new_rows=np.column_stack([np.arange(40), array]))

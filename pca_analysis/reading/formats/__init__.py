@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from pca_core.errors import InputError
 from pca_core.progress import report
@@ -157,3 +157,13 @@ NOT_TABLES = {
     b"7z\xbc\xaf": "a 7-Zip archive",
     b"Rar!": "a RAR archive",
 }
+
+
+def file_kind(file: IO[bytes]) -> Literal["text", "binary", "no table"]:
+    """Which settings could help to read it. A compressed file may hold text."""
+    start = file.read(LOOKED_AT)
+    if is_picture(start[:16]) or any(re.match(signature, start) for signature in NOT_TABLES):
+        return "no table"
+    reader = next(it for signature, it in FORMATS.items() if re.match(signature, start, re.DOTALL))
+    is_zip_of_files = reader is _read_zip and b"xl/" not in start and b"opendocument" not in start
+    return "text" if reader is read_text or is_zip_of_files else "binary"

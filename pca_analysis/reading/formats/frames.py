@@ -91,7 +91,8 @@ def _from_series(column: pd.Series, settings: ReadSettings) -> Any:
     """Times keep their type. Other objects become text, in which numbers may still be found."""
     kind = column.dtype.kind
     if isinstance(column.dtype, pd.CategoricalDtype):
-        levels = column.cat.remove_unused_categories().cat.rename_categories(str)
+        names = column.cat.remove_unused_categories().cat.categories.map(str).unique()
+        levels = column.astype(object).astype("str").astype(pd.CategoricalDtype(names))
         absent = [it for it in levels.cat.categories if it in ("", *settings.missing_codes)]
         return pd.Categorical(levels.cat.remove_categories(absent) if absent else levels)
     if kind in "iuf":

@@ -1,0 +1,61 @@
+"""New names for a column and its levels, carried into every setting that mentions them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pca_core.errors import InputError
+
+from ..data.dataset import Dataset
+from ..data.settings import Settings
+
+_BY_COLUMN = (
+    "roles", "column_weights", "keep", "column_types", "column_decimals", "relabel", "level_order"
+)  # fmt: skip
+
+
+def column_renamed(settings: Settings, dataset: Dataset, old: str, new: str) -> dict[str, Any]:
+    """The argument for `Settings.changed`. An empty name brings back the file's own."""
+    in_file = {given: own for own, given in settings.read.rename}.get(old, old)
+    new = new.strip() or in_file
+    if new != old and new in dataset.roles:
+        raise InputError(f"There is already a column named {new!r}.")
+
+    def follow(name: str) -> str:
+        return new if name == old else name
+
+    others = [pair for pair in settings.read.rename if pair[0] != in_file]
+    colour_by = settings.display.colour_by
+    return {
+        **{it: [(follow(name), value) for name, value in settings.value(it)] for it in _BY_COLUMN},
+        "variables": [follow(name) for name in settings.model.variables],
+        "missing_codes": [
+            new + code[len(old) :] if code.startswith(f"{old}=") else code
+            for code in settings.read.missing_codes
+        ],
+        "colour_by": colour_by and follow(colour_by),
+        "rename": others + [(in_file, new)] * (new != in_file),
+    }
+
+
+def level_renamed(
+    settings: Settings, dataset: Dataset, column: str, old: str, new: str
+) -> dict[str, Any]:
+    """Given the name of another level, the two merge."""
+    if not (new := new.strip()) or "|" in new:
+        raise InputError("A level needs a name, and it cannot hold the sign |.")
+    changes = {
+        "relabel": [*settings.read.relabel, (column, f"{old}|{new}")],
+        "keep": [(column, new) if it == (column, old) else it for it in settings.model.keep],
+    }
+    orders = (
+        it for name, it in dataset.plan.orders.items() if column in settings.read.names_of(name)
+    )
+    if order := next(orders, None):
+        levels = [new if it.casefold() == old.casefold() else it for it in order]
+        changes |= levels_ordered(settings, column, list(dict.fromkeys(levels)))
+    return changes
+
+
+def levels_ordered(settings: Settings, column: str, levels: Sequence[str]) -> dict[str, Any]:
+    others = [pair for pair in settings.read.level_order if pair[0] != column]
+    return {"level_order": [*others, (column, "|".join(levels))]}
