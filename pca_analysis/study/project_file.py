@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from pca_core.errors import InputError
 from pca_core.progress import report
 
 from ..data.dataset import Dataset, Source

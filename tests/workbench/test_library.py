@@ -279,3 +279,14 @@ def test_an_array_must_be_as_wide_as_the_fitted_one(frame, tmp_path):
     np.testing.assert_allclose(pw.load(tmp_path / "m.json").project(array), result.scores)
     with pytest.raises(pw.InputError, match="An array of 8 columns"):
         pw.fit(array, new_rows=np.column_stack([np.arange(40), array]))
+
+
+def test_limits_and_stray_words_in_a_frame_are_read_as_in_a_file(frame, tmp_path):
+    frame = frame.round(3).astype({"a": object, "b": object})
+    frame.loc[frame["a"] < 9, "a"] = "<9"
+    frame.loc["s3", "b"] = "spilled"
+    frame.to_csv(tmp_path / "t.csv")
+    in_memory, from_file = pw.fit(frame), pw.fit(tmp_path / "t.csv")
+    assert list(in_memory.loadings.index) == list("abcdef")
+    np.testing.assert_allclose(in_memory.scores, from_file.scores)
+    assert [it.text for it in in_memory.notices] == [it.text for it in from_file.notices]

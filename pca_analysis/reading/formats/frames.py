@@ -1,8 +1,8 @@
 """Columns that already have names and types: a DataFrame, or what a binary format holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,24 @@ import pyarrow.compute as pc
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
 
-from ...data.dataset import Dataset
+from ...data.dataset import BelowLimit, Dataset
 from ...data.notices import Notice, listed
 from ...data.read_settings import ReadSettings
-from ..numbers import Kind, read_numbers
+from .. import vocabulary
+from ..numbers import Kind, Kinds, read_numbers
 from ..size import check_bytes, check_cells
 from ..table import RawTable, Unreadable, categorical, numbered_names, unique_names
 
 EXACT_INTEGERS = 2**53
 _STRINGS = (pa.string(), pa.large_string())
+
+
+class _Written(NamedTuple):
+    """Numbers that were stored as text, among which some cells are limits or words."""
+
+    text: pa.Array
+    values: Floats
+    kinds: Kinds
 
 
 def read_frame(frame: pd.DataFrame, settings: ReadSettings, file_format: str = "frame") -> RawTable:
@@ -54,10 +63,13 @@ def read_columns(
     numeric: list[str] = []
     text: dict[str, pd.Categorical] = {}
     kept, left_out = [], []
+    written: dict[int, _Written] = {}
     for name, column in zip(unique_names(names), columns, strict=True):
         values = _from_series(column, settings) if isinstance(column, pd.Series) else column
         if isinstance(values, pa.ChunkedArray):
             values = _from_arrow(values, settings)
+        if isinstance(values, _Written) and _names_labels(name):  # such as the ids 1, 2 and 2b
+            values = categorical(values.text, settings.missing_codes)
         if values is None:
             left_out.append(name)
             continue
@@ -65,14 +77,14 @@ def read_columns(
         if isinstance(values, pd.Categorical):
             text[name] = values
         else:
+            if isinstance(values, _Written):
+                written[len(numeric)], values = values, values.values
             stored[len(numeric)] = values
             numeric.append(name)
     if not kept:
         raise InputError("The table holds only lists, bytes or complex numbers; save real numbers.")
     numbers = stored[: len(numeric)].T
-    rows, places = np.nonzero(np.isinf(numbers))
-    infinite = Unreadable(rows, places, pa.array(numbers[rows, places]).cast(pa.string()))
-    numbers[rows, places] = np.nan
+    below_limit, unreadable = _take_non_numbers(numbers, written)
     said = f"Left out columns of lists, bytes or complex numbers: {listed(left_out)}."
     dataset = Dataset(
         "",
@@ -82,9 +94,35 @@ def read_columns(
         text,
         {},
         file_format=file_format,
+        below_limit=below_limit,
         notices=(Notice(said),) if left_out else (),
     )
-    return RawTable(dataset, unreadable=infinite)
+    return RawTable(dataset, unreadable=unreadable)
+
+
+def _names_labels(name: str) -> bool:
+    words = vocabulary.words(name)
+    return bool(vocabulary.ID.fullmatch(words) or vocabulary.CODE.fullmatch(words))
+
+
+def _take_non_numbers(
+    numbers: Floats, written: Mapping[int, _Written]
+) -> tuple[BelowLimit | None, Unreadable]:
+    """The limits, and the words and infinities, whose cells in `numbers` become NaN."""
+    rows, places = np.nonzero(np.isinf(numbers))
+    words = [(rows, places, pa.array(numbers[rows, places]).cast(pa.string()))]
+    limits = [(rows[:0], places[:0])]
+    for place, column in written.items():
+        rows = np.flatnonzero(column.kinds > Kind.BELOW_LIMIT)
+        words.append((rows, np.full(len(rows), place), column.text.take(rows)))
+        rows = np.flatnonzero(column.kinds == Kind.BELOW_LIMIT)
+        limits.append((rows, np.full(len(rows), place)))
+    word_rows, word_places, text = zip(*words, strict=True)
+    odd = Unreadable(np.concatenate(word_rows), np.concatenate(word_places), pa.concat_arrays(text))
+    rows, places = np.concatenate(limits, axis=1)
+    below = BelowLimit(rows, places, numbers[rows, places]) if len(rows) else None
+    numbers[rows, places] = numbers[odd.rows, odd.columns] = np.nan
+    return below, odd
 
 
 def _from_series(column: pd.Series, settings: ReadSettings) -> Any:
@@ -108,7 +146,9 @@ def _from_series(column: pd.Series, settings: ReadSettings) -> Any:
     return cells.dictionary_encode()
 
 
-def _from_arrow(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | pd.Categorical | None:
+def _from_arrow(
+    column: pa.ChunkedArray, settings: ReadSettings
+) -> Floats | _Written | pd.Categorical | None:
     if pa.types.is_nested(column.type):
         return None
     if column.type in _STRINGS:
@@ -120,7 +160,7 @@ def _from_arrow(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | pd.
         return None
 
 
-def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:
+def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | _Written | None:
     kind = column.type
     if pa.types.is_integer(kind) and abs(pc.max(column).as_py() or 0) > EXACT_INTEGERS:
         return None
@@ -136,9 +176,11 @@ def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | None:
         values, kinds, _ = read_numbers(
             cells, everything, settings.decimal == "comma", settings.missing_codes
         )
-        if kinds.max() > Kind.MISSING or pc.any(pc.match_substring_regex(cells, r"^0\d")).as_py():
+        counts = np.bincount(kinds, minlength=len(Kind))
+        is_worded = counts[Kind.WORD] > counts[Kind.NUMBER] + counts[Kind.BELOW_LIMIT]
+        if is_worded or pc.any(pc.match_substring_regex(cells, r"^0\d")).as_py():
             return None
-    return values
+    return _Written(text, values, kinds) if kinds.max() > Kind.MISSING else values
 
 
 def _text(column: pa.ChunkedArray) -> pa.Array:

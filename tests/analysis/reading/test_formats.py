@@ -157,7 +157,9 @@ def test_zips_that_are_refused(read, members, words):
         read(zipped(members))
 
 
-@pytest.mark.parametrize("content", [B, *(content for content, _ in PACKED.values())], ids=len)
+@pytest.mark.parametrize(
+    "content", [B, *(content for content, _ in PACKED.values())], ids=["text", *PACKED]
+)
 def test_the_limit_on_cells_holds_for_every_format(read, monkeypatch, content):
     monkeypatch.setenv("PCA_MAX_CELLS", "20")
     with pytest.raises(InputError, match="limit of 20 cells"):
