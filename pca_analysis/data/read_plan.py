@@ -91,6 +91,7 @@ class ReadPlan(ReadSettings, frozen=True, forbid_unknown_fields=True, omit_defau
     orders: Mapping[str, tuple[str, ...]] = {}  # the levels that count as 1, 2, 3, ...
     roles: Mapping[str, Role] = {}  # of all but the variables; the first group colours the plots
     reasons: Mapping[str, str] = {}  # why a number is not a variable
+    possible_codes: tuple[str, ...] = ()  # variables that may be no measurements
 
     guesses: tuple[Guess, ...] = ()
 

@@ -135,7 +135,20 @@ def _of_columns(plan: ReadPlan) -> Iterator[Notice]:
 
 
 def role_notices(dataset: Dataset, overridden: Collection[str] = ()) -> tuple[Notice, ...]:
-    """Which numbers were kept out of the fit and why, but for those that the user has settled."""
+    """The plan's roles that could be otherwise, but for those that the user has settled."""
+    return (*_of_numbers_set_aside(dataset, overridden), *_of_possible_codes(dataset, overridden))
+
+
+def _of_possible_codes(dataset: Dataset, overridden: Collection[str]) -> Iterator[Notice]:
+    new = dict(dataset.plan.rename)
+    names = [new.get(name, name).strip() for name in dataset.plan.possible_codes]
+    if names := [name for name in names if name in dataset.roles and name not in overridden]:
+        text = f"Fitted, though a few small whole numbers may be class codes: {listed(names)}."
+        fix = Fix(f"Group by {listed(names, 2)}", {"+roles": [[name, "group"] for name in names]})
+        yield Notice(text, fixes=(fix,))
+
+
+def _of_numbers_set_aside(dataset: Dataset, overridden: Collection[str]) -> tuple[Notice, ...]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in dataset.reasons.items():
         obvious = dataset.roles[name] == "id" and vocabulary.names_ids(name)

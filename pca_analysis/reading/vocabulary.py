@@ -10,6 +10,11 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare))).lower()
 
 
+def spelling(label: str) -> str:
+    """What is left of a label without its case, spacing, Unicode form and final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
 def _any_of(choices: str, before: str = "", after: str = "") -> re.Pattern[str]:
     return re.compile(f"{before}({'|'.join(choices.split())}){after}")
 
@@ -34,16 +39,20 @@ CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
     "cluster type family famille species espece variety cultivar genotype strain treatment "
     "breed phenotype traitement condition diagnosis outcome status sex sexe gender product produit "
-    "origin region",
+    "origin region subtype grp trt tratamiento tratamento sexo genero geschlecht especie",
     before="(.* )?",
     after="( (id|code|no|label))?",
 )
 DESIGN = _any_of(
     "batch blocks? bloc lot plate sites? centre center session seance judge juge assessor panelist "
     "panellist replicates? reps? repetition rang order ordre fold race ethnicity country "
-    "season month quarter weekday plots? subplot transect quadrat station run trial visit cohort",
+    "season month quarter weekday plots? subplot transect quadrat station run trial visit cohort "
+    "location locality zone habitat city district province state county farm tank cage timepoint "
+    "wave stratum ciudad sitio localidad bloque parcela repeticion mes",
     after="( (id|code|no|nr|num|number))?",
 )
+CALENDAR = _any_of(r"day dia jour tag hour minute week doy julian(\sday)?")  # only beside a month
+TOTAL = _any_of("totals? sum", before="(.* )?", after="( .*)?")
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
 TIME = _any_of(
     r"date datetime time timestamp year yr annee jahr ano anno datum fecha yyyymm yyyymmdd "

@@ -10,9 +10,10 @@ from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from ...data.dataset import Dataset
-from ...data.notices import Notice, counted, listed
+from ...data.notices import Fix, Notice, counted, listed
 from ..size import check_cells
-from ..table import RawTable, categorical, labels_of, number_label, unique_names
+from ..table import RawTable, categorical, labels_of, number_label, quoted, unique_names
+from ..vocabulary import spelling
 
 
 def level_codes(dataset: Dataset, name: str) -> Ints:
@@ -78,6 +79,7 @@ def pivoted(table: RawTable) -> RawTable:
         return row, np.where(stays, column + len(beside), -1)
 
     notices = _losses(dataset, counts, int(unplaced.sum()), [it for it in others if it not in kept])
+    notices += [notice for it in (*ids, name) for notice in _misspelt(dataset, it)]
     extra = dataset.numbers[firsts][:, [dataset.position[it] for it in beside]]
     return (
         replace(table, named=True)
@@ -121,3 +123,15 @@ def _losses(dataset: Dataset, counts: Ints, unplaced: int, dropped: list[str]) -
     if dropped := [it for it in dropped if level_codes(dataset, it).max() >= 0]:
         notices.append(Notice(f"Left out {listed(dropped)}, with several values for one sample."))
     return notices
+
+
+def _misspelt(dataset: Dataset, name: str) -> list[Notice]:
+    """Co and CO may be two things, so spellings are merged only on request."""
+    levels = list(dataset.text[name].categories) if name in dataset.text else []
+    first = {spelling(level): level for level in reversed(levels)}
+    pairs = [(it, first[spelling(it)]) for it in levels if it != first[spelling(it)]]
+    if not pairs:
+        return []
+    shown = listed([f"{quoted(one)} beside {quoted(other)}" for one, other in pairs], 3)
+    fix = Fix("Merge them", {"+relabel": [[name, "|".join(pair)] for pair in pairs]})
+    return [Notice(f"{name} has {shown}, which are kept apart.", "warning", (fix,))]

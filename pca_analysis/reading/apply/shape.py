@@ -22,7 +22,9 @@ def reshaped(table: RawTable) -> RawTable:
         table = table.without_rows([it.row for it in plan.summaries])
     if plan.content == "matrix":
         return as_matrix(table)
-    if plan.long or plan.samples_in == "columns":
-        # A code for one column may name one that exists only now.
-        table = without_named_codes(pivoted(table) if plan.long else transposed(table))
+    # A code for one column may name one that exists only afterwards.
+    if plan.long:
+        return without_named_codes(pivoted(with_new_labels(table)))
+    if plan.samples_in == "columns":
+        table = without_named_codes(transposed(table))
     return with_new_labels(table)

@@ -14,6 +14,7 @@ from ...data.missing_codes import holds_code
 from ..notations import read_notation
 from ..numbers import Kind, read_either_style
 from ..table import DASHES, RawTable, Unreadable, categorical, labels_of
+from ..vocabulary import spelling
 
 
 def with_notations(table: RawTable) -> RawTable:
@@ -102,11 +103,9 @@ def with_orders(table: RawTable) -> RawTable:
     numbers, text = {}, {}
     for name, order in table.plan.orders.items():
         column = _as_levels(table, name)
-        rank = {level.casefold(): float(at) for at, level in enumerate(order, 1)}
+        rank = {spelling(level): float(at) for at, level in enumerate(order, 1)}
         rank |= {level: float(at) for at, level in enumerate(order, 1)}
-        ranks = np.array(
-            [rank.get(it, rank.get(it.casefold(), np.nan)) for it in column.categories]
-        )
+        ranks = np.array([rank.get(it, rank.get(spelling(it), np.nan)) for it in column.categories])
         numbers[name] = np.append(ranks, np.nan)[column.codes]
         text[name] = column.reorder_categories(column.categories[np.argsort(ranks, kind="stable")])
     return table.with_columns(numbers, text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from ...data.dataset import Dataset
 from ...data.read_plan import Guess
@@ -94,12 +95,13 @@ def plan_orders(table: RawTable) -> RawTable:
     """Worded columns are fitted when they and the numbers on a like scale are the block."""
     dataset, plan = table.dataset, table.plan
     aside = set(bookkeeping(table))
+    on_a_scale = cache(_on_a_scale)  # a wide table repeats its levels in every column
     worded = {
         name: found
         for name, column in dataset.text.items()
         if len(column.categories) <= _MOST_LEVELS and name not in aside
         if not plan.chosen_for(name, plan.column_types)
-        if (found := _on_a_scale(tuple(column.categories)))
+        if (found := next(filter(None, map(on_a_scale, _readings(column))), None))
     }
     worded = {name: worded[name] for name in _items(dataset, worded, aside)}
     orders = {
@@ -114,20 +116,26 @@ def plan_orders(table: RawTable) -> RawTable:
     return table.planned(*guesses, orders=orders)
 
 
-@cache
-def _compiled(scale: int) -> list[re.Pattern[str]]:
-    return [re.compile(rung) for rung in SCALES[scale]]
+def _readings(column: pd.Categorical) -> list[tuple[str, ...]]:
+    """Its levels, then without each rare one, so that a slip does not cost the whole item."""
+    levels = list(column.categories)
+    counts = np.bincount(column.codes[column.codes >= 0], minlength=len(levels))
+    rare = [
+        level for level, count in zip(levels, counts, strict=True) if count <= counts.sum() / 10
+    ]
+    spared = [None, *rare] if len(levels) > 3 else [None]
+    return [tuple(sorted(it for it in levels if it != odd)) for odd in spared]
 
 
 def _on_a_scale(levels: tuple[str, ...]) -> tuple[int, Rungs] | None:
     """The first scale that has a rung of its own for every answer."""
-    said = {level.casefold(): level for level in levels}.values()
+    said = {vocabulary.spelling(level): level for level in levels}.values()
     words = {level: vocabulary.words(level.lower()) for level in said}
     words = {level: word for level, word in words.items() if not _NO_ANSWER.fullmatch(word)}
     for scale in range(len(SCALES)) if len(words) > 1 else ():
         rungs = {}
         for level, word in words.items():
-            fitting = [at for at, rung in enumerate(_compiled(scale)) if rung.fullmatch(word)]
+            fitting = [at for at, rung in enumerate(SCALES[scale]) if re.fullmatch(rung, word)]
             middle = [at for at in fitting if SCALES[scale][at] == _MIDDLE]
             if not fitting:
                 break

@@ -70,6 +70,29 @@ def leading_codes(dataset: Dataset, candidates: Mask) -> list[str]:
     return found
 
 
+def trailing_outcome(dataset: Dataset, candidates: Mask) -> list[str]:
+    """A last column of 0 and 1, or 1 and 2, after nothing but fractions."""
+    sample = sampled(dataset.numbers)[:, candidates]
+    whole = whole_numbers(sample)
+    if len(whole) <= _FEWEST_ITEMS or not whole[-1] or whole[:-1].mean() > 0.1:
+        return []
+    two_codes = np.fmax.reduce(sample[:, -1]) - np.fmin.reduce(sample[:, -1]) == 1
+    return [dataset.numeric[np.flatnonzero(candidates)[-1]]] if two_codes else []
+
+
+def possible_codes(dataset: Dataset, candidates: Mask) -> list[str]:
+    """Outer columns of a few small whole numbers, in a table that is otherwise unlike them."""
+    sample, places = sampled(dataset.numbers)[:, candidates], np.flatnonzero(candidates)
+    if len(places) < _FEWEST_ITEMS:
+        return []
+    low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    coded = whole_numbers(sample) & (low >= 0) & (low < high) & (high <= min(12, len(sample) / 3))
+    if coded.mean() > 1 - MOST:
+        return []
+    outer = np.logical_and.accumulate(coded) | np.logical_and.accumulate(coded[::-1])[::-1]
+    return [dataset.numeric[place] for place in places[outer]]
+
+
 def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> tuple[Mask, str]:
     """Which numeric columns are of the block, and what to say of the others, if any."""
     names, count = dataset.numeric, candidates.sum()
@@ -92,8 +115,11 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
         whole = whole_numbers(sample) | np.isnan(sample).all(axis=0)
         # What stands left of a fraction, in the first few columns, is as little a count.
         lead = np.flatnonzero(~whole[: len(whole) // 10])
-        if len(lead):
-            return np.arange(len(whole)) > lead[-1], "not among the counts"
+        block = np.arange(len(whole)) > lead.max(initial=-1)
+        for place in np.flatnonzero(np.fmin.reduce(sample) > 0).tolist():
+            block[place] &= not vocabulary.TOTAL.fullmatch(vocabulary.words(names[place]))
+        if not block.all():
+            return block, "not among the counts"
     if count > FEWEST_WAVELENGTHS:
         for family, remark in _FAMILIES:
             block = _largest_family(names, family)

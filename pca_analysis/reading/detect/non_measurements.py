@@ -10,7 +10,15 @@ from ...data.dataset import Dataset
 from ...data.settings import Role
 from .. import vocabulary
 from ..notices import IN_BLOCKS
-from .block import find_block, is_of_counts, leading_codes, on_a_short_scale, sampled, whole_numbers
+from .block import (
+    find_block,
+    is_of_counts,
+    leading_codes,
+    on_a_short_scale,
+    sampled,
+    trailing_outcome,
+    whole_numbers,
+)
 
 Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"
 EDGE = 100  # codes are looked for among this many columns at each side of a wide table
@@ -207,12 +215,23 @@ def _beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> 
         return {}
     names = np.array(dataset.numeric, object)
     aside = dict.fromkeys(_coordinates(names[rest].tolist()), "map coordinates")
+    aside |= dict.fromkeys(_calendar(dataset, rest), "parts of a date")
     rest[[dataset.position[name] for name in aside]] = False
     aside |= dict.fromkeys(leading_codes(dataset, rest), "whole numbers before the measurements")
+    aside |= dict.fromkeys(trailing_outcome(dataset, rest), "two codes after the measurements")
     rest[[dataset.position[name] for name in aside]] = False
     block, remark = find_block(dataset, rest, worded)
     aside |= dict.fromkeys(names[rest & ~block].tolist(), remark)
     return {name: ("supplementary", why) for name, why in aside.items()}
+
+
+def _calendar(dataset: Dataset, rest: Mask) -> list[str]:
+    words = {name: vocabulary.words(name) for name in dataset.columns[:EDGE]}
+    if not {"month", "mes", "mois", "monat"} & set(words.values()):
+        return []
+    parts = [name for name, word in words.items() if vocabulary.CALENDAR.fullmatch(word)]
+    whole = rest & whole_numbers(sampled(dataset.numbers))
+    return [it for it in parts if it in dataset.position and whole[dataset.position[it]]]
 
 
 def _coordinates(names: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from ..dates import CLOCK, DATE, looks_like
 from ..faults import is_compound
 from ..known_exports import matching
 from ..table import RawTable
+from .block import possible_codes
 from .exports import bookkeeping, export_of
 from .non_measurements import Verdict, set_aside
 
@@ -33,7 +34,10 @@ def plan_roles(table: RawTable) -> RawTable:
     best = min(ids, key=lambda name: (name not in declared, _id_rank(dataset, name)), default=None)
     roles.update({name: "ignored" for name in ids if name != best})
     reasons = {name: why for name, (_, why) in verdicts.items() if name not in dataset.text}
-    return table.planned(roles=best_group_first(roles, dataset), reasons=reasons)
+    fitted = np.array([it not in roles and it not in worded for it in dataset.numeric], bool)
+    doubted = possible_codes(dataset, fitted) if plan.samples_in == "rows" and not plan.long else []
+    roles = best_group_first(roles, dataset)
+    return table.planned(roles=roles, reasons=reasons, possible_codes=tuple(doubted))
 
 
 def _declared(table: RawTable) -> dict[str, Verdict]:

@@ -291,3 +291,31 @@ def test_a_quote_as_r_escapes_it(read):
 def test_maturities_in_two_units_are_one_series(read):
     names = ["1M", "6M", *(f"{at}Y" for at in range(1, 12))]
     assert with_role(read(as_csv([names, *RANDOM.normal(size=(20, 13))])), "variable") == names
+
+
+def test_two_spellings_of_one_variable_are_named_and_can_be_merged(read):
+    content = LONG.to_csv(index=False).replace("s3,Cu", "s3,CU")
+    (warning,) = [it for it in read(content).notices if it.level == "warning"]
+    merged = read(content, relabel=tuple(map(tuple, warning.fixes[0].changes["+relabel"])))
+    np.testing.assert_array_equal(merged.numbers, WIDE)
+
+
+def test_a_slip_among_answers_costs_only_its_cell(read):
+    words = np.array(AGREEMENT, object)[RANKS - 1]
+    words[4, 2] = "Agere"
+    dataset = read(as_csv([list("pqrst"), *words]))
+    np.testing.assert_array_equal(variables(dataset), np.where(words == "Agere", np.nan, RANKS))
+    assert "'Agere'" in said(dataset)
+
+
+def test_a_last_column_of_codes_is_set_aside_or_named(read):
+    frame = pd.DataFrame(RANDOM.normal(size=(40, 6)), columns=list("pqrstu"))
+    assert read(frame.assign(died=RANKS[:, 0] % 2).to_csv(index=False)).roles["died"] != "variable"
+    dataset = read(frame.assign(mark=RANKS[:, 0]).to_csv(index=False))
+    assert role_notices(dataset)[0].fixes[0].changes == {"+roles": [["mark", "group"]]}
+    assert role_notices(dataset, {"mark"}) == ()
+
+
+def test_a_day_beside_a_month_is_part_of_a_date(read):
+    frame = WIDE.assign(month=[5, 6] * 6, day=RANDOM.integers(1, 29, 12))
+    assert with_role(read(frame.to_csv()), "variable") == list(WIDE)
