@@ -57,7 +57,11 @@ def interpreted(table: RawTable, name: str, settings: ReadSettings) -> Dataset:
 
 def _steps(table: RawTable, settings: ReadSettings) -> list[tuple[Step, Step]]:
     if table.dataset.image_size:
-        return [(_plan_pictures, without_left_out_rows), (plan_orders, values.with_orders)]
+        return [
+            (_plan_pictures, without_left_out_rows),
+            (_unchanged, values.with_new_labels),
+            (plan_orders, values.with_orders),
+        ]
     unsettled = settings.content is None and settings.samples_in is None
     return [
         (plan_export, without_left_out_rows),
@@ -65,8 +69,12 @@ def _steps(table: RawTable, settings: ReadSettings) -> list[tuple[Step, Step]]:
         (partial(plan_shape, unsettled=unsettled), reshaped),
         (plan_codes, values.without_planned_codes),
         (plan_orders, values.with_orders),
-        (plan_roles, lambda table: table),
+        (plan_roles, _unchanged),
     ]
+
+
+def _unchanged(table: RawTable) -> RawTable:
+    return table
 
 
 def _plan_pictures(table: RawTable) -> RawTable:

@@ -22,17 +22,17 @@ DASHES = pa.array(list("-–—−"))
 
 
 @dataclass(frozen=True)
-class Unreadable:
+class NotedCells:
     """Cells of numeric columns that hold more than a number, or something else."""
 
     rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     columns: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     text: pa.Array = field(default_factory=lambda: pa.array([], pa.string()))
 
-    def moved(self, rows: Ints, columns: Ints) -> "Unreadable":
+    def moved(self, rows: Ints, columns: Ints) -> "NotedCells":
         """The same cells in new places; one whose place is negative is dropped."""
         stays = (rows >= 0) & (columns >= 0)
-        return Unreadable(rows[stays], columns[stays], self.text.filter(stays))
+        return NotedCells(rows[stays], columns[stays], self.text.filter(stays))
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class RawTable:
     dataset: Dataset  # with no roles yet, and `numbers` still writable
     named: bool = True  # whether the column names come from the file
     subheadings: tuple[Sequence[str], ...] = ()  # rows between the header and the numbers
-    unreadable: Unreadable = field(default_factory=Unreadable)  # words and infinities
+    unreadable: NotedCells = field(default_factory=NotedCells)  # words and infinities
     ragged: tuple[Notice, ...] = ()  # kept apart, because half a matrix is rightly ragged
-    signs: Unreadable = field(default_factory=Unreadable)  # a cell's %, currency or lone dash
+    signs: NotedCells = field(default_factory=NotedCells)  # a cell's %, currency or lone dash
     head: Cells | None = None  # the file's first rows as typed
 
     @property

@@ -13,7 +13,7 @@ from pca_core.arrays import Floats
 from ...data.missing_codes import holds_code
 from ..notations import read_notation
 from ..numbers import Kind, read_either_style
-from ..table import DASHES, RawTable, Unreadable, categorical, labels_of
+from ..table import DASHES, NotedCells, RawTable, categorical, labels_of
 from ..vocabulary import spelling
 
 
@@ -41,7 +41,7 @@ def with_notations(table: RawTable) -> RawTable:
             values, kinds, _ = read_notation(cells.text.take(own), notation, comma)
             dataset.numbers[cells.rows[own], cells.columns[own]] = values
             unread[own] = kinds > Kind.MISSING
-    left = Unreadable(cells.rows[unread], cells.columns[unread], cells.text.filter(unread))
+    left = NotedCells(cells.rows[unread], cells.columns[unread], cells.text.filter(unread))
     as_text = {
         name: categorical(labels_of(dataset, name))
         for name in (dataset.numeric if plan.column_types else ())

@@ -11,7 +11,7 @@ from ...data.read_plan import Guess
 from ...data.read_settings import ReadSettings
 from ..cells import Cells
 from ..numbers import Kind, read_numbers
-from ..table import Unreadable, quoted
+from ..table import NotedCells, quoted
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def guess_style(
     return replace(style, guesses=(Guess("decimal", evidence, separator != "comma", (other,)),))
 
 
-def revised_style(style: Style, numeric: Mask, numbers: Floats, cells: Unreadable) -> Style:
+def revised_style(style: Style, numeric: Mask, numbers: Floats, cells: NotedCells) -> Style:
     """Follow the first decimal mark of a column that showed none in the first rows."""
     if style.firm or not len(cells.rows):
         return style

@@ -18,7 +18,7 @@ from ...data.read_settings import ReadSettings
 from .. import vocabulary
 from ..numbers import Kind, Kinds, read_numbers
 from ..size import check_bytes, check_cells
-from ..table import RawTable, Unreadable, categorical, numbered_names, unique_names
+from ..table import NotedCells, RawTable, categorical, numbered_names, unique_names
 
 EXACT_INTEGERS = 2**53
 _STRINGS = (pa.string(), pa.large_string())
@@ -107,7 +107,7 @@ def _names_labels(name: str) -> bool:
 
 def _take_non_numbers(
     numbers: Floats, written: Mapping[int, _Written]
-) -> tuple[BelowLimit | None, Unreadable]:
+) -> tuple[BelowLimit | None, NotedCells]:
     """The limits, and the words and infinities, whose cells in `numbers` become NaN."""
     rows, places = np.nonzero(np.isinf(numbers))
     words = [(rows, places, pa.array(numbers[rows, places]).cast(pa.string()))]
@@ -118,7 +118,7 @@ def _take_non_numbers(
         rows = np.flatnonzero(column.kinds == Kind.BELOW_LIMIT)
         limits.append((rows, np.full(len(rows), place)))
     word_rows, word_places, text = zip(*words, strict=True)
-    odd = Unreadable(np.concatenate(word_rows), np.concatenate(word_places), pa.concat_arrays(text))
+    odd = NotedCells(np.concatenate(word_rows), np.concatenate(word_places), pa.concat_arrays(text))
     rows, places = np.concatenate(limits, axis=1)
     below = BelowLimit(rows, places, numbers[rows, places]) if len(rows) else None
     numbers[rows, places] = numbers[odd.rows, odd.columns] = np.nan

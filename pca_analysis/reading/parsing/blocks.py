@@ -20,7 +20,7 @@ from ..cells import Block, Cells, Lines
 from ..detect.decimals import Style
 from ..detect.units import without_units
 from ..numbers import SIGN, Kind, Kinds, read_numbers
-from ..table import Unreadable, new_places
+from ..table import NotedCells, new_places
 from .clean import read_clean
 from .second_table import second_table
 from .splitting import split
@@ -49,9 +49,9 @@ class Piece:
 
     numbers: Floats
     text: pa.Array  # the cells of the other columns, row after row
-    unreadable: Unreadable
+    unreadable: NotedCells
     below_limit: BelowLimit
-    signs: Unreadable
+    signs: NotedCells
     lines: Ints  # where each row stands among the block's lines, some of which are empty
     n_lines: int
     short: Ints
@@ -101,7 +101,7 @@ def _read_rows(rows: Lines | Callable[[], Cells], plan: ParsePlan) -> Piece:
         return _read_block(split(rows.text, rows.separator), plan)
     none = np.empty(0, np.intp)
     below, count = BelowLimit(none, none, np.empty(0)), len(clean[0])
-    return Piece(*clean, Unreadable(), below, Unreadable(), np.arange(count), count, none, none, {})
+    return Piece(*clean, NotedCells(), below, NotedCells(), np.arange(count), count, none, none, {})
 
 
 def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
@@ -141,7 +141,7 @@ def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
     return Piece(
         numbers=values,
         text=grid.text.take(text_places.ravel()),
-        unreadable=Unreadable(odd_rows[bad], odd_columns[bad], odd_text.filter(bad)),
+        unreadable=NotedCells(odd_rows[bad], odd_columns[bad], odd_text.filter(bad)),
         below_limit=BelowLimit(odd_rows[below], odd_columns[below], limits),
         signs=_signs(grid, dressed & np.isin(kinds, [Kind.NUMBER, Kind.MISSING]), plan),
         lines=rows,
@@ -152,13 +152,13 @@ def _read_block(cells: Cells, plan: ParsePlan) -> Piece:
     )
 
 
-def _signs(grid: Cells, dressed: Mask, plan: ParsePlan) -> Unreadable:
+def _signs(grid: Cells, dressed: Mask, plan: ParsePlan) -> NotedCells:
     rows, columns = np.nonzero(dressed)
     cells = grid.text.take(rows * len(plan.numeric) + np.flatnonzero(plan.numeric)[columns])
     coded = cells.dictionary_encode()
     signs = pc.struct_field(pc.extract_regex(coded.dictionary, SIGN), "sign").take(coded.indices)
     signed = np.asarray(signs.is_valid())
-    return Unreadable(rows[signed], columns[signed], signs.filter(signed))
+    return NotedCells(rows[signed], columns[signed], signs.filter(signed))
 
 
 def _values(grid: Cells, plan: ParsePlan) -> tuple[Floats, Kinds, Mask]:

@@ -12,7 +12,7 @@ from pca_core.arrays import Floats
 from ...data.dataset import BelowLimit
 from ..cells import Grid
 from ..size import check_cells
-from ..table import Unreadable
+from ..table import NotedCells
 from .blocks import ParsePlan, Piece, read_pieces
 
 
@@ -63,8 +63,8 @@ def _joined(pieces: Iterable[Piece], most_rows: int, width: int) -> Piece:
         numbers[start:end] = piece.numbers
         kept.append((start, replace(piece, numbers=np.empty(0))))
 
-    def joined(parts: list[tuple[int, Unreadable]]) -> Unreadable:
-        return Unreadable(
+    def joined(parts: list[tuple[int, NotedCells]]) -> NotedCells:
+        return NotedCells(
             np.concatenate([cells.rows + start for start, cells in parts]),
             np.concatenate([cells.columns for _, cells in parts]),
             pa.concat_arrays([cells.text for _, cells in parts]),

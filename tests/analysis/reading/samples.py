@@ -4,7 +4,7 @@ import numpy as np
 
 B = "id,a,b,c\ns1,2,1,9\ns2,4,5,3\ns3,5,4,7\ns4,7,6,2\ns5,8,9,6\ns6,10,8,4\n"
 HEADER, BODY = B.split("\n", 1)
-B_TURNED = "id,s1,s2,s3,s4,s5,s6\na,2,4,5,7,8,10\nb,1,5,4,6,9,8\nc,9,3,7,2,6,4\n"
+B_TRANSPOSED = "id,s1,s2,s3,s4,s5,s6\na,2,4,5,7,8,10\nb,1,5,4,6,9,8\nc,9,3,7,2,6,4\n"
 
 
 def as_csv(rows, separator=","):

@@ -152,7 +152,7 @@ def test_a_gene_s_position_is_not_a_sample(read):
     assert "Start and End" in said(dataset)
 
 
-def test_groups_that_look_like_units_still_turn_the_table(read):
+def test_groups_that_look_like_units_still_transpose_the_table(read):
     content = "Sample,p,q,r,s\nGroup,H,H,L,L\n" + FRAME.rename("m{}".format).to_csv(header=False)
     assert list(read(content).text["Group"]) == list("HHLL")
 

@@ -6,7 +6,7 @@ import pytest
 from pca_analysis.data.read_settings import ReadSettings
 from pca_analysis.reading import join_metadata, read_with_metadata, role_notices
 from pca_core.errors import InputError
-from tests.analysis.reading.samples import B_TURNED, B, as_csv, assert_same, said, with_role
+from tests.analysis.reading.samples import B_TRANSPOSED, B, as_csv, assert_same, said, with_role
 
 RANDOM = np.random.default_rng(3)
 MEASURED = RANDOM.normal(10, 2, (36, 4)).round(2)
@@ -66,8 +66,8 @@ def test_long_numbers_that_lead_a_table_without_names_are_ids(read):
     assert with_role(read(content.split("\n", 1)[1]), "id") == ["V1"]
 
 
-def test_a_row_of_class_codes_turns_the_table(read, table_b):
-    dataset = read(B_TURNED.replace("\na,", "\nLabel,0,1,0,1,0,1\na,"))
+def test_a_row_of_class_codes_transposes_the_table(read, table_b):
+    dataset = read(B_TRANSPOSED.replace("\na,", "\nLabel,0,1,0,1,0,1\na,"))
     np.testing.assert_array_equal(dataset.numbers, table_b)
     assert with_role(dataset, "group") == ["Label"]
 
@@ -97,16 +97,16 @@ def test_dates_are_parsed_only_without_guessing(read, days, first):
     assert dataset.times.get("day", [None])[0] == (first and np.datetime64(first))
 
 
-def test_a_turned_table_is_suggested_and_is_one_switch_away(read, table_b):
-    (notice,) = read(B_TURNED).notices
-    dataset = read(B_TURNED, **notice.fixes[0].changes)
+def test_a_transposed_table_is_suggested_and_is_one_switch_away(read, table_b):
+    (notice,) = read(B_TRANSPOSED).notices
+    dataset = read(B_TRANSPOSED, **notice.fixes[0].changes)
     np.testing.assert_array_equal(dataset.numbers, table_b)
     assert (dataset.numeric, dataset.text["sample"][5]) == (("a", "b", "c"), "s6")
-    assert read(B_TURNED, samples_in="rows").notices == ()
+    assert read(B_TRANSPOSED, samples_in="rows").notices == ()
 
 
-def test_turning_carries_annotations_and_faults_along(read):
-    content = B_TURNED.replace("\na,", "\ngroup,X,Y,X,Y,X,Y\na,").replace("b,1,5", "b,<1,oops")
+def test_transposing_carries_annotations_and_faults_along(read):
+    content = B_TRANSPOSED.replace("\na,", "\ngroup,X,Y,X,Y,X,Y\na,").replace("b,1,5", "b,<1,oops")
     dataset = read(content + "site,n,n,n,s,s,s\n")
     assert (dataset.numeric, with_role(dataset, "group")) == (("a", "b", "c"), ["group", "site"])
     assert "'oops' (row 2 of b)" in said(dataset)
@@ -171,7 +171,7 @@ def test_a_sheet_is_joined_by_id_and_mismatches_are_named(read, saved):
 
 
 def test_a_sheet_shows_that_samples_are_in_columns(saved, table_b):
-    files = saved(B_TURNED), saved(SHEET)
+    files = saved(B_TRANSPOSED), saved(SHEET)
     dataset = read_with_metadata(*files, ReadSettings())
     np.testing.assert_array_equal(dataset.numbers[:, :3], table_b)
     assert_same(dataset, read_with_metadata(*files, dataset.understood))

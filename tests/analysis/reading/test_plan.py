@@ -18,7 +18,7 @@ from pca_analysis.reading import (
     read_with_metadata,
 )
 from pca_core.errors import InputError
-from tests.analysis.reading.samples import B_TURNED, BODY, HEADER, B, as_csv, said, with_role
+from tests.analysis.reading.samples import B_TRANSPOSED, BODY, HEADER, B, as_csv, said, with_role
 from tests.studies import study, table
 
 DRESSED = f"Fish of May\n\n{HEADER}\n,kg,cm,%\n{BODY.replace(',5,4', ',?,4')}Total,31,33,31\n"
@@ -125,7 +125,7 @@ def test_the_view_paints_the_reading_on_the_file(saved):
 
 
 def test_the_view_of_a_transposed_file(saved):
-    source = saved(B_TURNED.replace("b,1,5", "b,1,NA"))
+    source = saved(B_TRANSPOSED.replace("b,1,5", "b,1,NA"))
     view = file_view(source, read_dataset(source, ReadSettings(samples_in="columns")), 3, 9)
     assert [(it.taken_as, it.column) for it in view.rows] == [
         ("header", "sample"),
@@ -146,7 +146,7 @@ def test_the_overlap_of_ids(read, saved):
     sheet = saved("sample,dose,age\ns1,1,30\ns2,0,41\ns3,1,35\nt9,0,50\n")
     found = id_overlap(read(B), sheet)
     assert (found.share, found.unmatched, found.in_columns) == (0.75, ("t9",), False)
-    assert id_overlap(read(B_TURNED), sheet).in_columns
+    assert id_overlap(read(B_TRANSPOSED), sheet).in_columns
     assert id_overlap(read(B), saved(B.replace("s", "t"))).share == 0
 
 

@@ -34,7 +34,7 @@ def test_every_file_gets_a_right_reading_by_default(shared_files):
         assert_same(dataset, read_dataset(source, dataset.understood))
 
 
-def test_the_omics_pair_is_turned_and_joined(shared_files):
+def test_the_omics_pair_is_transposed_and_joined(shared_files):
     data, sheet = (
         Source(shared_files / name, name)
         for name in ("w4m_dataMatrix.tsv", "w4m_sampleMetadata.tsv")
