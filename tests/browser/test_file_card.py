@@ -40,8 +40,7 @@ def test_a_renamed_column_keeps_its_role_and_its_levels_merge_and_are_ordered(wo
     assert sorted(it.input_value() for it in levels.all()) == ["high", "low", "mid"]
     expect(workbench.control("set:colour_by")).to_contain_text("dose")
     assert "already a column named 'a'" in workbench.type("rename:4:name", "a").alert
-    for level in ("low", "mid"):
-        workbench.click(f"Move {level} earlier")
+    workbench.click("Move mid earlier")
     assert [it.input_value() for it in levels.all()] == ["low", "mid", "high"]
     assert workbench.finding.startswith("6 rows, 3 variables")
     workbench.click("Variable")
