@@ -92,6 +92,7 @@ class ReadPlan(ReadSettings, frozen=True, forbid_unknown_fields=True, omit_defau
     roles: Mapping[str, Role] = {}  # of all but the variables; the first group colours the plots
     reasons: Mapping[str, str] = {}  # why a number is not a variable
     possible_codes: tuple[str, ...] = ()  # variables that may be no measurements
+    among_labels: tuple[str, ...] = ()  # variables that text parts from most of the others
 
     guesses: tuple[Guess, ...] = ()
 

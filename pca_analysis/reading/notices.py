@@ -136,15 +136,26 @@ def _of_columns(plan: ReadPlan) -> Iterator[Notice]:
 
 def role_notices(dataset: Dataset, overridden: Collection[str] = ()) -> tuple[Notice, ...]:
     """The plan's roles that could be otherwise, but for those that the user has settled."""
-    return (*_of_numbers_set_aside(dataset, overridden), *_of_possible_codes(dataset, overridden))
+    return (
+        *_of_numbers_set_aside(dataset, overridden),
+        *_of_doubtful_variables(dataset, overridden),
+    )
 
 
-def _of_possible_codes(dataset: Dataset, overridden: Collection[str]) -> Iterator[Notice]:
+def _of_doubtful_variables(dataset: Dataset, overridden: Collection[str]) -> Iterator[Notice]:
     new = dict(dataset.plan.rename)
-    names = [new.get(name, name).strip() for name in dataset.plan.possible_codes]
-    if names := [name for name in names if name in dataset.roles and name not in overridden]:
+
+    def unsettled(in_file: Collection[str]) -> list[str]:
+        names = (new.get(name, name).strip() for name in in_file)
+        return [name for name in names if name in dataset.roles and name not in overridden]
+
+    if names := unsettled(dataset.plan.possible_codes):
         text = f"Fitted, though a few small whole numbers may be class codes: {listed(names)}."
         fix = Fix(f"Group by {listed(names, 2)}", {"+roles": [[name, "group"] for name in names]})
+        yield Notice(text, fixes=(fix,))
+    if names := unsettled(dataset.plan.among_labels):
+        text = f"Fitted, though text parts them from most of the variables: {listed(names)}."
+        fix = Fix("Keep them out", {"+roles": [[name, "supplementary"] for name in names]})
         yield Notice(text, fixes=(fix,))
 
 

@@ -38,6 +38,7 @@ CODE = _any_of(r"\w*code zip phone fips isbn", before="(.* )?", after=r" ?\d?")
 CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
     "cluster type family famille species espece variety cultivar genotype strain treatment "
+    "factors "
     "breed phenotype traitement condition diagnosis outcome status sex sexe gender product produit "
     "origin region subtype grp trt tratamiento tratamento sexo genero geschlecht especie",
     before="(.* )?",
@@ -51,8 +52,11 @@ DESIGN = _any_of(
     "wave stratum ciudad sitio localidad bloque parcela repeticion mes",
     after="( (id|code|no|nr|num|number))?",
 )
-CALENDAR = _any_of(r"day dia jour tag hour minute week doy julian(\sday)?")  # only beside a month
+CALENDAR = _any_of(
+    r"day dia jour tag hour minute week doy julian(\sday)?"
+)  # only beside a month or year
 TOTAL = _any_of("totals? sum", before="(.* )?", after="( .*)?")
+RANK = _any_of("rank ranking rango quartile quintile decile tercile tertile", before="(.* )?")
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
 TIME = _any_of(
     r"date datetime time timestamp year yr annee jahr ano anno datum fecha yyyymm yyyymmdd "
@@ -63,9 +67,13 @@ ELAPSED = _any_of(  # a clock only if it comes first and rises
     before="(elapsed )?",
     after="( in)?( (stamp|ms|s|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days))?",
 )
-LATITUDE = _any_of(r"p?lat latitude northing y\scoord\w* utm\s?[yn]", "(.* )?", "( (dd|deg|n))?")
+LATITUDE = _any_of(
+    r"p?lat latitude northing y\scoord\w* utm\s?[yn]", "(.* )?", r"( (dd|deg|n)| ?\d)?"
+)
 LONGITUDE = _any_of(
-    r"p?lon p?lng long longitude easting x\scoord\w* utm\s?[xe]", "(.* )?", "( (dd|deg|[ew]))?"
+    r"p?lon p?lng long longitude easting x\scoord\w* utm\s?[xe]",
+    "(.* )?",
+    r"( (dd|deg|[ew])| ?\d)?",
 )
 AGE = _any_of("age edad idade alter", after="( .*)?")
 FEATURE = _any_of(
@@ -118,6 +126,7 @@ NOTES = _any_of(
     r"notes? read\s?me about info contents legend key codebook dictionary metadata description",
     before="(.* )?",
 )
+FOR_PCA = _any_of("pca acp", before="((data|input) (for )?)?", after=r"( ?\d+| data| input)?")
 SUBHEADING = _any_of(r"units? multiplier l?lo[dq] mdl detection\slimits?")
 SAMPLE = re.compile(
     r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|[sed]r[rsx]|qc|ctrl|control|case|rep|"

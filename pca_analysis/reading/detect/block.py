@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .. import vocabulary
 
 MOST = 0.7  # of a table's columns or labels: the share from which they speak for it
 _FEWEST_ITEMS = 5
+_MOST_LEADING = 12
 
 
 def sampled(numbers: Floats) -> Floats:
@@ -68,6 +69,39 @@ def leading_codes(dataset: Dataset, candidates: Mask) -> list[str]:
         if numbering or (among and recurs) or (len(levels) > 1 < counts.min() == counts.max()):
             found += [] if vocabulary.AGE.fullmatch(word) else [name]
     return found
+
+
+def coded_labels(dataset: Dataset, candidates: Mask) -> list[str]:
+    """Whole numbers just before or after a column of recurring labels, one number to each label."""
+    step, found = len(dataset.numbers) // 2000 + 1, []
+    for pair in pairwise(dataset.columns[:_MOST_LEADING]):
+        for name, label in (pair, pair[::-1]):
+            place = dataset.position.get(name)
+            if place is None or not candidates[place] or label not in dataset.text:
+                continue
+            values, codes = dataset.numbers[::step, place], dataset.text[label].codes[::step]
+            # Beyond the first measurement, it is more likely a property of the label.
+            if candidates[:place].any() or not whole_numbers(values[:, None])[0]:
+                continue
+            distinct = [np.unique(it, axis=-1).shape[-1] for it in (values, codes, [values, codes])]
+            if 2 < min(distinct) >= 0.95 * max(distinct) and 2 * max(distinct) <= len(values):
+                found.append(name)
+    return found
+
+
+def among_labels(dataset: Dataset, candidates: Mask) -> list[str]:
+    """Numbers that columns of text part from one long run, which holds most of the numbers."""
+    fitted = {name for name, it in zip(dataset.numeric, candidates, strict=True) if it}
+    runs: list[list[str]] = [[]]
+    for is_text, run in groupby(dataset.columns, lambda name: name not in dataset.position):
+        if not is_text:
+            runs[-1] += [name for name in run if name in fitted]
+        else:
+            runs.append([])
+    longest = max(runs, key=len)
+    if len(longest) < max(FEWEST_WAVELENGTHS, MOST * len(fitted)):
+        return []
+    return [name for run in runs if run is not longest for name in run]
 
 
 def trailing_outcome(dataset: Dataset, candidates: Mask) -> list[str]:

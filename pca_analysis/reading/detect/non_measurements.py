@@ -11,6 +11,7 @@ from ...data.settings import Role
 from .. import vocabulary
 from ..notices import IN_BLOCKS
 from .block import (
+    coded_labels,
     find_block,
     is_of_counts,
     leading_codes,
@@ -216,6 +217,8 @@ def _beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> 
     names = np.array(dataset.numeric, object)
     aside = dict.fromkeys(_coordinates(names[rest].tolist()), "map coordinates")
     aside |= dict.fromkeys(_calendar(dataset, rest), "parts of a date")
+    aside |= dict.fromkeys(_ranks(dataset, rest), "ranks among measurements")
+    aside |= dict.fromkeys(coded_labels(dataset, rest), "codes for a column of labels")
     rest[[dataset.position[name] for name in aside]] = False
     aside |= dict.fromkeys(leading_codes(dataset, rest), "whole numbers before the measurements")
     aside |= dict.fromkeys(trailing_outcome(dataset, rest), "two codes after the measurements")
@@ -227,11 +230,23 @@ def _beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> 
 
 def _calendar(dataset: Dataset, rest: Mask) -> list[str]:
     words = {name: vocabulary.words(name) for name in dataset.columns[:EDGE]}
-    if not {"month", "mes", "mois", "monat"} & set(words.values()):
+    if not {"month", "mes", "mois", "monat", "year", "ano", "annee", "jahr"} & set(words.values()):
         return []
     parts = [name for name, word in words.items() if vocabulary.CALENDAR.fullmatch(word)]
     whole = rest & whole_numbers(sampled(dataset.numbers))
     return [it for it in parts if it in dataset.position and whole[dataset.position[it]]]
+
+
+def _ranks(dataset: Dataset, rest: Mask) -> list[str]:
+    """A few ranks are made from the measurements. Many are the measurements."""
+    names = dataset.numeric[:EDGE] + dataset.numeric[EDGE:][-EDGE:]
+    whole = rest & whole_numbers(sampled(dataset.numbers))
+    ranks = [
+        it
+        for it in names
+        if whole[dataset.position[it]] and vocabulary.RANK.fullmatch(vocabulary.words(it))
+    ]
+    return ranks if 4 * len(ranks) < rest.sum() else []
 
 
 def _coordinates(names: list[str]) -> list[str]:

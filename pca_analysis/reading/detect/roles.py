@@ -10,7 +10,7 @@ from ..dates import CLOCK, DATE, looks_like
 from ..faults import is_compound
 from ..known_exports import matching
 from ..table import RawTable
-from .block import possible_codes
+from .block import among_labels, possible_codes
 from .exports import bookkeeping, export_of
 from .non_measurements import Verdict, set_aside
 
@@ -35,9 +35,14 @@ def plan_roles(table: RawTable) -> RawTable:
     roles.update({name: "ignored" for name in ids if name != best})
     reasons = {name: why for name, (_, why) in verdicts.items() if name not in dataset.text}
     fitted = np.array([it not in roles and it not in worded for it in dataset.numeric], bool)
-    doubted = possible_codes(dataset, fitted) if plan.samples_in == "rows" and not plan.long else []
+    coded, apart = [], []
+    if plan.samples_in == "rows" and not plan.long:
+        coded = possible_codes(dataset, fitted)
+        apart = [name for name in among_labels(dataset, fitted) if name not in coded]
     roles = best_group_first(roles, dataset)
-    return table.planned(roles=roles, reasons=reasons, possible_codes=tuple(doubted))
+    return table.planned(
+        roles=roles, reasons=reasons, possible_codes=tuple(coded), among_labels=tuple(apart)
+    )
 
 
 def _declared(table: RawTable) -> dict[str, Verdict]:

@@ -31,6 +31,7 @@ NOT_DELIMITED = {
     r'<!doctype|<html|<\?xml|<table|\{"|\[\{': "a web page, XML or JSON",
     r"(array\()?\[\[\s*[-\d]": "an array as a program prints it",
     r"lm3?=\d+\s": "a list of landmarks in the TPS layout",
+    r"(.*\n){2,}?pop\s*\n[^\n,]*,\s*\d{4,6}\s": "a list of genotypes in the Genepop layout",
 }
 HEAD_SIZE = 1 << 16
 BLOCK_SIZE = 1 << 20

@@ -11,18 +11,20 @@ from ..cells import Cells
 from ..numbers import Kind, Kinds
 
 _DATE = re.compile(r"(18|19|20)\d\d(0[1-9]|1[0-2])(\d\d)?")
+_MOST_MARKERS = 20
 _TITLE_LINES = 3  # between the empty line and the names
 
 
 def second_table(cells: Cells, rows: Ints, kinds: Kinds, names: Sequence[str]) -> int | None:
-    """The line that starts one: after an empty line come other names, with numbers under them.
+    """The line that starts one: after an empty line or a lone title come other names, over numbers.
 
     `rows` are the lines that hold something, and `kinds` describes their numeric columns.
     """
     gaps = np.flatnonzero(np.diff(rows, prepend=-1) > 1)
-    if not len(gaps):
-        return None
     counted = (kinds == Kind.NUMBER).any(axis=1)
+    after_numbers = np.flatnonzero(counted[:-1] & ~counted[1:])[:_MOST_MARKERS] + 1
+    markers = [at for at in after_numbers if sum(map(bool, cells.row(rows[at]))) == 1]
+    gaps = np.union1d(gaps, np.array(markers, np.intp))
     for start in gaps[~counted[gaps]]:
         under = start + int(counted[start : start + _TITLE_LINES + 2].argmax())
         if under == start or (start and not counted[:start].any()):

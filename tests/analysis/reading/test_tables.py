@@ -319,3 +319,45 @@ def test_a_last_column_of_codes_is_set_aside_or_named(read):
 def test_a_day_beside_a_month_is_part_of_a_date(read):
     frame = WIDE.assign(month=[5, 6] * 6, day=RANDOM.integers(1, 29, 12))
     assert with_role(read(frame.to_csv()), "variable") == list(WIDE)
+
+
+def measured(rows=60, columns=12):
+    values = np.random.default_rng(3).normal(10, 2, (rows, columns)).round(2)
+    return pd.DataFrame(
+        values, columns=[f"{letter}_level" for letter in "abcdefghijklmnop"[:columns]]
+    )
+
+
+def test_ranks_weeks_and_the_codes_of_labels_are_no_measurements(read):
+    block, kinds = measured(), np.arange(60) * 7 % 15
+    before = {"spp": 100 + 37 * kinds, "taxon": [f"kind {it}" for it in kinds]}
+    after = {
+        "Year": 2001 + kinds % 3,
+        "Week": 1 + kinds,
+        "overall rank": block["a_level"].rank(method="first"),
+    }
+    dataset = read(
+        pd.concat([pd.DataFrame(before), block.assign(**after)], axis=1).to_csv(index=False)
+    )
+    np.testing.assert_array_equal(variables(dataset), block)
+
+
+def test_a_table_of_ranks_is_fitted(read):
+    ranks = measured(columns=4).rank(method="first").add_suffix(" rank")
+    np.testing.assert_array_equal(variables(read(ranks.to_csv(index=False))), ranks)
+
+
+def test_a_number_among_the_labels_is_fitted_and_named(read):
+    frame = measured().assign(unit=["upper", "lower"] * 30, depth=np.linspace(3.5, 9, 60) ** 2 % 7)
+    (notice,) = role_notices(read(frame.to_csv(index=False)))
+    assert notice.fixes[0].changes == {"+roles": [["depth", "supplementary"]]}
+
+
+def test_a_table_ends_at_a_title_with_other_names_under_it(read):
+    text = WIDE.to_csv() + "END\nMethods\nsite,limit,batch\ns0,0.1,4\ns1,0.2,5\n"
+    np.testing.assert_array_equal(variables(read(text)), WIDE)
+
+
+def test_genotypes_in_the_genepop_layout_are_refused(read):
+    with pytest.raises(InputError, match="Genepop"):
+        read("Voles\nloc1\nloc2\nPOP\n" + "v1 , 0102 0303\nv2 , 0101 0304\n" * 3)
