@@ -46,4 +46,5 @@ def _ours(frame: pd.DataFrame, components: int | None) -> Run:
 
 
 def _prince(frame: pd.DataFrame, components: int) -> Run:
-    return timed(lambda: prince.PCA(components, random_state=0).fit(frame).row_coordinates(frame))
+    pca = prince.PCA(n_components=components, random_state=0)
+    return timed(lambda: pca.fit(frame).row_coordinates(frame))

@@ -38,7 +38,6 @@ CODE = _any_of(r"\w*code zip phone fips isbn", before="(.* )?", after=r" ?\d?")
 CLASS = _any_of(
     "class classe clase klasse label labels target group groupe grupo gruppe category categorie "
     "cluster type family famille species espece variety cultivar genotype strain treatment "
-    "factors "
     "breed phenotype traitement condition diagnosis outcome status sex sexe gender product produit "
     "origin region subtype grp trt tratamiento tratamento sexo genero geschlecht especie",
     before="(.* )?",
@@ -126,7 +125,6 @@ NOTES = _any_of(
     r"notes? read\s?me about info contents legend key codebook dictionary metadata description",
     before="(.* )?",
 )
-FOR_PCA = _any_of("pca acp", before="((data|input) (for )?)?", after=r"( ?\d+| data| input)?")
 SUBHEADING = _any_of(r"units? multiplier l?lo[dq] mdl detection\slimits?")
 SAMPLE = re.compile(
     r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|[sed]r[rsx]|qc|ctrl|control|case|rep|"

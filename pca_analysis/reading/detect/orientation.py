@@ -98,7 +98,8 @@ def _grouping_row(table: RawTable, named_as_samples: bool) -> str:
     for label, cells in annotation_rows(table).values():
         levels = set(cells) - {""}
         units = sum(bool(vocabulary.UNIT.fullmatch(level)) for level in levels)
-        classed = vocabulary.CLASS.fullmatch(vocabulary.words(label))
+        # "Factors" is what the Metabolomics Workbench calls this row.
+        classed = vocabulary.CLASS.fullmatch(vocabulary.words(label)) or label == "Factors"
         telling = classed or (named_as_samples and 2 * units < len(levels))
         grouped = 1 < len(levels) <= len(cells) / 2 and all(cells)
         if grouped and telling and dataset.columns[0] in dataset.text:

@@ -97,14 +97,12 @@ def _read_book(
     if not (names := book.sheet_names):
         raise _damaged()
     shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-    likely = sorted(shown or names, key=_sheet_rank)
+    likely = sorted(shown or names, key=_is_notes)
     return read_best_sheet(names, likely, read, settings, ("sheet", "workbook"))
 
 
-def _sheet_rank(name: str) -> tuple[bool, bool]:
-    """A sheet that was made for a PCA comes first, and notes come last."""
-    words = vocabulary.words(name)
-    return bool(vocabulary.NOTES.fullmatch(words)), not vocabulary.FOR_PCA.fullmatch(words)
+def _is_notes(name: str) -> bool:
+    return bool(vocabulary.NOTES.fullmatch(vocabulary.words(name)))
 
 
 def _damaged() -> InputError:
