@@ -1,6 +1,7 @@
 """`pca-workbench`: serve the dashboard, or hand over to the command line."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -11,6 +12,8 @@ from pca_core.errors import InputError
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # JSON and names are UTF-8 in any locale
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         _entry_point(arguments).main(arguments)
     except InputError as error:

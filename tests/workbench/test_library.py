@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -13,7 +14,7 @@ from pca_analysis.examples import DATA
 from pca_analysis.tables import TABLES
 from pca_analysis.views import VIEWS
 from pca_workbench import cli
-from tests.servers import ROOT
+from tests.servers import APP, ROOT
 
 
 @pytest.fixture
@@ -290,3 +291,10 @@ def test_limits_and_stray_words_in_a_frame_are_read_as_in_a_file(frame, tmp_path
     assert list(in_memory.loadings.index) == list("abcdef")
     np.testing.assert_allclose(in_memory.scores, from_file.scores)
     assert [it.text for it in in_memory.notices] == [it.text for it in from_file.notices]
+
+
+def test_the_command_prints_utf8_in_any_locale(frame, tmp_path, monkeypatch):
+    frame.rename(columns={"a": "δ13C"}).to_csv(tmp_path / "t.csv")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    printed = subprocess.check_output([*APP, "run", tmp_path / "t.csv", "--json"], cwd=ROOT)
+    assert json.loads(printed.decode())["variables"][0] == "δ13C"
