@@ -50,11 +50,11 @@ def sidebar(study: Study, files: Files) -> list[Component]:
             choice_of(settings, "scaling", "Scaling"),
             _components(study),
         ]
-    if not dataset.is_matrix:
+    if fit.has("rows"):
         parts.append(_colour(study))
     if fit.has("fitted rows"):
         parts.append(_folded("Prepare the data", _preparation(study)))
-    if not dataset.is_matrix:
+    if fit.has("rows"):
         parts.append(_folded("More files", _more_files(study, files)))
     convention = choice_of(settings, "convention", "Show the numbers as")
     return [*parts, _folded("Why do my numbers differ?", [convention])]

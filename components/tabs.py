@@ -84,7 +84,7 @@ def _variables_toolbar(study: Study) -> list[Component]:
 
 def _outliers_toolbar(study: Study) -> list[Component]:
     fit, confidence = study.analysis.fit, study.settings.result.confidence
-    if fit.dataset.is_matrix:
+    if not fit.has("rows"):
         return []
     levels = {level: f"{100 * level:g}%" for level in sorted({*_CONFIDENCE_LEVELS, confidence})}
     parts = [dropdown("set:confidence", "Confidence", levels, confidence, disabled=bool(fit.saved))]

@@ -56,7 +56,7 @@ def picture_size(scene: Scene) -> tuple[int, int] | None:
 
 def possible_sizes(fit: Fit) -> list[tuple[int, int]]:
     """Each width and height that the columns would fill, the squarest first."""
-    if fit.dataset.image_size or fit.dataset.is_matrix:
+    if fit.dataset.image_size or not fit.has("rows"):
         return []
     sizes = {
         size

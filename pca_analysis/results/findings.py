@@ -26,7 +26,7 @@ def component_meanings(analysis: Analysis) -> list[tuple[str, str]]:
 def other_findings(analysis: Analysis) -> list[str]:
     fit = analysis.fit
     sentences = [] if fit.saved else [recommendation(fit)]
-    if fit.dataset.is_matrix:
+    if not fit.has("rows"):
         return sentences
     found = diagnose(analysis)
     flagged = np.flatnonzero(
