@@ -114,6 +114,8 @@ class Rename(_Edit, frozen=True, kw_only=True):
     def apply(self, state: State) -> State:
         dataset = study_of(state).analysis.fit.dataset
         old, new = dataset.columns[self.card], self.changes["name"] or ""
+        if state.files.model and old in study_of(state).analysis.fit.recipe.preparation.inputs:
+            raise InputError(f"The model knows {old!r} by that name, so it must keep it.")
         renamed = _revised(state, state, column_renamed(state.settings, dataset, old, new))
         if state.options.get(FILE, {}).get("picked") != f"name {old}":
             return renamed

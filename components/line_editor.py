@@ -121,6 +121,8 @@ def _levels(study: Study, column: str, place: int, levels: list[str]) -> Compone
 def _place_buttons(study: Study, axis: str, line: FileLine) -> list[Component]:
     """Whether the line belongs to the table. A column that is no sample has its role for that."""
     plan, read, number = study.analysis.fit.dataset.plan, study.settings.read, line.number
+    if plan.content == "matrix":
+        return []
     if not number or (
         axis == "column" and (plan.samples_in != "columns" or line.taken_as == "names")
     ):

@@ -13,9 +13,9 @@ from pca_analysis.data.dataset import Source
 from pca_analysis.data.roles import NUMBERS_ONLY
 from pca_analysis.data.settings import Settings, entry
 from pca_analysis.study.model_file import is_model
-from pca_analysis.study.pipeline import Inputs, Study, run
+from pca_analysis.study.pipeline import Inputs, Study, read_inputs, run
 from pca_analysis.study.project_file import is_project, open_project
-from pca_analysis.study.revision import with_flips_carried
+from pca_analysis.study.revision import with_exclusions_moved, with_flips_carried
 from pca_core.errors import InputError
 
 from .inputs import Given, TableLike, given_table
@@ -84,6 +84,9 @@ def fit(
         scratch = TemporaryDirectory(prefix="pca-workbench-")
         stored = open_project(source, Path(scratch.name))
         inputs, chosen = replace(stored.inputs, **extra), stored.settings.changed(changes)  # type: ignore[arg-type]
+        if chosen.read != stored.settings.read and not changes.keys() & {"exclude", "keep"}:
+            dataset = read_inputs(inputs, chosen.read, stored.cache)
+            chosen = with_exclusions_moved(chosen, stored.analysis.fit.dataset, dataset)
         study = with_flips_carried(stored, run(inputs, chosen, stored.views, stored.cache), changes)
     else:
         start = _starting_settings(given, changes)

@@ -31,6 +31,7 @@ Topic = Literal[
     "summary kept",
     "dash is zero",
     "dash is missing",
+    "absent is zero",
     "zeros",
     "answers",
 ]
@@ -106,7 +107,10 @@ class ReadPlan(ReadSettings, frozen=True, forbid_unknown_fields=True, omit_defau
         return ReadSettings(
             dash="zero" if self.dash == "zero" else None,
             long=self.long,
-            column_types=tuple(it for it in self.column_types if it[1] == "number"),
+            column_types=(
+                *(it for it in self.column_types if it[1] == "number"),
+                *((name, "fraction") for name, its in self.notations.items() if its == "percent"),
+            ),
             rename=self.rename,
             relabel=self.relabel,
             level_order=tuple((name, "|".join(order)) for name, order in self.orders.items()),

@@ -44,7 +44,8 @@ class ReadSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         bool, Meta(description="Take a code such as -999 as missing when it plainly is one.")
     ] = True
     dash: Annotated[
-        Literal["missing", "zero"] | None, Meta(description="What a lone dash among numbers means.")
+        Literal["missing", "zero"] | None,
+        Meta(description="What a lone dash, or a pair that a long table omits, means."),
     ] = None
     long: Annotated[
         tuple[str, ...],
@@ -70,8 +71,8 @@ class ReadSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="With samples in columns, the column that names the variables."),
     ] = None
     column_types: Annotated[
-        tuple[tuple[str, Literal["number", "text", "as-typed"]], ...],
-        Meta(description="How a column is read, as COLUMN=number, text or as-typed."),
+        tuple[tuple[str, Literal["number", "fraction", "text", "as-typed"]], ...],
+        Meta(description="How a column is read, as COLUMN=number, fraction, text or as-typed."),
     ] = ()
     column_decimals: Annotated[
         tuple[tuple[str, Literal["point", "comma"]], ...],

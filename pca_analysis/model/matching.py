@@ -70,6 +70,7 @@ def read_for_model(
             decimal="comma" if dataset.understood.decimal == "point" else "point", **chosen
         )
         dataset = min(dataset, other, key=lambda it: _distance(it, recipe, model))
+    dataset = _checked_answers(dataset, needed)
     return _checked_positions(dataset, needed) if dataset.understood.header_row == 0 else dataset
 
 
@@ -128,6 +129,28 @@ def _distance(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[int, floa
     first = replace(dataset, numbers=dataset.numbers[:_ROWS_COMPARED], below_limit=None)
     off = np.log1p(np.abs(model.deviations(recipe.apply(first))))
     return int(np.isnan(off).sum()), float(np.nansum(off))
+
+
+def _checked_answers(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:
+    """Worded answers must count as they did in the fit, which a batch alone cannot show."""
+    guessed = {name for it in dataset.plan.guesses if it.topic == "answers" for name in it.other}
+    if worded := [
+        name for name in needed if name in guessed and name not in dict(dataset.plan.level_order)
+    ]:
+        raise InputError(
+            f"{dataset.name} has words in {listed(worded)}, where the model has numbers. Write the "
+            "numbers, or give each column's level order."
+        )
+    unknown = {
+        level: None
+        for name in needed
+        if name in dataset.text and name in dataset.position
+        for level in dataset.text[name][np.isnan(dataset.numbers[:, dataset.position[name]])]
+        .dropna()
+        .unique()
+    }
+    text = f"Answers that the fitted table did not rank count as missing: {listed(list(unknown))}."
+    return with_notices(dataset, Notice(text, "warning")) if unknown else dataset
 
 
 def _checked_positions(dataset: Dataset, needed: tuple[str, ...]) -> Dataset:

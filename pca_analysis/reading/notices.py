@@ -82,6 +82,9 @@ def _of_guess(guess: Guess, plan: ReadPlan) -> Notice:
         case "dash is missing":
             text = f"A lone dash counts as missing, in {evidence}, though no 0 is written there."
             label, changes = "A dash is zero", {"dash": "zero"}
+        case "absent is zero":
+            text = f"The counts list no zero, so the {evidence} that they leave out count as zero."
+            label, changes = "They are missing", {"dash": "missing"}
         case "zeros":
             text = f"Zeros are fitted, but {evidence} writes zero for what it did not measure."
             label, changes = "Treat zero as missing", {"+missing_codes": ["0"]}

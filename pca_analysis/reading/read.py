@@ -16,6 +16,7 @@ from .apply.finishing import finished
 from .apply.shape import reshaped, without_left_out_rows
 from .detect.answers import plan_orders
 from .detect.exports import plan_export
+from .detect.long import plan_absences
 from .detect.missing_codes import plan_codes
 from .detect.notations import plan_notations
 from .detect.roles import plan_roles
@@ -63,10 +64,11 @@ def _steps(table: RawTable, settings: ReadSettings) -> list[tuple[Step, Step]]:
             (plan_orders, values.with_orders),
         ]
     unsettled = settings.content is None and settings.samples_in is None
+    shape = partial(plan_shape, unsettled=unsettled)
     return [
         (plan_export, without_left_out_rows),
         (plan_notations, values.with_notations),
-        (partial(plan_shape, unsettled=unsettled), reshaped),
+        (shape if settings.dash else lambda table: plan_absences(shape(table)), reshaped),
         (plan_codes, values.without_planned_codes),
         (plan_orders, values.with_orders),
         (plan_roles, _unchanged),

@@ -84,6 +84,9 @@ FEATURE = _any_of(
     before="(# |ensembl |hgnc |external )?",
     after="( ?(id|ids|names?|symbol|nm|cm 1))?",
 )
+SAMPLE_OR_FEATURE = _any_of(
+    "taxon taxa clade proteins? peptides? lipids? series symbol", after="( .*)?"
+)
 # Where a table gives each sample several columns, the first of these that it has is analysed.
 QUANTITIES = tuple(
     rf"(.*[\W_])?({it})([\W_].*)?"
@@ -109,6 +112,8 @@ VALUE = _any_of(
     before="(.* )?",
     after="( .*)?",
 )
+BARE_VALUE = _any_of("values? valeur valor wert results? conc concentration", "(obs |result )?")
+COUNT = _any_of(r"counts? n abundance cover reads individuals")
 REPEAT = _any_of(
     "rep replicate repeat repetition flags? units? status qualifier", "(.* )?", "( .*)?"
 )

@@ -14,6 +14,7 @@ from ..data.settings import ModelSettings, ResultSettings, Settings
 from ..results.analysis import Analysis
 from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
 
+_LAYOUT = ("sheet", "samples_in", "long", "content")
 _STEPS = ("transform", "window", "below_limit")
 _FEWEST_ORIENTED = 3  # the 3D plot shows this many, however few are kept
 _SAME_FACTOR = 0.7  # congruence; beyond it, a component has only one such counterpart
@@ -59,11 +60,19 @@ def _oriented_like(previous: Study, inputs: Inputs, settings: Settings, likeness
     return _rerun(previous, inputs, settings.changed({"flip": flips}))
 
 
+def with_exclusions_moved(settings: Settings, before: Dataset, after: Dataset) -> Settings:
+    """An exclusion follows its line of the file, for as long as the same lines are samples."""
+    model = settings.model
+    if any(getattr(before.plan, it) != getattr(after.plan, it) for it in _LAYOUT):
+        return replace(settings, model=replace(model, exclude=(), keep=()))
+    lines = before.row_origins[[row - 1 for row in model.exclude if row <= before.n_rows]]
+    rows = np.flatnonzero(np.isin(after.row_origins, lines)) + 1
+    return replace(settings, model=replace(model, exclude=tuple(rows.tolist())))
+
+
 def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) -> Settings:
     """Without the choices that name rows or columns which the new reading lacks."""
-    model, display = settings.model, settings.display
-    if before.n_rows != after.n_rows or before.understood.sheet != after.understood.sheet:
-        model = replace(model, exclude=(), keep=())
+    model, display = with_exclusions_moved(settings, before, after).model, settings.display
     if not set(before.numeric) & set(after.numeric) or before.is_matrix != after.is_matrix:
         lasting = ("method", "scaling", "missing") + _STEPS * (not after.is_matrix)
         kept = ModelSettings(**{field: getattr(model, field) for field in lasting})

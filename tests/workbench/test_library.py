@@ -298,3 +298,28 @@ def test_the_command_prints_utf8_in_any_locale(frame, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     printed = subprocess.check_output([*APP, "run", tmp_path / "t.csv", "--json"], cwd=ROOT)
     assert json.loads(printed.decode())["variables"][0] == "δ13C"
+
+
+def test_new_rows_are_read_on_the_scale_of_the_fitted_ones(frame, tmp_path):
+    frame = frame.assign(a=(frame["a"] / 100).round(4)).astype({"a": object})
+    frame.iloc[:5, 0] = [f"{value:.2%}" for value in frame["a"][:5]]
+    frame.to_csv(tmp_path / "all.csv")
+    frame[:5].to_csv(tmp_path / "percentages.csv")
+    result = pw.fit(tmp_path / "all.csv")
+    np.testing.assert_allclose(result.project(tmp_path / "percentages.csv"), result.scores[:5])
+
+    ranks = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (40, 4)), columns=list("pqrs"))
+    scale = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    worded = ranks.map(lambda rank: scale[rank - 1])
+    np.testing.assert_allclose(pw.fit(worded).project(ranks), pw.fit(ranks).scores)
+    with pytest.raises(pw.InputError, match="has words in p, q, r and s"):
+        pw.fit(ranks).project(worded)
+    with pytest.warns(UserWarning, match="did not rank count as missing: So-so"):
+        pw.fit(worded).project(worded.replace("Neutral", "So-so"))
+
+
+def test_an_exclusion_follows_its_row_when_another_is_left_out(frame, tmp_path):
+    frame.to_csv(tmp_path / "t.csv")
+    pw.fit(tmp_path / "t.csv", exclude=5).save(tmp_path / "t.pca")
+    status = pw.fit(tmp_path / "t.pca", skip_rows=2).table("scores")["status"]
+    assert status.index[status == "excluded"].tolist() == ["s4"]

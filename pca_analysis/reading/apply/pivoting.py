@@ -13,7 +13,7 @@ from ...data.dataset import Dataset
 from ...data.notices import Fix, Notice, counted, listed
 from ..size import check_cells
 from ..table import RawTable, categorical, labels_of, number_label, quoted, unique_names
-from ..vocabulary import spelling
+from ..vocabulary import spelling, words
 
 
 def level_codes(dataset: Dataset, name: str) -> Ints:
@@ -44,7 +44,8 @@ def pivoted(table: RawTable) -> RawTable:
     table = table.without_rows(table.dataset.row_origins[unplaced].tolist())
     dataset = table.dataset
     rows = combined([level_codes(dataset, it) for it in ids])
-    columns = level_codes(dataset, name)
+    unit = _mixed_unit(dataset, name)
+    columns = combined([level_codes(dataset, it) for it in (name, unit) if it])
     firsts, name_rows = (np.unique(it, return_index=True)[1] for it in (rows, columns))
     shape = len(firsts), len(name_rows)
     check_cells(*shape)
@@ -55,8 +56,10 @@ def pivoted(table: RawTable) -> RawTable:
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
     sums = np.bincount(cells, values[present], counts.size).reshape(shape)
     means = np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0)
+    if table.plan.dash == "zero":
+        means[np.bincount(rows * shape[1] + columns, minlength=counts.size).reshape(shape) == 0] = 0
 
-    others = [it for it in dataset.columns if it not in (name, value)]
+    others = [it for it in dataset.columns if it not in (name, value, unit)]
     codes = {it: level_codes(dataset, it) for it in others}
     kept = [
         it for it in others if (codes[it] == codes[it][firsts][rows]).all() and codes[it].max() >= 0
@@ -71,6 +74,9 @@ def pivoted(table: RawTable) -> RawTable:
         labels = list(dataset.text[name][name_rows])
     else:
         labels = [number_label(it) for it in dataset.numbers[name_rows, dataset.position[name]]]
+    if unit:
+        units = dataset.text[unit][name_rows]
+        labels = [f"{label} ({its})" for label, its in zip(labels, units, strict=True)]
     names = unique_names([*kept, *labels])
 
     def place(old_rows: Ints, old_columns: Ints) -> tuple[Ints, Ints]:
@@ -80,6 +86,9 @@ def pivoted(table: RawTable) -> RawTable:
 
     notices = _losses(dataset, counts, int(unplaced.sum()), [it for it in others if it not in kept])
     notices += [notice for it in (*ids, name) for notice in _misspelt(dataset, it)]
+    if unit:
+        said = "A variable comes in several units, which are kept apart. Convert them to one unit."
+        notices.append(Notice(said, "warning"))
     extra = dataset.numbers[firsts][:, [dataset.position[it] for it in beside]]
     return (
         replace(table, named=True)
@@ -110,6 +119,16 @@ def _columns(table: RawTable) -> list[str]:
     if known[plan.long[-1]] not in dataset.position:
         raise InputError(f"{plan.long[-1]!r} holds text; name the column of values last.")
     return [known[name] for name in plan.long]
+
+
+def _mixed_unit(dataset: Dataset, name: str) -> str | None:
+    """A column of units, if it gives one variable more than one of them."""
+    for column, units in dataset.text.items():
+        if words(column) in ("unit", "units") and (known := units.codes >= 0).any():
+            names = level_codes(dataset, name)[known]
+            if combined([names, level_codes(dataset, column)[known]]).max() >= len(set(names)):
+                return column
+    return None
 
 
 def _losses(dataset: Dataset, counts: Ints, unplaced: int, dropped: list[str]) -> list[Notice]:

@@ -106,6 +106,8 @@ def with_orders(table: RawTable) -> RawTable:
         rank = {spelling(level): float(at) for at, level in enumerate(order, 1)}
         rank |= {level: float(at) for at, level in enumerate(order, 1)}
         ranks = np.array([rank.get(it, rank.get(spelling(it), np.nan)) for it in column.categories])
+        if name not in table.dataset.text and np.isnan(ranks).all():
+            continue  # the answers are numbered already
         numbers[name] = np.append(ranks, np.nan)[column.codes]
         text[name] = column.reorder_categories(column.categories[np.argsort(ranks, kind="stable")])
     return table.with_columns(numbers, text)

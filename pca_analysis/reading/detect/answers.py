@@ -23,6 +23,7 @@ _FAIRLY = "moderately|mostly|quite|fairly|mainly"
 _SLIGHTLY = "slightly|somewhat|a little|a bit|mildly|partly|partially|rather|tend to|sort of"
 _MIDDLE = r"neutral|neither.*|undecided|uncertain|unsure|not sure|indifferent|no opinion|.* nor? .*"
 _QUALITY = r"( (at all|\w+))?"
+_UNDECIDED = re.compile("not sure|unsure|no opinion")  # no answer, on a scale with no middle
 _NO_ANSWER = re.compile(
     r"n ?a|not applicable|(i )?(don t|do not) know|(i )?prefer not.*|no (answer|response)|refused|"
     r"does not apply|can t (say|choose)|"
@@ -58,6 +59,7 @@ SCALES: tuple[tuple[str, ...], ...] = (
         *(f"not at all{_QUALITY}|not \\w+ at all|none", f"not (very|so|too|really|much){_QUALITY}"),
         *(f"(slightly|a little( bit)?){_QUALITY}", f"somewhat{_QUALITY}|some"),
         *(f"(moderately|fairly){_QUALITY}|a moderate amount", f"quite( a (bit|lot))?{_QUALITY}"),
+        "important|relevant|useful|helpful|confident|concerned|interested",
         *(f"very{_QUALITY}|a lot", f"(extremely|completely){_QUALITY}|a great deal"),
     ),
     (
@@ -133,16 +135,19 @@ def _on_a_scale(levels: tuple[str, ...]) -> tuple[int, Rungs] | None:
     words = {level: vocabulary.words(level.lower()) for level in said}
     words = {level: word for level, word in words.items() if not _NO_ANSWER.fullmatch(word)}
     for scale in range(len(SCALES)) if len(words) > 1 else ():
-        rungs = {}
+        rungs, undecided = {}, 0
         for level, word in words.items():
             fitting = [at for at, rung in enumerate(SCALES[scale]) if re.fullmatch(rung, word)]
             middle = [at for at in fitting if SCALES[scale][at] == _MIDDLE]
+            if not fitting and _UNDECIDED.fullmatch(word):
+                undecided += 1
+                continue
             if not fitting:
                 break
             rungs[(middle or fitting)[0]] = level
         # Any two words can pass for opposites, so they must share their stem.
         graded = SCALES[scale] is not _OPPOSITES or _are_opposites(list(words.values()))
-        if len(rungs) == len(words) and graded:
+        if 1 < len(rungs) == len(words) - undecided and graded:
             return scale, rungs
     return None
 
@@ -169,13 +174,18 @@ def _items(dataset: Dataset, worded: dict[str, tuple[int, Rungs]], aside: set[st
         return list(worded)
     # Two factors of low and high are more likely a design than a questionnaire.
     telling = sum(len(worded[name][1]) > 2 for name in graded)
-    return graded if telling > 1 and telling + np.sum(short) > max(len(measured), 2) else []
+    return (
+        graded
+        if telling > 1 + bool(measured) and telling + np.sum(short) > max(len(measured), 2)
+        else []
+    )
 
 
 def _order(scale: int, own: Rungs, others: Sequence[tuple[int, Rungs]]) -> tuple[str, ...]:
     """An answer that nobody gave to this item keeps its place, if a like item shows it."""
     rungs = dict(own)
-    for its_scale, theirs in others if len(own) < 5 else ():
+    is_whole = len(own) >= 5 and 2 * sum(own) == len(own) * (len(SCALES[scale]) - 1)
+    for its_scale, theirs in () if is_whole else others:
         if its_scale == scale and len(rungs.keys() | theirs.keys()) <= max(len(theirs), 5):
             rungs = theirs | rungs
     return tuple(rungs[place] for place in sorted(rungs))

@@ -141,6 +141,8 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
             # A rare item may never reach the top, so only columns outside the run are judged so.
             run = np.flatnonzero(candidates & (high > top / 2) & (high <= 2 * top))
             within = (run[0] <= np.arange(len(names))) & (np.arange(len(names)) <= run[-1])
+            series = _largest_family(names, _numbered)
+            within |= series & bool(series[run].mean() > MOST)
             return within & ~(high > 2 * top), off_scale
         batteries = _batteries(names, np.where(short & candidates, high, np.nan))
         if batteries.sum() >= max(FEWEST_WAVELENGTHS, count / 3):
@@ -160,8 +162,18 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
             if (size := (block & candidates).sum()) >= max(FEWEST_WAVELENGTHS, MOST * count):
                 outside = [name for name, it in zip(names, candidates & ~block, strict=True) if it]
                 if size == count or not _has_a_family(outside):
-                    return block, remark
+                    is_spectrum = family is _FAMILIES[0][0]
+                    return block if is_spectrum else block | _like(sample, block), remark
     return np.ones(len(names), bool), ""
+
+
+def _like(sample: Floats, block: Mask) -> Mask:
+    """Columns of fractions whose size is among the block's, as EPA is beside C16:0 and C18:1."""
+    sizes = np.fmax.reduce(np.abs(sample))
+    low, high = np.fmin.reduce(sizes[block]), np.fmax.reduce(sizes[block])
+    of_fractions = ~whole_numbers(sample)
+    like: Mask = of_fractions & (low / 2 <= sizes) & (sizes <= 2 * high)
+    return like & bool(of_fractions[block].mean() > MOST)
 
 
 def _batteries(names: Sequence[str], tops: Floats) -> Mask:

@@ -6,6 +6,7 @@ import pandas as pd
 from pca_core.arrays import Ints
 
 from ...data.dataset import Dataset
+from ...data.notices import counted
 from ...data.read_plan import Guess
 from .. import vocabulary
 from ..apply.pivoting import combined, level_codes
@@ -29,7 +30,7 @@ def plan_pivot(table: RawTable) -> RawTable:
     years = len(measured) > 1 and all(vocabulary.YEAR.fullmatch(it) for it in measured)
     if not (len(measured) == 1 or (labelled and (values or years))):
         return table
-    value = (values or measured)[0]
+    value = min(values or measured, key=lambda it: not vocabulary.BARE_VALUE.fullmatch(words[it]))
     if years:  # the latest of the years that are well filled
         filled = np.isfinite(dataset.numbers[:, [dataset.position[it] for it in measured]]).sum(
             axis=0
@@ -58,12 +59,28 @@ def plan_pivot(table: RawTable) -> RawTable:
             continue
         columns = (*ids, name, value)
         evidence = f"{name} names the variables, and {value} holds their values"
-        if (len(measured) > 1 and not (values and single)) or (
+        # Beside other measurements, leaf_area or overall_score is only one of them.
+        is_the_value = vocabulary.BARE_VALUE.fullmatch(words[value])
+        if (len(measured) > 1 and not (is_the_value and single)) or (
             len(ids) > 1 and not (named or values)
         ):
             return table.planned(Guess("not pivoted", evidence, True, columns))
         return table.planned(Guess("pivoted", evidence, not named), long=columns)
     return table
+
+
+def plan_absences(table: RawTable) -> RawTable:
+    """A list of counts that has no zero leaves out what was not found."""
+    dataset, long = table.dataset, table.plan.long
+    if not (long and long[-1] in dataset.position and set(long) <= set(dataset.columns)):
+        return table
+    values = dataset.numbers[:, dataset.position[long[-1]]]
+    if not (vocabulary.COUNT.fullmatch(vocabulary.words(long[-1])) and (values > 0).all()):
+        return table
+    keys = [level_codes(dataset, name) for name in long[:-1]]
+    absent = (combined(keys[:-1]).max() + 1) * (keys[-1].max() + 1) - combined(keys).max() - 1
+    guess = Guess("absent is zero", counted(int(absent), "pair"))
+    return table.planned(guess, dash="zero") if absent > 0 else table
 
 
 def _numbers(dataset: Dataset, words: dict[str, str]) -> tuple[list[str], list[str]]:

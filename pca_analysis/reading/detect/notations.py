@@ -44,6 +44,8 @@ def plan_notations(table: RawTable) -> RawTable:
         chosen = plan.chosen_for(name, plan.column_types)[-1:]
         if chosen == ["number"] and name in dataset.text:
             notations.setdefault(name, "number")
+        elif chosen == ["fraction"] and name in dataset.position:
+            notations[name] = "percent"
         elif chosen and chosen != ["number"]:
             notations.pop(name, None)
     return _plan_dashes(table.planned(notations=notations))

@@ -22,6 +22,7 @@ from .exports import export_of
 from .first_rows import in_order
 
 _JUDGED = 200  # rows, columns or labels, evenly spaced
+_FEWEST_FEATURES = 100
 _MANY_FEATURES = 500  # more rows of like numbers than this are seldom samples
 
 
@@ -58,10 +59,14 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
         return Guess("transposed", f"the row {row} puts the columns in groups")
     places = [dataset.position[name] for name in samples[:: columns // _JUDGED + 1]]
     by_row, by_column, within = _spreads(dataset.numbers[:: rows // _JUDGED + 1][:, places])
+    worded = table.named and not any(map(str.isdigit, "".join(samples)))
     if features := _labelled_as_features(table, label):
         # Properties of genes, each in a unit of its own, are no samples.
         unlike = by_column > max(by_row, 0.5) and not (named or dataset.numbers.min() < 0)
-        return Guess("not transposed" if unlike else "transposed", features, unlike)
+        # A few taxa or peptides, with words such as length and mass above them, may be samples.
+        either = vocabulary.SAMPLE_OR_FEATURE.fullmatch(vocabulary.words(label or ""))
+        doubtful = unlike or bool(either and worded and rows <= _MANY_FEATURES and by_row < 0.5)
+        return Guess("not transposed" if doubtful else "transposed", features, doubtful)
 
     dated = label in dataset.text and looks_like(DATE, dataset.text[label or ""])
     if dated or (table.named and wavelength(samples[len(samples) // 2]) is not None and not named):
@@ -74,10 +79,16 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
     replicates = _named_as_replicates(samples) if table.named else ""
     many = rows > max(_MANY_FEATURES, 5 * columns) and len(dataset.text) < 3
     keyed = labelled or (label is not None and many and not _counts_up(dataset.numbers[:, 0]))
-    if keyed and (named or replicates) and ((scaled and rows > columns) or (named and many)):
+    # Length1 and Length2 of a few specimens pass for replicates, whose rows differ in size.
+    enough = rows > (columns if named or far_apart else max(columns, _FEWEST_FEATURES))
+    if (
+        keyed
+        and (named or replicates)
+        and ((scaled and enough) or (named and many and by_row > by_column))
+    ):
         return Guess("transposed", named or replicates, True)
     if labelled and scaled and many and columns > 3:
-        return Guess("transposed", own_scales, True)
+        return Guess("not transposed" if worded else "transposed", own_scales, True)
     if keyed and (named or (replicates and many and by_row > by_column)):
         return Guess("not transposed", named or replicates, True)
     axial = vocabulary.AXIS.fullmatch(vocabulary.words(dataset.columns[0]))
@@ -139,7 +150,9 @@ def _named_as_samples(names: Sequence[str]) -> str:
 
 
 def _named_as_replicates(names: Sequence[str]) -> str:
-    """Liver-1, Liver-2, Lung-1, Lung-2; but not V1, V2 or week 1, week 2."""
+    """Liver-1, Liver-2, Lung-1, Lung-2; but not V1, V2 or week 1, week 2, nor years."""
+    if all(vocabulary.YEAR.fullmatch(name[-4:]) for name in names):
+        return ""
     stems = Counter(re.sub(r"(\d+|[ ._-][a-fA-F])$", "", name) for name in names)
     repeated = {stem: count for stem, count in stems.items() if count > 1 and stem}
     if all(vocabulary.SERIES.fullmatch(vocabulary.words(stem)) for stem in repeated):

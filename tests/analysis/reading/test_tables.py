@@ -361,3 +361,57 @@ def test_a_table_ends_at_a_title_with_other_names_under_it(read):
 def test_genotypes_in_the_genepop_layout_are_refused(read):
     with pytest.raises(InputError, match="Genepop"):
         read("Voles\nloc1\nloc2\nPOP\n" + "v1 , 0102 0303\nv2 , 0101 0304\n" * 3)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "taxon length width height depth",
+        "specimen Length1 Length2 Length3 Width1 Width2 Width3",
+        "oil C14:0 C16:0 C16:1 C18:0 C18:1 C18:2 C18:3 C20:0 C20:4 C22:5 EPA DHA",
+    ],
+)
+def test_an_ordinary_table_keeps_its_rows_and_variables_whatever_their_names(read, names):
+    label, *columns = names.split()
+    sizes = np.random.default_rng(4).lognormal(0, 0.5, (60, 1))
+    frame = (measured(columns=len(columns)) / 4 + 8).mul(sizes).round(2).set_axis(columns, axis=1)
+    text = frame.rename("kind {}x".format).rename_axis(label).to_csv()
+    np.testing.assert_array_equal(variables(read(text)), frame)
+
+
+def test_several_measurements_of_each_species_at_each_site_are_not_pivoted(read):
+    block = measured(columns=3).set_axis(["height", "leaf_area", "seed_mass"], axis=1)
+    frame = block.assign(site=np.repeat(list("pqrstuvwxy"), 6), species=list("ABCDEF") * 10)
+    np.testing.assert_array_equal(variables(read(frame.to_csv(index=False))), block)
+
+
+def test_treatments_of_low_and_high_make_no_questionnaire(read):
+    levels, block = (
+        ["Low", "Medium", "High"],
+        measured(columns=3).assign(leaves=np.arange(60) % 7, buds=np.arange(60) % 5),
+    )
+    frame = block.assign(light=levels * 20, water=np.repeat(levels, 20))
+    np.testing.assert_array_equal(variables(read(frame.to_csv(index=False))), block)
+
+
+def test_an_answer_that_nobody_gave_keeps_its_place_on_seven_points(read):
+    scale = np.array(
+        [*AGREEMENT[:2], "Somewhat disagree", "Neutral", "Somewhat agree", *AGREEMENT[3:]]
+    )
+    ranks = np.arange(42)[:, None] * [1, 2, 3, 4] % 7
+    ranks[:, 3] = ranks[:, 3].clip(2)
+    text = pd.DataFrame(scale[ranks], columns=list("abcd")).to_csv(index=False)
+    np.testing.assert_array_equal(variables(read(text)), ranks + 1)
+
+
+def test_a_pivot_never_mixes_units(read):
+    long = LONG.assign(unit=["ug/L"] * 3 + ["mg/L"] * 45)
+    assert read(long.to_csv(index=False)).numeric[:2] == ("Cu (ug/L)", "Cu (mg/L)")
+
+
+def test_what_a_list_of_counts_leaves_out_is_zero(read):
+    counts = (WIDE.round() % 5).astype(int).assign(Cu=range(1, 13))
+    long = counts.reset_index().melt("site", var_name="species", value_name="count")
+    dataset = read(long[long["count"] > 0].to_csv(index=False))
+    found = pd.DataFrame(variables(dataset), list(dataset.text["site"]), dataset.numeric)
+    np.testing.assert_array_equal(found.loc[counts.index, counts.columns], counts)
