@@ -15,7 +15,8 @@ MARKUP = "<img src=//example.invalid/x onerror=alert(1)>"
 WATCHFUL = (
     sys.executable,
     "-c",
-    "from components.server import jobs; jobs._MOMENT = jobs._POLL = 0; import app; app.main()",
+    "from pca_workbench.components.server import jobs; jobs._MOMENT = jobs._POLL = 0\n"
+    "import app; app.main()",
 )
 
 
