@@ -1,12 +1,13 @@
 """The recipes of docs/architecture.md, run as they are printed."""
 
-import lzma
+import io
 import re
 import runpy
 from contextlib import ExitStack
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pca_analysis import views
@@ -14,6 +15,7 @@ from pca_analysis.exports import write_output
 from pca_analysis.exports.catalogue import EXPORTS
 from pca_analysis.lessons.steps import STEPS
 from pca_analysis.reading import formats
+from pca_analysis.reading.formats.frames import read_frame
 from pca_analysis.views import marks, theme
 from pca_analysis.views.scene import Drawing, Scene, component_axes
 from pca_core import rotation, scaling
@@ -29,7 +31,7 @@ def follow():
     def follow(table, module):
         manual = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
         (code,) = [it for it in re.findall(r"(?s)```python\n(.*?)```", manual) if table in it]
-        imports = {"lzma": lzma, "np": np, "marks": marks, "theme": theme}
+        imports = {"pd": pd, "read_frame": read_frame, "np": np, "marks": marks, "theme": theme}
         names = (
             vars(module)
             | imports
@@ -77,5 +79,5 @@ def test_a_new_rotation_reaches_every_export(follow, tmp_path):
 
 def test_a_new_format(follow, tmp_path):
     follow("FORMATS", formats)
-    (tmp_path / "b.xz").write_bytes(lzma.compress(TABLE_B.encode()))
-    np.testing.assert_array_equal(study_of(source(tmp_path / "b.xz")).analysis.fit.rows.values, B)
+    pd.read_csv(io.StringIO(TABLE_B)).to_orc(tmp_path / "b.orc")
+    np.testing.assert_array_equal(study_of(source(tmp_path / "b.orc")).analysis.fit.rows.values, B)
