@@ -109,7 +109,7 @@ def _has_groups(dataset: Dataset) -> bool:
 def _stored_project(source: Source) -> State:
     tokens = {}
     with TemporaryDirectory() as scratch:
-        study = open_project(source, Path(scratch))
+        study = open_project(source, Path(scratch), CACHE)
         for slot, member in vars(study.inputs).items():
             if member:
                 with member.path.open("rb") as file:
