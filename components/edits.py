@@ -112,11 +112,11 @@ class Rename(_Edit, frozen=True, kw_only=True):
     changes: dict[Literal["name"], str | None]
 
     def apply(self, state: State) -> State:
-        dataset = study_of(state).analysis.fit.dataset
-        old, new = dataset.columns[self.card], self.changes["name"] or ""
-        if state.files.model and old in study_of(state).analysis.fit.recipe.preparation.inputs:
+        fit = study_of(state).analysis.fit
+        old, new = fit.dataset.columns[self.card], self.changes["name"] or ""
+        if fit.saved and old in fit.recipe.preparation.inputs:
             raise InputError(f"The model knows {old!r} by that name, so it must keep it.")
-        renamed = _revised(state, state, column_renamed(state.settings, dataset, old, new))
+        renamed = _revised(state, state, column_renamed(state.settings, fit.dataset, old, new))
         if state.options.get(FILE, {}).get("picked") != f"name {old}":
             return renamed
         name = study_of(renamed).analysis.fit.dataset.columns[self.card]

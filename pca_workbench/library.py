@@ -83,11 +83,7 @@ def fit(
     if isinstance(source, Source) and is_project(source):
         scratch = TemporaryDirectory(prefix="pca-workbench-")
         stored = open_project(source, Path(scratch.name))
-        inputs, chosen = replace(stored.inputs, **extra), stored.settings.changed(changes)  # type: ignore[arg-type]
-        if chosen.read != stored.settings.read and not changes.keys() & {"exclude", "keep"}:
-            dataset = read_inputs(inputs, chosen.read, stored.cache)
-            chosen = with_exclusions_moved(chosen, stored.analysis.fit.dataset, dataset)
-        study = with_flips_carried(stored, run(inputs, chosen, stored.views, stored.cache), changes)
+        study = _changed_project(stored, replace(stored.inputs, **extra), changes)  # type: ignore[arg-type]
     else:
         start = _starting_settings(given, changes)
         if given.is_array:  # whose numbers are all measurements, whatever they look like
@@ -158,6 +154,14 @@ def load(path: str | os.PathLike[str]) -> Result:
         if is_project(source)
         else Result(run(Inputs(source, model=source)), Given(source))
     )
+
+
+def _changed_project(stored: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
+    chosen = stored.settings.changed(changes)
+    if chosen.read != stored.settings.read and not changes.keys() & {"exclude", "keep"}:
+        dataset = read_inputs(inputs, chosen.read, stored.cache)
+        chosen = with_exclusions_moved(chosen, stored.analysis.fit.dataset, dataset)
+    return with_flips_carried(stored, run(inputs, chosen, stored.views, stored.cache), changes)
 
 
 def _named(given: Given, changes: Mapping[str, Any]) -> Given:

@@ -57,7 +57,7 @@ def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[s
     fit = study.analysis.fit
     steps = [STEPS[step.name] for step in fit.recipe.preparation.steps]
     own = fit.rows.status != Status.NEW
-    unscored = np.isnan(fit.rows.values[:, 0]) & own & (fit.rows.status != Status.INCOMPLETE)
+    unscored = ~fit.rows.scored & own & (fit.rows.status != Status.INCOMPLETE)
     found = {
         "joining the sample sheet": study.inputs.metadata,
         "reading the matrix": fit.dataset.is_matrix,

@@ -98,6 +98,6 @@ def row_index(fit: Fit) -> pd.Index:
 
 
 def row_status(fit: Fit) -> pd.Categorical:
-    filled = (fit.rows.n_missing > 0) & ~np.isnan(fit.rows.values[:, 0])
+    filled = (fit.rows.n_missing > 0) & fit.rows.scored
     names = [status.label + suffix for status in Status for suffix in ("", ", gaps filled")]
     return pd.Categorical.from_codes(2 * fit.rows.status + filled, pd.Index(names, dtype=object))

@@ -103,7 +103,7 @@ def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> ControlL
     model, found, has_missing = (
         fit.model,
         _distances(fit, count),
-        fit.rows.n_missing[fit.rows.fitted].any(),
+        fit.rows.were_imputed,
     )
     t_squared = inference.t_squared_limit(model.leading(count), confidence, new_rows)
     if has_missing and fit.moments is None:

@@ -23,9 +23,8 @@ _SAME_FACTOR = 0.7  # congruence; beyond it, a component has only one such count
 def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
     settings, sheet = previous.settings, previous.analysis.fit.dataset.understood.sheet
-    if (
-        changes.get("sheet", sheet) != sheet
-    ):  # what was said of one sheet does not hold for the next
+    # What was said of one sheet does not hold for the next.
+    if changes.get("sheet", sheet) != sheet:
         settings = replace(settings, read=ReadSettings())
     settings = settings.changed(changes)
     if inputs.model:

@@ -41,17 +41,12 @@ def read_table(file: IO[bytes], settings: ReadSettings, depth: int = 0) -> RawTa
     file.seek(0)
     start = file.read(LOOKED_AT)
     file.seek(0)
-    if is_picture(start[:16]):
-        raise InputError(
-            "The file is a picture, not a table; choose a table, or a zip of many pictures."
-        )
-    for signature, name in NOT_TABLES.items():
-        if re.match(signature, start):
-            raise InputError(f"The file is {name}, which cannot be read; save the table as CSV.")
+    if refusal := _refusal(start):
+        raise InputError(refusal)
     unpack = next(
         (it for signature, it in COMPRESSIONS.items() if re.match(signature, start)), None
     )
-    reader = next(it for signature, it in FORMATS.items() if re.match(signature, start, re.DOTALL))
+    reader = _reader(start)
     try:
         if reader is _read_zip and (workbook := _workbook_reader(file)):
             return workbook(file, settings)
@@ -63,6 +58,20 @@ def read_table(file: IO[bytes], settings: ReadSettings, depth: int = 0) -> RawTa
         return reader(file, settings)
     except DAMAGE:
         raise _damaged() from None
+
+
+def _refusal(start: bytes) -> str | None:
+    """Why a file that starts so is no table."""
+    if is_picture(start[:16]):
+        return "The file is a picture, not a table; choose a table, or a zip of many pictures."
+    for signature, name in NOT_TABLES.items():
+        if re.match(signature, start):
+            return f"The file is {name}, which cannot be read; save the table as CSV."
+    return None
+
+
+def _reader(start: bytes) -> Reader:
+    return next(it for signature, it in FORMATS.items() if re.match(signature, start, re.DOTALL))
 
 
 def _damaged() -> InputError:
@@ -162,8 +171,8 @@ NOT_TABLES = {
 def file_kind(file: IO[bytes]) -> Literal["text", "binary", "no table"]:
     """Which settings could help to read it. A compressed file may hold text."""
     start = file.read(LOOKED_AT)
-    if is_picture(start[:16]) or any(re.match(signature, start) for signature in NOT_TABLES):
+    if _refusal(start):
         return "no table"
-    reader = next(it for signature, it in FORMATS.items() if re.match(signature, start, re.DOTALL))
+    reader = _reader(start)
     is_zip_of_files = reader is _read_zip and b"xl/" not in start and b"opendocument" not in start
     return "text" if reader is read_text or is_zip_of_files else "binary"
