@@ -11,13 +11,24 @@ from tests.studies import TABLE_B, factors, with_column
 
 TABS = ("Data", "Components", "Variables", "Samples", "Outliers", "Learn", "Overview")
 MARKUP = "<img src=//example.invalid/x onerror=alert(1)>"
-# A server that looks for a cancellation at once, so that no test depends on its speed.
-WATCHFUL = (
-    sys.executable,
-    "-c",
-    "from pca_workbench.components.server import jobs; jobs._MOMENT = jobs._POLL = 0\n"
-    "import app; app.main()",
-)
+# A server whose first job stands still until it is cancelled, so that no test depends on speed.
+HELD = """
+import time
+import app
+from pca_workbench.components.server import jobs
+
+hear, jobs._MOMENT = jobs._Job.hear, 0
+
+def hold(job, task, fraction):
+    jobs._Job.hear = hear
+    while True:
+        hear(job, "Standing still", fraction)
+        time.sleep(0.02)
+
+jobs._Job.hear = hold
+app.main()
+"""
+WAITING_FOR_CANCEL = (sys.executable, "-c", HELD)
 
 
 def stored(server):
@@ -124,15 +135,19 @@ def test_long_work_shows_progress_and_can_be_cancelled(workbench, slow_table):
     expect(page.locator("#progress")).to_be_hidden()
 
 
-def test_cancelling_a_reload_loses_no_setting(page, slow_table, tmp_path):
+def cancel_held_job(page):
+    expect(page.locator("#progress")).to_contain_text("Standing still")
+    page.get_by_role("button", name="Cancel").first.click()
+    expect(page.locator("#alert")).to_contain_text("cancelled")
+
+
+def test_cancelling_a_reload_loses_no_setting(page, tmp_path):
     with running_server(tmp_path) as server:
-        workbench = Workbench(page, server.url).open().upload(slow_table)
+        workbench = Workbench(page, server.url).open().upload(file("b.csv", TABLE_B))
         finding = workbench.choose("set:method", "Singular values (SVD)").finding
-    with running_server(tmp_path, port=server.port, command=WATCHFUL):
+    with running_server(tmp_path, port=server.port, command=WAITING_FOR_CANCEL):
         page.reload()
-        page.evaluate("window.pressing = setInterval(pca.actions.cancel, 30)")
-        expect(page.locator("#alert")).to_contain_text("cancelled")
-        page.evaluate("clearInterval(pressing)")
+        cancel_held_job(page)
         workbench.settle()
         expect(page.get_by_role("button", name="Try again")).to_be_visible()
         page.reload()
@@ -140,14 +155,13 @@ def test_cancelling_a_reload_loses_no_setting(page, slow_table, tmp_path):
         expect(workbench.control("set:method")).to_contain_text("Singular values")
 
 
-def test_cancelling_after_a_reconnection_keeps_the_upload(page, slow_table, tmp_path):
+def test_cancelling_after_a_reconnection_keeps_the_upload(page, tmp_path):
     with running_server(tmp_path) as server:
-        workbench = Workbench(page, server.url).open().upload(slow_table)
+        workbench = Workbench(page, server.url).open().upload(file("b.csv", TABLE_B))
         finding = workbench.finding
-    with running_server(tmp_path, port=server.port, command=WATCHFUL):
-        page.evaluate("pca.redraw(); window.pressing = setInterval(pca.actions.cancel, 30)")
-        expect(page.locator("#alert")).to_contain_text("cancelled")
-        page.evaluate("clearInterval(pressing)")
+    with running_server(tmp_path, port=server.port, command=WAITING_FOR_CANCEL):
+        page.evaluate("pca.redraw()")
+        cancel_held_job(page)
         assert workbench.settle().click("Try again").finding == finding
         assert len(stored(server)) == 1
 
