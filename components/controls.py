@@ -50,7 +50,8 @@ def field(
     **props: Any,
 ) -> Component:
     """`key` is "set:FIELD", "retry:FIELD" or "option:CARD:KEY". `encoding` names how the control's
-    value becomes the setting's: "list" splits at semicolons, "json" parses each choice."""
+    value becomes the setting's: "list" splits at semicolons, "json" parses each choice, and
+    "count" takes an empty box as 0."""
     caption = html.Span(label, className="caption")
     return html.Div(
         [

@@ -114,7 +114,7 @@ class Rename(_Edit, frozen=True, kw_only=True):
     def apply(self, state: State) -> State:
         fit = study_of(state).analysis.fit
         old, new = fit.dataset.columns[self.card], self.changes["name"] or ""
-        if fit.saved and old in fit.recipe.preparation.inputs:
+        if fit.saved and old in fit.recipe.inputs:
             raise InputError(f"The model knows {old!r} by that name, so it must keep it.")
         renamed = _revised(state, state, column_renamed(state.settings, fit.dataset, old, new))
         if state.options.get(FILE, {}).get("picked") != f"name {old}":
@@ -134,6 +134,14 @@ class Relabel(_Edit, frozen=True, kw_only=True):
         return _revised(
             state, state, level_renamed(state.settings, fit.dataset, column, old, new or "")
         )
+
+
+class NameComponent(_Edit, tag="name", frozen=True, kw_only=True):
+    changes: dict[str, str | None]  # by the component's code
+
+    def apply(self, state: State) -> State:
+        names = dict(state.settings.result.component_names) | self.changes
+        return _revised(state, state, {"component_names": [it for it in names.items() if it[1]]})
 
 
 class Lasso(_Edit, frozen=True, kw_only=True):
@@ -191,6 +199,7 @@ Edit = (
     | SetOptions
     | Rename
     | Relabel
+    | NameComponent
     | Lasso
     | Select
     | Exclude

@@ -10,7 +10,9 @@ from dash.development.base_component import Component
 
 from pca_analysis.data.notices import counted
 from pca_analysis.data.settings import Role, entry
+from pca_analysis.results.analysis import Analysis
 from pca_analysis.results.retention import recommendation
+from pca_analysis.results.scales import reliability_sentence
 from pca_analysis.tables import TABLES
 from pca_analysis.tables.components import interval_note
 from pca_analysis.views.options import Option
@@ -37,7 +39,8 @@ GRIDS = {
     "variance": ["variance"],
     "adequacy": ["adequacy"],
     "bootstrap": ["bootstrap-eigenvalues", "bootstrap-loadings"],
-    "variable-tables": _about("variables"),
+    "reliability": ["reliability"],
+    "variable-tables": [name for name in _about("variables") if name != "reliability"],
     "row-tables": _about("samples"),
     "outlier-tables": _about("outliers"),
 }
@@ -137,9 +140,12 @@ def _resampled(state: State) -> str:
     return digest(state.files, state.settings.read, state.settings.model)
 
 
+def offered_tables(analysis: Analysis, card: str) -> list[str]:
+    return [name for name in entry(GRIDS, card, "card") if TABLES[name].relevant(analysis)]
+
+
 def _table_option(scene: Scene, card: str) -> Option:
-    rotated = scene.analysis.rotation is not None
-    names = [n for n in entry(GRIDS, card, "card") if rotated or not n.startswith("rotated-")]
+    names = offered_tables(scene.analysis, card) or GRIDS[card]
     default = next((name for name in names if name.startswith("rotated-")), None)
     return Option("table", "Table", {name: TABLES[name].title for name in names}, default)
 
@@ -183,7 +189,10 @@ def _note(scene: Scene, name: str, table: pd.DataFrame, lines: Ints) -> str:
         notes.append(interval_note(scene.analysis))
     if name == "retention":
         notes.append(recommendation(scene.fit))
-    if name == "variance" or TABLES[name].topic in ("variables", "samples"):
+    if name == "reliability":
+        advice = "" if scene.analysis.rotation else " Rotate, so that each component is one scale."
+        notes.append(reliability_sentence(scene.analysis) + advice)
+    elif name == "variance" or TABLES[name].topic in ("variables", "samples"):
         convention = scene.analysis.convention
         notes.append(f"As in {convention.label}. {convention.help}")
     return " ".join(notes)

@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 from pca_analysis.data.notices import Notice, counted
 from pca_analysis.exports import EXPORTS
 from pca_analysis.model.labels import row_name
+from pca_analysis.preparation.kinds import AS_MEASUREMENTS
 from pca_analysis.reading.formats import file_kind
 from pca_analysis.results.summary import finding
 from pca_analysis.study.pipeline import Study
@@ -22,7 +23,12 @@ _NOTICES_SHOWN = 3
 
 
 def header(study: Study) -> list[Component]:
-    notices = [_notice(notice) for notice in study.notices]
+    # The headline already says which kind was guessed, so only the way back is added.
+    guessed = [notice for notice in study.notices if AS_MEASUREMENTS in notice.fixes]
+    back = [
+        button(AS_MEASUREMENTS.label, setting(AS_MEASUREMENTS.changes), "link") for _ in guessed
+    ]
+    notices = [_notice(notice) for notice in study.notices if notice not in guessed]
     if len(notices) > _NOTICES_SHOWN + 1:
         more = html.Summary(f"{len(notices) - _NOTICES_SHOWN} more notices")
         notices[_NOTICES_SHOWN:] = [html.Details([more, *notices[_NOTICES_SHOWN:]])]
@@ -30,7 +36,7 @@ def header(study: Study) -> list[Component]:
     return [
         html.Div(
             [
-                html.H1(finding(study.analysis), id="finding"),
+                html.Div([html.H1(finding(study.analysis), id="finding"), *back]),
                 html.Div(buttons, className="buttons"),
             ],
             className="headline",

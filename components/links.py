@@ -29,6 +29,8 @@ def link_to(state: State) -> str:
         return ""
     start = Settings().changed(EXAMPLES[example].settings)
     pairs: dict[str, Any] = {"example": example}
+    if (kind := state.settings.model.kind) != start.model.kind:
+        pairs["kind"], start = kind, start.changed({"kind": kind})
     if state.tab != State().tab:
         pairs["tab"] = state.tab
     pairs |= {

@@ -4,15 +4,16 @@ from dash import html
 from dash.development.base_component import Component
 
 from pca_analysis.data.notices import counted
-from pca_analysis.data.wavelengths import wavelengths
-from pca_analysis.model.labels import colour_columns, default_colour
-from pca_analysis.preparation.steps import STEPS
+from pca_analysis.data.settings import Settings
+from pca_analysis.model.labels import colour_columns, default_colour, has_many_numbers
+from pca_analysis.preparation.kinds import KINDS, MEASUREMENTS
 from pca_analysis.results.retention import recommended_components
 from pca_analysis.study.choices import CHOICES
 from pca_analysis.study.pipeline import Study
 
-from .controls import action, button, dropdown, number
-from .fields import choice_of, number_of
+from .controls import action, button, dropdown, number, text
+from .fields import choice_of
+from .preparing import preparation_fields
 from .state import Files
 
 
@@ -46,14 +47,15 @@ def sidebar(study: Study, files: Files) -> list[Component]:
         )
     else:
         parts += [
+            *([_kind(study)] if fit.has("fitted rows") else []),
             choice_of(settings, "method", "Method"),
-            choice_of(settings, "scaling", "Scaling"),
+            choice_of(Settings(model=fit.settings), "scaling", "Scaling"),
             _components(study),
         ]
     if fit.has("rows"):
-        parts.append(_colour(study))
+        parts += _colour(study)
     if fit.has("fitted rows"):
-        parts.append(_folded("Prepare the data", _preparation(study)))
+        parts.append(_folded("Prepare the data", preparation_fields(study)))
     if fit.has("rows"):
         parts.append(_folded("More files", _more_files(study, files)))
     convention = choice_of(settings, "convention", "Show the numbers as")
@@ -85,71 +87,30 @@ def _components(study: Study) -> Component:
     )
 
 
-def _colour(study: Study) -> Component:
+def _kind(study: Study) -> Component:
+    chosen, kind = study.settings.model.kind, KINDS[study.analysis.fit.settings.kind]
+    choices = {
+        **CHOICES["kind"],
+        "auto": f"{kind.label} (automatic)" if chosen == "auto" else "Automatic",
+    }
+    if study.analysis.fit.recipe.encodings and chosen == "auto":
+        return dropdown(
+            "set:kind", "Kind of data", choices | {"auto": "Categories (automatic)"}, chosen
+        )
+    return dropdown(
+        "set:kind", "Kind of data", choices, chosen, kind.help * (kind is not KINDS[MEASUREMENTS])
+    )
+
+
+def _colour(study: Study) -> list[Component]:
     fit, chosen = study.analysis.fit, study.settings.display.colour_by
     value = default_colour(fit) if chosen is None else chosen
     choices = {"": "Nothing"} | {name: name for name in [*colour_columns(fit), value] if name}
-    return dropdown("set:colour_by", "Colour by", choices, value or "", "A group or a number.")
-
-
-def _preparation(study: Study) -> list[Component]:
-    fit, settings = study.analysis.fit, study.settings
-    steps = [STEPS[name] for name in settings.model.transform]
-    help = (
-        " Then: ".join(f"{step.label}. {step.help}" for step in steps)
-        or "Applied before scaling, in the order chosen."
-    )
-    chosen = list(settings.model.transform)
-    fields = [
-        dropdown(
-            "set:transform",
-            "Steps",
-            CHOICES["transform"],
-            chosen,
-            help,
-            multi=True,
-            placeholder="None",
-            closeOnSelect=True,
-        )
-    ]
-    if any(step.windowed for step in steps):
-        fields.append(number_of(settings, "window", "Window (points)", min=3, step=2))
-    limited = settings.model.wavelength_from, settings.model.wavelength_to
-    if limited != (None, None) or wavelengths(fit.recipe.preparation.inputs) is not None:
-        ends = [
-            number_of(settings, "wavelength_from", "Wavelengths from", placeholder="First"),
-            number_of(settings, "wavelength_to", "to", placeholder="Last"),
-        ]
-        fields.append(html.Div(ends, className="pair"))
-    fields += [
-        number_of(
-            settings,
-            "most_variable",
-            "Keep the most variable",
-            step=1,
-            placeholder="All columns",
-        ),
-        choice_of(settings, "missing", "Missing values", help=_missing_help(study)),
-    ]
-    if fit.missing_treatment == "iterative":
-        fields.append(
-            number_of(
-                settings,
-                "impute_components",
-                "Components for filling",
-                step=1,
-                placeholder="Automatic",
-            )
-        )
-    if fit.dataset.below_limit is not None:
-        fields.append(choice_of(settings, "below_limit", "Below a detection limit", help=""))
+    fields = [dropdown("set:colour_by", "Colour by", choices, value or "")]
+    if has_many_numbers(fit):
+        example = f"such as {study.analysis.variable_labels[0]}"
+        fields.append(text("set:variable:colour_by", "or by a variable", "", placeholder=example))
     return fields
-
-
-def _missing_help(study: Study) -> str:
-    if study.settings.model.missing != "auto":
-        return ""
-    return "Leaves out incomplete rows if that costs at most 5% of them, and else fills the gaps."
 
 
 def _more_files(study: Study, files: Files) -> list[Component]:

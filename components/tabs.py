@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from pca_analysis.model.labels import categories, group_columns
+from pca_analysis.model.labels import categories, group_columns, likeliest_annotation
 from pca_analysis.results.summary import alarm_count
 from pca_analysis.study.pipeline import Study
 from pca_analysis.views import VIEWS
 
 from .cards import FILE, LEARN
-from .controls import action, button, dropdown, encoded, setting
+from .controls import action, button, dropdown, encoded, setting, text
 from .fields import choice_of, reading_fields
 from .file_card import file_card
-from .grids import GRIDS, grid_card
+from .grids import GRIDS, grid_card, offered_tables
 from .learn import learn_card
 from .plots import plot_card
 from .state import State
 
 _CONFIDENCE_LEVELS = (0.9, 0.95, 0.975, 0.99, 0.999)
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,26 @@ def _variables_toolbar(study: Study) -> list[Component]:
     return [
         choice_of(study.settings, "rotation", "Rotation", help=""),
         html.Div(flip, className="field flips"),
+        *_labelling(study),
+    ]
+
+
+def _labelling(study: Study) -> list[Component]:
+    analysis, fields = study.analysis, []
+    if annotations := analysis.fit.dataset.annotations:
+        chosen = analysis.settings.label_by
+        chosen = likeliest_annotation(analysis.fit) if chosen is None else chosen
+        choices = {"": "Their own names"} | {name: name for name in annotations}
+        fields.append(dropdown("set:label_by", "Label variables by", choices, chosen))
+    pairs = list(zip(analysis.codes, analysis.kept_names, strict=False))[:_MOST_NAMED]
+    names = [
+        text(f"name:{code}", code, name * (name != code), placeholder="A name")
+        for code, name in pairs
+    ]
+    summary = html.Summary("Name the components", className="link")
+    return [
+        *fields,
+        html.Details([summary, html.Div(names, className="toolbar")], id={"fold": "names"}),
     ]
 
 
@@ -100,7 +121,9 @@ TABS = {
     "overview": Tab("Overview"),
     "data": Tab("Data", _data_toolbar, (FILE, "columns", "preview")),
     "components": Tab("Components", grids_below=("retention", "variance", "adequacy", "bootstrap")),
-    "variables": Tab("Variables", _variables_toolbar, grids_below=("variable-tables",)),
+    "variables": Tab(
+        "Variables", _variables_toolbar, grids_below=("reliability", "variable-tables")
+    ),
     "samples": Tab("Samples", grids_below=("row-tables",)),
     "outliers": Tab("Outliers", _outliers_toolbar, grids_below=("outlier-tables",)),
     "learn": Tab("Learn"),
@@ -124,7 +147,10 @@ def card_names(study: Study, tab: str) -> list[str]:
     if tab == LEARN:
         return [LEARN]
     views = [n for n, view in VIEWS.items() if view.topic == tab and view.relevant(study.analysis)]
-    return [*TABS[tab].grids_above, *views, *TABS[tab].grids_below]
+    below = [name for name in TABS[tab].grids_below if offered_tables(study.analysis, name)]
+    # The pictures of the preparation stand beside the sidebar's list of its steps.
+    first = [name for name in views if name.startswith(("raw-", "prepared-"))]
+    return [*first, *TABS[tab].grids_above, *(name for name in views if name not in first), *below]
 
 
 def card(state: State, name: str) -> Component:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, Mask
 from .correlation import cross_correlations
+from .transforms import size_factors
 
 FEWEST_DETECTED = 3
 _MOST_ROUNDS = 300
@@ -84,3 +85,29 @@ def given_proxy(
     pull = slopes * (proxies - intercepts) / residuals**2
     precision = 1 / deviations**2 + np.where(np.isnan(pull), 0, (slopes / residuals) ** 2)
     return (means / deviations**2 + np.nan_to_num(pull)) / precision, precision**-0.5
+
+
+def undetected_tails(X: Floats, reference: Floats) -> Floats:
+    """p x 3, in logarithms: each column's detection limit, and its mean and deviation.
+
+    A zero of X (n x p) lies below the column's smallest positive value. The mean and deviation are
+    of rows divided by their size factor, so that a dilute row's many zeros are not taken as lower.
+    """
+    logs, sizes = np.log(np.where(X > 0, X, np.nan)), np.log(size_factors(X, reference))
+    limits, relative = np.fmin.reduce(logs), logs - sizes[:, None]
+    rows, columns = np.nonzero((X == 0) & ~np.isnan(limits + sizes[:, None]))
+    means, deviations = censored_normals(relative, columns, limits[columns] - sizes[rows])
+    known = deviations > 0
+    usual = np.median(deviations[known]) if known.any() else 1
+    means = np.where(known, means, np.fmin.reduce(relative) - usual)
+    return np.nan_to_num([limits, means, np.where(known, deviations, usual)]).T
+
+
+def with_undetected_estimated(X: Floats, reference: Floats, tails: Floats) -> Floats:
+    """Each zero becomes its expected logarithm below its column's limit, at its row's size."""
+    rows, columns = np.nonzero(X == 0)
+    sizes, (limits, means, deviations) = size_factors(X, reference), tails[columns].T
+    filled = X.copy()
+    filled[rows, columns] = np.exp(mean_below(limits, means + np.log(sizes[rows]), deviations))
+    filled[np.isnan(sizes)] = np.nan
+    return filled

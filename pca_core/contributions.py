@@ -34,20 +34,25 @@ def row_cos2(X: Floats, model: Model) -> Floats:
     return cos2
 
 
+def congruence(first: Floats, second: Floats) -> Floats:
+    """j x k: Tucker's coefficient, the cosine between the columns of p x j and of p x k."""
+    lengths = np.outer(*(np.linalg.norm(part, axis=0) for part in (first, second)))
+    return np.asarray(first.T @ second / lengths.clip(1e-300))
+
+
 def congruence_flips(previous_vectors: Floats, vectors: Floats, likeness: float = 0) -> Mask:
     """Which of `vectors` (p x k) point away from the previous one (p x j) they resemble most.
 
-    Only a resemblance beyond `likeness` counts, measured as Tucker's congruence.
+    Only a resemblance beyond `likeness` counts.
     """
-    lengths = np.outer(*(np.linalg.norm(part, axis=0) for part in (vectors, previous_vectors)))
-    congruence = vectors.T @ previous_vectors / lengths.clip(1e-300)
-    closest = congruence[np.arange(len(congruence)), abs(congruence).argmax(axis=1)]
+    cosines = congruence(vectors, previous_vectors)
+    closest = cosines[np.arange(len(cosines)), abs(cosines).argmax(axis=1)]
     return np.asarray(closest < -likeness)
 
 
-def matched_components(congruence: Floats) -> tuple[Ints, Ints]:
-    """Pairs of a row and a column of `congruence`, each used once, the most alike first."""
-    likeness = abs(congruence)
+def matched_components(cosines: Floats) -> tuple[Ints, Ints]:
+    """Pairs of a row and a column of `cosines`, each used once, the most alike first."""
+    likeness = abs(cosines)
     pairs = np.zeros((2, min(likeness.shape)), dtype=np.intp)
     for pair in pairs.T:
         pair[:] = np.unravel_index(likeness.argmax(), likeness.shape)

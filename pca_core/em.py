@@ -119,6 +119,7 @@ def _shrunk_inverse(
     """
     units = np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
     values, vectors = np.linalg.eigh((covariance + 1e-10 * np.eye(len(units))) * units)
+    values = values.clip(1e-12 * values[-1])  # variables that add up exactly leave only rounding
     rest = values[: max(len(values) - k, 1)]
     level = rest.mean()
     chance = (len(rest) + 6) / n  # three standard errors above the spread that noise would have

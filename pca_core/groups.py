@@ -123,6 +123,22 @@ def _group_sums(values: Floats, codes: Ints, n_groups: int, weights: Floats | No
     return np.column_stack([np.bincount(codes, column, n_groups) for column in columns])
 
 
+def box_summary(values: Floats, weights: Floats | None = None) -> Floats:
+    """Tukey's five: the quartiles, between the furthest values within 1.5 times their spread."""
+    known = ~np.isnan(values)
+    if not known.any():
+        return np.full(5, np.nan)
+    values, levels = values[known], [0.25, 0.5, 0.75]
+    if weights is None:
+        low, median, high = np.quantile(values, levels)
+    else:
+        low, median, high = np.quantile(
+            values, levels, weights=weights[known], method="inverted_cdf"
+        )
+    near = values[(values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))]
+    return np.array([near.min(), low, median, high, near.max()])
+
+
 def ellipse_outline(mean: Floats, covariance: Floats, squared_radius: float) -> Floats:
     """A closed ring of points x (m x 2) with (x - mean)' covariance⁻¹ (x - mean) = the radius²."""
     variances, axes = np.linalg.eigh(covariance)

@@ -38,6 +38,7 @@ class Model:
     effective_rows: float | None = None  # fewer than `n_rows` under unequal row weights
     imputing_components: int | None = None  # set when the model allows for missing cells
     lacking_variance: float = 0.0  # added to each eigenvalue of a filled table that is wide
+    categories: int = 0  # each is a set of variables, its levels, that sum to 1
     variables: tuple[Hashable, ...] | None = None  # the names, if it was fitted to a DataFrame
 
     def __post_init__(self) -> None:
@@ -76,15 +77,20 @@ class Model:
         return _read_only(np.minimum(np.cumsum(self.explained_percent), 100))
 
     @property
+    def dimensions(self) -> int:
+        """In how many directions the variables are free to vary."""
+        return len(self.mean) - self.categories
+
+    @property
     def mean_eigenvalue(self) -> float:
         """Total variance / min(p, n - 1)."""
-        p = len(self.mean)
+        p = self.dimensions
         return self.total_variance / (p if self.n_rows is None else min(p, self.n_rows - 1))
 
     @property
     def noise_variance(self) -> float:
         """The mean variance of the directions outside the components, kept just above 0."""
-        p, k = len(self.mean), self.rank
+        p, k = self.dimensions, self.rank
         outside = (self.total_variance - self.eigenvalues.sum()) / (p - k) if k < p else 0
         return float(max(outside, 1e-9 * self.eigenvalues[k - 1], 1e-14 * self.eigenvalues[0]))
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Floats, Mask
+from .arrays import Floats, Ints, Mask
+from .categories import contrasts
 from .classical import classical_model, existing_components
 from .errors import InputError
 from .missing import fill_with_means
@@ -89,6 +90,27 @@ def parallel_analysis(
     )
     thresholds[:rank] = np.maximum(thresholds[:rank], in_model_units)
     return ParallelAnalysis(thresholds, min(incomplete.keep, max(whole.keep, 1)), incomplete.draws)
+
+
+def parallel_analysis_of_levels(
+    X: Floats, model: Model, blocks: Ints, row_weights: Floats | None = None
+) -> ParallelAnalysis:
+    """For a table with categories, whose own levels are related by their very making."""
+    free, sources = contrasts(X, blocks, row_weights)
+    table = checked_table(free, row_weights)
+    # Each direction of a category holds what its levels do, over their number less one.
+    variances = (np.bincount(blocks, model.variances) / np.bincount(blocks[sources]))[
+        blocks[sources]
+    ]
+    count = min(model.n_components, existing_components(table.shape, "standardize"))
+    if missing_counts(free).any():
+        table = replace(table, values=fill_with_means(free, table.row_weights))
+    plain = classical_model(
+        table, "standardize", variances, count, spare_scale=np.ones(len(sources))
+    )
+    found = parallel_analysis(free, plain, row_weights)
+    in_model_units = found.thresholds * model.eigenvalues[:count] / plain.eigenvalues.clip(1e-12)
+    return replace(found, thresholds=np.pad(in_model_units, (0, model.n_components - count)))
 
 
 def _against(noise: _Noise, table: Table, model: Model) -> ParallelAnalysis:

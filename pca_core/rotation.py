@@ -11,7 +11,7 @@ from .errors import InputError
 from .model import Model
 from .progress import report
 
-MOST_SWEEPS = 1000
+MOST_SWEEPS, MOST_STEPS = 1000, 5000
 TOLERANCE = 1e-8  # radians
 PROMAX_POWER = 4
 
@@ -103,6 +103,39 @@ def _promax(loadings: Floats) -> tuple[Floats, bool]:
     return matrix @ slant * np.linalg.norm(np.linalg.inv(slant), axis=1), converged
 
 
+def _oblimin(loadings: Floats) -> tuple[Floats, bool]:
+    """Minimises the products of each variable's squared loadings, by gradient projection.
+
+    This is direct oblimin with γ = 0 and no normalisation, as R's psych has it. It starts from
+    varimax, because the unrotated components can be a saddle point.
+    """
+    A = loadings / np.linalg.norm(loadings) * np.sqrt(loadings.shape[1])
+
+    def criterion(axes: Floats) -> tuple[float, Floats]:
+        """Its value, and its gradient among the axes (k x k) of unit length."""
+        inverse = np.linalg.inv(axes)
+        pattern = A @ inverse.T
+        squares = pattern**2
+        others = squares.sum(axis=1, keepdims=True) - squares
+        gradient = -(pattern.T @ (pattern * others) @ inverse).T
+        return np.sum(squares * others) / 4, gradient - axes * (axes * gradient).sum(axis=0)
+
+    axes, step = _varimax(loadings)[0], 1.0
+    value, gradient = criterion(axes)
+    for done in range(MOST_STEPS):
+        report("Rotating", done / MOST_STEPS)
+        slope, step = np.sum(gradient**2), 4 * step
+        while (step := step / 2) * slope > 1e-15 * value:
+            trial = axes - step * gradient
+            trial /= np.linalg.norm(trial, axis=0)
+            if (found := criterion(trial))[0] < value - step * slope / 2:
+                axes, (value, gradient) = trial, found
+                break
+        else:  # no step gains more than rounding
+            return np.asarray(np.linalg.inv(axes).T), True
+    return np.asarray(np.linalg.inv(axes).T), False
+
+
 ROTATIONS = {
     "varimax": RotationMethod(
         "Varimax",
@@ -118,6 +151,13 @@ ROTATIONS = {
         f"obliquely by promax with power {PROMAX_POWER} (Hendrickson and White 1964), "
         "starting from varimax with Kaiser normalisation",
         _promax,
+    ),
+    "oblimin": RotationMethod(
+        "Oblimin",
+        "Lets the components correlate; the usual choice for questionnaires.",
+        "TC",
+        "obliquely by direct oblimin (γ = 0, without Kaiser normalisation)",
+        _oblimin,
     ),
 }
 

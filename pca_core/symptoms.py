@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Mask
 from .contributions import row_contributions
+from .correlation import cross_correlations
 from .model import Model
 from .table import effective_count, weights_or_ones
 
@@ -24,6 +25,20 @@ class DominantRow:
     row: int
     component: int
     share: float  # of the component's variance, 0 to 1
+
+
+@dataclass(frozen=True)
+class FollowsTotals:
+    component: int
+    correlation: float  # its magnitude
+
+
+def following_totals(scores: Floats, totals: Floats) -> FollowsTotals | None:
+    """The column of scores (n x k) that is little but the rows' totals, where those differ much."""
+    if len(totals) < 6 or totals.min() <= 0 or totals.max() < 1.3 * totals.min():
+        return None
+    r = np.abs(cross_correlations(np.column_stack([totals, np.log(totals)]), scores)).max(axis=0)
+    return FollowsTotals(int(r.argmax()), float(r.max())) if r.max() > 0.9 else None
 
 
 def dominant_variable(model: Model) -> DominantVariable | None:

@@ -7,7 +7,7 @@ for the purpose from `typical`, the p values of a typical row.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .arrays import Floats
+from .arrays import Floats, Ints, Mask
 from .scaling import column_summary
 from .table import CACHE_CELLS, EPSILON, Table, spans
 
@@ -53,6 +53,62 @@ def divided_by_sum(X: Floats, typical: Floats) -> Floats:
 def divided_by_median(X: Floats, typical: Floats) -> Floats:
     """Each row over its median. A row whose median is not positive becomes NaN."""
     return _divided(X, np.median(_in_proportion(X, typical), axis=1))
+
+
+def reference_row(table: Table) -> Floats:
+    """The geometric mean of each column's positive values, for `size_factors`.
+
+    It is 0 for all but the quarter of the columns that are positive most often, or for all but
+    those that always are, if they are more. Ratios to the others would mostly be noise.
+    """
+    positive, logs = np.zeros((2, table.shape[1]))
+    for rows, columns in table.tiles():
+        block = table.block(rows, columns)
+        positive[columns] += (block > 0).sum(axis=0)
+        logs[columns] += np.log(np.where(block > 0, block, 1)).sum(axis=0)
+    often = positive >= max(np.quantile(positive, 0.75, method="lower"), 1)
+    return np.where(often, np.exp(logs / positive.clip(1)), 0)
+
+
+def size_factors(X: Floats, reference: Floats) -> Floats:
+    """n: the median ratio of each row's positive values to the reference row's, as in DESeq2.
+
+    It is NaN for a row with no such ratio.
+    """
+    used = np.flatnonzero(reference)
+    factors = np.full(len(X), np.nan)
+    for rows in spans(len(X), 8 * CACHE_CELLS // max(len(used), 1)):
+        ratios = X[rows][:, used] / reference[used]
+        known = (ratios > 0).any(axis=1)
+        logs = np.log(np.where(ratios > 0, ratios, np.nan)[known])
+        factors[rows][known] = np.exp(np.nanmedian(logs, axis=1)) if known.any() else 0
+    return factors
+
+
+def often_counted(X: Floats, least: float) -> Mask:
+    """Columns that reach `least` in two rows and a tenth of them, at the rows' median total."""
+    totals = np.nansum(X, axis=1)
+    reached = (X > 0) & (X * np.median(totals) >= least * totals[:, None])
+    return np.asarray(reached.sum(axis=0) >= max(2, len(X) / 10))
+
+
+def scatter_corrected(X: Floats, typical: Floats) -> Floats:
+    """(x - a) / b, from each row's regression a + b m on the typical row m (MSC).
+
+    A row that does not rise with the typical one becomes NaN.
+    """
+    level, slope, shape = _regression_on(X, typical)
+    return _divided(X - level, slope[:, 0]) + (typical - shape)
+
+
+def group_offsets(X: Floats, codes: Ints, n_groups: int, weights: Floats) -> Floats:
+    """g x p: each group's mean less the mean of all rows; 0 where a group has no value."""
+    present = ~np.isnan(X)
+    sums, totals = np.zeros((2, n_groups, X.shape[1]))
+    np.add.at(sums, codes, np.where(present, X, 0) * weights[:, None])
+    np.add.at(totals, codes, present * weights[:, None])
+    overall = sums.sum(axis=0) / totals.sum(axis=0).clip(EPSILON)
+    return np.where(totals > 0, sums / totals.clip(EPSILON) - overall, 0)
 
 
 def standard_normal_variate(X: Floats, typical: Floats) -> Floats:
@@ -124,13 +180,19 @@ def _in_proportion(X: Floats, typical: Floats) -> Floats:
 
 def _in_line(X: Floats, typical: Floats) -> Floats:
     """X with its gaps taken from each row's straight-line regression on the typical row."""
-    present = ~np.isnan(X)
-    if present.all():
+    if not np.isnan(X).any():
         return X
+    level, slope, shape = _regression_on(X, typical)
+    return np.where(np.isnan(X), level + slope * shape, X)
+
+
+def _regression_on(X: Floats, typical: Floats) -> tuple[Floats, Floats, Floats]:
+    """Over each row's cells: its mean, its slope (n x 1 each), and the typical row centred."""
+    present = ~np.isnan(X)
     count = np.maximum(present.sum(axis=1, keepdims=True), 1)
     level = np.nansum(X, axis=1, keepdims=True) / count
     shape = typical - present @ typical[:, None] / count
     spread = np.sum(shape**2, axis=1, keepdims=True, where=present)
     product = np.sum(shape * (X - level), axis=1, keepdims=True, where=present)
     slope = np.divide(product, spread, out=np.zeros_like(spread), where=spread > 0)
-    return np.where(present, X, level + slope * shape)
+    return level, slope, shape

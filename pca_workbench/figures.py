@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 from plotly.graph_objects import Figure
 
-from pca_analysis.data.roles import require_column
+from pca_analysis.data.roles import column_called
 from pca_analysis.data.settings import entry
 from pca_analysis.study.pipeline import Study
 from pca_analysis.views import VIEWS
@@ -26,9 +26,8 @@ def plotly_figure(
     if colour_by is not None:
         if not isinstance(colour_by, Hashable):
             raise InputError("colour_by takes the name of a column of the fitted table.")
-        if colour_by != "":
-            require_column(scene.fit.dataset, as_text(colour_by))
-        scene = replace(scene, display=structs.replace(scene.display, colour_by=as_text(colour_by)))
+        column = "" if colour_by == "" else column_called(scene.fit.dataset, as_text(colour_by))
+        scene = replace(scene, display=structs.replace(scene.display, colour_by=column))
     return Figure(view.draw(view.with_options(scene, options)).figure)
 
 

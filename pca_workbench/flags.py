@@ -86,7 +86,7 @@ def _parsed(field: str, value: Any) -> Any:
     if isinstance(item, inspect.TupleType):
         if bad := [text for text in value if "=" not in text]:
             raise InputError(f"{_flag(field)} takes COLUMN=VALUE, not {bad[0]!r}.")
-        free_text = field in ("keep", "relabel", "level_order")
+        free_text = field in ("keep", "relabel", "level_order", "component_names")
         return [text.split("=", 1) if free_text else text.rsplit("=", 1) for text in value]
     if item:
         return [part for text in value for part in _split(text)]

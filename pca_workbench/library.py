@@ -50,9 +50,11 @@ def fit(
         Any flag of ``pca-workbench run``, with _ for -. These are the most used:
 
         - components : int. By default, those that parallel analysis finds, and at least two.
-        - scaling : "standardize" (default), "center", "pareto", "range", "robust" or "uncentered"
+        - kind : "auto" (default), "measurements", "counts", "intensities", "species",
+          "composition", "spectra" or "questionnaire". It presets the steps and the scaling.
+        - scaling : "standardize", "center", "pareto", "range", "robust" or "uncentered"
         - method : "auto" (default), "svd", "eig", "truncated" or "robust"
-        - rotation : "none" (default), "varimax" or "promax"
+        - rotation : "none" (default), "varimax", "promax" or "oblimin"
         - missing : "auto" (default), "drop", "mean" or "iterative"
         - transform : a step such as "log", or a list of steps
         - id, group, weights : the name of a column
@@ -186,7 +188,7 @@ def _other_tables(
 def _starting_settings(given: Given, changes: Mapping[str, Any]) -> Settings:
     has_id = any(role == "id" for _, role in changes["+roles"])
     roles = [(given.id, "ignored" if has_id else "id")] if given.id else []
-    numeric = [name for name, role in changes["+roles"] if role in NUMBERS_ONLY]
+    numeric = [name for name, role in changes["+roles"] if role in (*NUMBERS_ONLY, "variable")]
     orders = given.boolean_orders([*changes.get("variables", []), *numeric])
     return Settings().changed({**given.read_changes, "roles": roles, "level_order": orders})
 

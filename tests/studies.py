@@ -1,6 +1,8 @@
 """Small files, and the pipeline run on them."""
 
+import json
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from pca_analysis.tables import build_table
 
 TABLE_B = "id,a,b,c\ns1,2,1,9\ns2,4,5,3\ns3,5,4,7\ns4,7,6,2\ns5,8,9,6\ns6,10,8,4\n"
 B_EIGENVALUES = [2.317562, 0.594093, 0.088345]
+FROM_R = json.loads((Path(__file__).parent / "reference/kinds.json").read_text())
 
 _numbers = count()
 

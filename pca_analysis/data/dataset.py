@@ -95,6 +95,8 @@ class Dataset:
     below_limit: BelowLimit | None = None
     image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
     notices: tuple[Notice, ...] = ()
+    # Other names for the columns, such as gene symbols or questions, under their own heading.
+    annotations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # Each sample's row and each name's column in the file, from 1; the reverse when transposed.
     row_origins: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     column_origins: Mapping[str, int] = field(default_factory=dict)

@@ -72,6 +72,10 @@ def likely_missing_codes(numbers: Floats) -> list[MissingCode]:
         everyday = -99 < code < 997
         if everyday and not surveyed and (cells < 3 or len(counts) < numbers.shape[1] / 20):
             continue
+        if (
+            code > 0 and cells < numbers.shape[1] / 500
+        ):  # among so many columns, some will by chance
+            continue
         plain = surveyed or (not everyday and len(counts) > 1 and cells >= _FEWEST_PLAIN_CELLS)
         if plain:
             counts = counts | _also_coded(numbers, ends, code)

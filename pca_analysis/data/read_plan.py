@@ -32,7 +32,6 @@ Topic = Literal[
     "dash is zero",
     "dash is missing",
     "absent is zero",
-    "zeros",
     "answers",
 ]
 

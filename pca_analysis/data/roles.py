@@ -15,7 +15,8 @@ from .settings import ModelSettings, Role
 Roles = Mapping[str, Role]
 
 _ONE_COLUMN_ONLY = ("id", "weight")
-NUMBERS_ONLY = ("variable", "supplementary", "weight")
+NUMBERS_ONLY = ("supplementary", "weight")
+_FEWEST_CATEGORIES, _FEWEST_ROWS_FOR_CATEGORIES = 3, 10
 
 
 def assign_roles(dataset: Dataset, settings: ModelSettings) -> Roles:
@@ -23,14 +24,31 @@ def assign_roles(dataset: Dataset, settings: ModelSettings) -> Roles:
     chosen = chosen_roles(dataset, settings)
     for name, role in chosen.items():
         if role in NUMBERS_ONLY and name not in dataset.position:
-            raise InputError(f"{name!r} holds text, so it can only be a group, an id or ignored.")
+            raise InputError(f"{name!r} holds text, so it cannot take the role of {role}.")
     replaced = set(chosen.values()).intersection(_ONE_COLUMN_ONLY)
     if settings.variables:
         replaced.add("variable")
     roles: dict[str, Role] = dict(reversed(chosen.items()))
-    for name, role in dataset.roles.items():
+    suggested = dict(dataset.roles)
+    if settings.kind == "auto" and not settings.variables and is_mostly_categories(dataset):
+        suggested |= dict.fromkeys(own_categories(dataset), "variable")
+    for name, role in suggested.items():
         roles.setdefault(name, "ignored" if role in replaced else role)
     return roles
+
+
+def own_categories(dataset: Dataset) -> list[str]:
+    """The text columns that hold groups, but for those of a sample sheet."""
+    groups = (name for name in dataset.text if dataset.roles[name] == "group")
+    return [name for name in groups if name in dataset.column_origins]
+
+
+def is_mostly_categories(dataset: Dataset, times: int = 2) -> bool:
+    """Whether categories are at least so many `times` as many as the measurements."""
+    count = len(own_categories(dataset))
+    if count < _FEWEST_CATEGORIES or dataset.n_rows < _FEWEST_ROWS_FOR_CATEGORIES:
+        return False
+    return count >= times * len(with_role(dataset.roles, "variable"))
 
 
 def chosen_roles(dataset: Dataset, settings: ModelSettings) -> dict[str, Role]:
@@ -48,6 +66,11 @@ def with_role(roles: Roles, role: Role) -> list[str]:
     return [name for name, given in roles.items() if given == role]
 
 
+def numeric_variables(dataset: Dataset, roles: Roles) -> list[str]:
+    """In the file's order."""
+    return [name for name in dataset.numeric if roles[name] == "variable"]
+
+
 def first_with_role(roles: Roles, role: Role) -> str | None:
     return next((name for name, given in roles.items() if given == role), None)
 
@@ -57,6 +80,17 @@ def require_column(dataset: Dataset, name: str) -> None:
         similar = get_close_matches(name, dataset.columns[:2000], n=1)
         hint = f"Did you mean {similar[0]!r}?" if similar else f"It has {listed(dataset.columns)}."
         raise InputError(f"{dataset.name} has no column named {name!r}. {hint}")
+
+
+def column_called(dataset: Dataset, text: str) -> str:
+    """The column of that name, or else the first with that name or annotation in any case."""
+    if text not in dataset.roles:
+        for labels in ({name: name for name in dataset.columns}, *dataset.annotations.values()):
+            for name, label in labels.items():
+                if label.casefold() == text.strip().casefold():
+                    return name
+    require_column(dataset, text)
+    return text
 
 
 def take_columns(values: Floats, positions: Sequence[int]) -> Floats:
@@ -78,5 +112,7 @@ def _expand(dataset: Dataset, names: Iterable[str]) -> list[str]:
         for end in ends:
             require_column(dataset, end)
         first, last = sorted(dataset.columns.index(end) for end in ends)
-        expanded += [c for c in dataset.columns[first : last + 1] if c in dataset.position]
+        run = dataset.columns[first : last + 1]
+        are_numbers = all(end in dataset.position for end in ends)
+        expanded += [name for name in run if name in dataset.position or not are_numbers]
     return expanded

@@ -37,10 +37,11 @@ class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class ModelSettings(_Part, frozen=True):
     """Dataset -> Fit."""
 
+    kind: Annotated[
+        str, Meta(description="What the numbers are, which sets the preparation and the scaling.")
+    ] = "auto"
     method: Annotated[str, Meta(description="How the components are computed.")] = "auto"
-    scaling: Annotated[str, Meta(description="How the variables are made comparable.")] = (
-        "standardize"
-    )
+    scaling: Annotated[str, Meta(description="How the variables are made comparable.")] = "auto"
     variables: Annotated[
         tuple[str, ...], Meta(description="Fit only these columns; A..B stands for a run of them.")
     ] = ()
@@ -69,9 +70,15 @@ class ModelSettings(_Part, frozen=True):
         Literal["estimate", "missing", "half-limit", "half-minimum"],
         Meta(description="What stands in for a value below a detection limit."),
     ] = "estimate"
+    least_count: Annotated[
+        Annotated[int, Meta(ge=0)] | None,
+        Meta(description="Leave out features that rarely reach this count; 0 keeps them all."),
+    ] = None
     transform: Annotated[
         tuple[str, ...],
-        Meta(max_length=10, description="Steps applied before scaling, in the order given."),
+        Meta(
+            max_length=10, description="Steps applied before scaling, in the order given, or none."
+        ),
     ] = ()
     window: Annotated[
         int, Meta(ge=3, le=1001, description="Points in the Savitzky-Golay window; an odd number.")
@@ -80,12 +87,25 @@ class ModelSettings(_Part, frozen=True):
         None
     )
     wavelength_to: Annotated[float | None, Meta(description="The last wavelength to use.")] = None
+    center_within: Annotated[
+        str | None,
+        Meta(description="Take out the differences between this column's groups, such as batches."),
+    ] = None
     most_variable: Annotated[
-        Count | None, Meta(description="Keep only this many columns, those that vary most.")
+        Annotated[int, Meta(ge=0)] | None,
+        Meta(description="Keep only this many columns, those that vary most; 0 keeps them all."),
     ] = None
     leading: Annotated[
         Count, Meta(description="Components computed when a table is too large for all of them.")
     ] = 20
+
+
+# The settings that a kind fills in where they are left open, with the values that leave them so.
+PRESET_FIELDS: Mapping[str, Any] = {
+    field: getattr(ModelSettings(), field)
+    for field in ("scaling", "least_count", "transform", "most_variable")
+}
+NO_STEPS = "none"
 
 
 class ResultSettings(_Part, frozen=True):
@@ -103,6 +123,14 @@ class ResultSettings(_Part, frozen=True):
     flip: Annotated[
         tuple[Count, ...], Meta(description="Components whose sign is reversed, counted from 1.")
     ] = ()
+    component_names: Annotated[
+        tuple[tuple[str, Annotated[str, Meta(max_length=60)]], ...],
+        Meta(description="A name for a component, as RC1=NAME."),
+    ] = ()
+    label_by: Annotated[
+        str | None,
+        Meta(description="The annotation that labels the variables, such as gene symbols."),
+    ] = None
     confidence: Annotated[
         float, Meta(ge=0.5, lt=1, description="The confidence level of limits and ellipses.")
     ] = 0.95
@@ -136,22 +164,33 @@ class Settings(_Part, frozen=True):
     def value(self, field: str) -> Any:
         return getattr(getattr(self, PART_OF[field]), field)
 
+    def as_kind(self, kind: str) -> "Settings":
+        """With the kind named, and every other choice left as it is."""
+        return msgspec.structs.replace(self, model=msgspec.structs.replace(self.model, kind=kind))
+
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A validated copy with new values, by bare field name.
 
-        "+name" adds to a list, and adding the same items again changes nothing.
+        "+name" adds to a list, and adding the same items again changes nothing. Another kind
+        starts from its own preset.
         """
         document = self.as_json()
         if changes.get("components") and changes.get("variance"):
             raise InputError("Choose a number of components or a percentage of variance, not both.")
         if changes.keys() & {"components", "variance"}:  # each takes the other's place
             document["result"] |= {"components": None, "variance": None}
+        if changes.get("kind", self.model.kind) != self.model.kind:
+            document["model"] |= PRESET_FIELDS
         for key, value in changes.items():
             field = key.removeprefix("+")
             if field not in PART_OF:
                 raise InputError(f"There is no setting named {field!r}.")
             part = document[PART_OF[field]]
-            if key != field and isinstance(part[field], list) and isinstance(value, list | tuple):
+            if (
+                key != field
+                and isinstance(part[field], list | tuple)
+                and isinstance(value, list | tuple)
+            ):
                 added = {msgspec.json.encode(item) for item in value}
                 others = [item for item in part[field] if msgspec.json.encode(item) not in added]
                 value = [*others, *value]
@@ -188,5 +227,6 @@ def _as_typed(value: object) -> str:
 def entry(table: Mapping[str, Entry], name: str, kind: str) -> Entry:
     """Look up a choice, such as a scaling, in the table that declares them all."""
     if name not in table:
-        raise InputError(f"There is no {kind} named {name!r}. Choose from {', '.join(table)}.")
+        choices = f" Choose from {', '.join(table)}." if table else ""
+        raise InputError(f"There is no {kind} named {name!r}.{choices}")
     return table[name]

@@ -61,7 +61,7 @@ EXAMPLES: dict[str, Example] = {
         look_for="Scatter hides the three flours. After SNV, protein and water set them apart.",
         credit=_SIMULATED,
         source=_source("spectra.csv"),
-        settings={"scaling": "center"},
+        settings={"kind": "spectra"},
     ),
     "process": Example(
         title="A reactor with a fault",
@@ -78,7 +78,7 @@ EXAMPLES: dict[str, Example] = {
         look_for="Varimax sorts 15 items into three themes; reversed items load negatively.",
         credit=_SIMULATED,
         source=_source("questionnaire.csv"),
-        settings={"components": 3, "rotation": "varimax"},
+        settings={"kind": "questionnaire", "components": 3, "rotation": "varimax"},
     ),
     "omics": Example(
         title="Metabolites in two batches",

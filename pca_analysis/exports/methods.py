@@ -1,5 +1,7 @@
 """A methods paragraph for a paper: what was done, in the order in which it was done."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from pca_core.rotation import ROTATIONS
@@ -14,6 +16,7 @@ from ..preparation.status import Status
 from ..preparation.steps import STEPS
 from ..results.analysis import Analysis
 from ..results.retention import recommended_components
+from ..results.scales import is_questionnaire
 
 _SCALED = {
     "standardize": "centred and scaled to unit variance",
@@ -59,7 +62,7 @@ def _were(count: int, noun: str) -> str:
 
 
 def _opening(fit: Fit) -> str:
-    variables = counted(len(fit.variables), "variable")
+    variables = counted(len(fit.recipe.columns), "variable")
     if fit.saved:
         rows = counted(fit.model.n_rows or 0, "observation")
         return (
@@ -91,11 +94,18 @@ def _preparation(fit: Fit) -> list[str]:
     inputs, outputs = recipe.preparation.inputs, recipe.preparation.outputs
     if settings.wavelength_from is not None or settings.wavelength_to is not None:
         sentences.append(f"The spectra were restricted to the range {inputs[0]} to {inputs[-1]}.")
+    if settings.least_count:
+        sentences.append(
+            f"Features were kept if they reached a count of {settings.least_count}, at the median "
+            "depth, in a tenth of the observations and at least two."
+        )
     if censored := len(censored_cells(fit.dataset, inputs)[0]):
         values = _were(censored, "value")
         sentences.append(f"Below a detection limit, {values} {_REPLACEMENTS[recipe.below_limit]}.")
     if recipe.preparation.steps:
         sentences.append(f"The values were {', then '.join(_steps(recipe))}.")
+    if centring := recipe.preparation.centring:
+        sentences.append(f"They were centred within each group of {centring.column}.")
     if len(outputs) < len(inputs):
         sentences.append(
             f"Of {len(inputs):,} variables, the {len(outputs):,} with the largest standard "
@@ -120,7 +130,7 @@ def _filling(fit: Fit) -> list[str]:
         used = counted(fit.imputing_components, "component")
         how = f"imputed by regularised iterative PCA with {used}"
         how += " (Josse and Husson 2012)"
-    share = 100 * cells / fit.rows.training.size
+    share = 100 * cells / (len(fit.rows.training) * len(fit.recipe.columns))
     sentences = [f"In the fitted data, {_were(cells, 'missing value')} {how}, {share:.2g}% of all."]
     if fit.moments and fit.moments.covariance is not None:
         sentences.append(
@@ -137,7 +147,9 @@ def _fitting(fit: Fit) -> list[str]:
     sentences = [f"Variables were {_SCALED.get(model.scaling, SCALINGS[model.scaling].adjective)}."]
     if column := None if fit.saved else first_with_role(fit.roles, "weight"):
         sentences.append(f"Observations were weighted by {column}, rescaled to a mean of 1.")
-    weights = zip(fit.variables, model.column_weights, strict=True)
+    weights: Iterable[tuple[str, float]] = zip(fit.variables, model.column_weights, strict=True)
+    if fit.recipe.encodings:
+        sentences, weights = [*sentences, _categories(fit.recipe)], fit.settings.column_weights
     if weighted := [f"{weight:g} for {name}" for name, weight in weights if weight != 1]:
         sentences.append(f"Their variances were then weighted by {listed(weighted, 10)}.")
     if model.method == "robust":
@@ -146,6 +158,17 @@ def _fitting(fit: Fit) -> list[str]:
             f"scale and components were those of the {model.n_rows:,} observations found regular."
         )
     return sentences
+
+
+def _categories(recipe: Recipe) -> str:
+    name = "factor analysis of mixed data (FAMD)"
+    if not recipe.preparation.outputs:
+        name = "multiple correspondence analysis (MCA)"
+    rare = sum(len(encoding.rare) for encoding in recipe.encodings)
+    return (
+        f"{_were(len(recipe.encodings), 'categorical variable')} coded as an indicator for each "
+        f"level, with a variance of one minus the level's share, as in {name}"
+    ) + (f"; {_were(rare, 'rare level')} passive." if rare else ".")
 
 
 def _retention(analysis: Analysis) -> str:
@@ -172,6 +195,11 @@ def _presentation(analysis: Analysis) -> list[str]:
         sentences.append(f"They were rotated {ROTATIONS[settings.rotation].phrase}.")
     if flipped := [analysis.names[n - 1] for n in settings.flip if n <= analysis.n_components]:
         sentences.append(f"The sign of {listed(sorted(set(flipped)), 10)} was reversed.")
+    if is_questionnaire(analysis):
+        sentences.append(
+            "Cronbach's alpha was computed from the covariances of the items that loaded most on "
+            "each component, after reversing those of opposite sign."
+        )
     sentences.append("Loadings are eigenvectors multiplied by the square root of their eigenvalue.")
     if analysis.fit.dataset.is_matrix:
         return sentences
@@ -196,7 +224,9 @@ def _monitoring(analysis: Analysis) -> list[str]:
         sentences.append(
             f"A further {_were(fit.new.n_rows, 'observation')} projected without being fitted."
         )
-    if fit.rows.is_new.any():
+    if fit.recipe.encodings:
+        sentences.append("The limits came from the fitted observations' own distribution.")
+    elif fit.rows.is_new.any():
         sentences.append(
             "For projected observations, the limit of T² came from the F distribution, or from "
             "cross-validation if the fitted ones were serially dependent and that gave a wider "

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from ..data.settings import PRESET_FIELDS
 from ..study.pipeline import Study
 
 _FILES = {"data": "data", "metadata": "sample sheet", "new_rows": "new rows", "model": "model"}
@@ -12,6 +13,7 @@ def provenance(study: Study) -> list[tuple[str, str]]:
     analysis, fit = study.analysis, study.analysis.fit
     lines = [(_FILES[part], source.name) for part, source in vars(study.inputs).items() if source]
     decided = msgspec.structs.asdict(fit.dataset.understood) | {
+        **{name: getattr(fit.settings, name) or None for name in ("kind", *PRESET_FIELDS)},
         "method": fit.model.method,
         "missing": fit.missing_treatment,
         "components": analysis.n_components,
@@ -20,15 +22,15 @@ def provenance(study: Study) -> list[tuple[str, str]]:
         if fit.saved and part == "model":
             continue
         for name, value in fields.items():
-            if value in (None, "auto") and decided.get(name) is not None:
-                lines.append((name.replace("_", " "), f"{decided[name]} (automatic)"))
+            if value in (None, "auto", []) and decided.get(name) not in (None, ()):
+                lines.append((name.replace("_", " "), f"{_shown(decided[name])} (automatic)"))
             elif value not in (None, []):
                 lines.append((name.replace("_", " "), _shown(value)))
     return lines
 
 
 def _shown(value: object, joint: str = ", ") -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return joint.join(_shown(item, " = ") for item in value)
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -14,6 +14,7 @@ from pca_core.progress import report
 from ..results.findings import component_meanings, other_findings
 from ..results.summary import finding
 from ..study.pipeline import Study
+from ..tables import TABLES
 from ..views import VIEWS, View, theme
 from ..views.scene import Drawing, Scene
 from .excerpts import excerpt
@@ -21,17 +22,18 @@ from .methods import methods_paragraph
 from .provenance import provenance
 from .templating import render
 
+_BESIDE_LOADINGS = {"column-contributions": 40, "reliability": 60, "supplementary": 20}
 # Each section's topic, its heading, and its tables with the most rows that they show.
 _SECTIONS = {
     "overview": ("Overview", {}),
     "data": ("Data", {}),
     "components": ("Components", {"variance": 20, "retention": 10, "adequacy": 4}),
-    "variables": ("Variables", {"sorted-loadings": 60, "supplementary": 20}),
+    "variables": ("Variables", {"sorted-loadings": 60, **_BESIDE_LOADINGS}),
     "samples": ("Samples", {"scores": 20}),
     "outliers": ("Outliers", {"alarms": 20}),
 }
 _ROTATED_TABLES = {
-    "variables": {"sorted-loadings": 60, "rotated-correlations": 20, "supplementary": 20},
+    "variables": {"sorted-loadings": 60, "rotated-correlations": 20, **_BESIDE_LOADINGS},
     "samples": {"rotated-scores": 20},
 }
 
@@ -51,7 +53,9 @@ def write_report(study: Study, file: BinaryIO) -> None:
         if analysis.rotation:
             tables = _ROTATED_TABLES.get(topic, tables)
         excerpts = [
-            found for name, most in tables.items() if (found := excerpt(analysis, name, most))
+            found
+            for name, most in tables.items()
+            if TABLES[name].relevant(analysis) and (found := excerpt(analysis, name, most))
         ]
         if own or excerpts:
             own = _paired(own)

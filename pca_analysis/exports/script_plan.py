@@ -65,9 +65,12 @@ def obstacles(study: Study, language: str, workbooks: tuple[str, ...]) -> list[s
             study.inputs.metadata or fit.dataset.is_matrix or _is_readable(study, workbooks)
         ),
         "choosing many scattered rows": len(runs(_left_out(fit))) > _MOST_RUNS_LISTED,
+        "estimating the values that were not detected": any(step.tails for step in steps),
+        "centring within groups": fit.recipe.preparation.centring,
+        "coding the categories": fit.recipe.encodings,
         "the Savitzky-Golay filter": any(step.windowed for step in steps),
         "normalising rows that have gaps": fit.missing_cells
-        and any(step.needs_typical for step in steps),
+        and any(step.typical for step in steps),
         "passing over rows that cannot be transformed": steps and unscored.any(),
         "filling gaps by iterative PCA and allowing for them": fit.moments,
         "the robust method's search for inliers": fit.model.inliers is not None,

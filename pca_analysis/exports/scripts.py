@@ -22,7 +22,7 @@ from .script_plan import Plan, from_own_file, from_prepared_table, obstacles, ru
 from .templating import render
 
 _WIDTH = 88
-_VARIABLES_NAMED = 12
+_VARIABLES_NAMED, _NAMES_A_LINE = 12, 8
 _LINE_BREAKERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -109,7 +109,8 @@ def _script(
         flips=flips,
         rotation=analysis.settings.rotation,
         rotation_matrix=analysis.rotation.matrix.T.ravel().tolist() if analysis.rotation else [],
-        rotated_prefix=analysis.names[0][:2],
+        names=_wrapped_texts(language, analysis.unrotated_names(count)),
+        rotated_names=_wrapped_texts(language, analysis.kept_names),
         steps=STEPS,
         mad_to_deviation=MAD_TO_DEVIATION,
         quote=language.quote,
@@ -130,6 +131,11 @@ def _positions(language: Language, positions: Ints) -> str:
     first = language.first
     parts = (f"{a + first}" if a == b else f"{a + first}:{b + 1}" for a, b in runs(positions))
     return _wrapped(language, parts)
+
+
+def _wrapped_texts(language: Language, texts: list[str]) -> str:
+    lines = (texts[start : start + _NAMES_A_LINE] for start in range(0, len(texts), _NAMES_A_LINE))
+    return f",{language.line_break}".join(", ".join(map(language.quote, line)) for line in lines)
 
 
 def _wrapped(language: Language, items: Iterable[object]) -> str:

@@ -15,7 +15,8 @@ def summary_record(study: Study) -> dict[str, Any]:
     return {
         "rows_read": 0 if fit.dataset.is_matrix else fit.dataset.n_rows,
         "rows_used": int(fit.rows.fitted.sum()),
-        "variables": fit.variables,
+        "kind": fit.settings.kind,
+        "variables": fit.recipe.columns,
         "id": first_with_role(fit.roles, "id"),
         "group": first_with_role(fit.roles, "group"),
         "missing_cells": fit.missing_cells,
@@ -29,7 +30,7 @@ def summary_record(study: Study) -> dict[str, Any]:
 
 def summary_text(study: Study) -> str:
     analysis = study.analysis
-    model, variables = analysis.model, analysis.fit.variables
+    model, variables = analysis.model, analysis.variable_labels
     lines = [f"{study.inputs.data.name}: {finding(analysis)}", ""]
     lines.append(f"{'':6}{'eigenvalue':>12}{'%':>8}{'cumulative':>12}")
     for j in range(min(model.n_components, max(_COMPONENTS_LISTED, analysis.n_components))):
@@ -41,7 +42,7 @@ def summary_text(study: Study) -> str:
     for name, loadings in zip(analysis.kept_names, analysis.loadings.T, strict=False):
         top = (-abs(loadings)).argsort(kind="stable")[:_VARIABLES_NAMED]
         named = (f"{' '.join(variables[i].split())} {loadings[i]:+.3g}" for i in top)
-        lines.append(f"{name:6}{', '.join(named)}")
+        lines.append(f"{name:5} {', '.join(named)}")
     if analysis.fit.rows.is_new.any():
         lines += ["", alarm_count(analysis)]
     return "\n".join(lines)

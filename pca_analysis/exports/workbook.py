@@ -65,7 +65,7 @@ def _applicable_tables(study: Study) -> dict[str, pd.DataFrame]:
     tables = {}
     for done, (name, table) in enumerate(TABLES.items()):
         report("Computing the tables", done / len(TABLES))
-        if not table.on_demand:
+        if not table.on_demand and table.relevant(study.analysis):
             try:
                 tables[name] = build_table(study.analysis, name)
             except InputError:

@@ -61,8 +61,12 @@ def caveats(analysis: Analysis) -> str:
         said.append("The model comes from a file, and was not fitted to these rows.")
         if model.method == "robust":
             said.append("It was fitted robustly, with a divisor d that makes up for trimmed tails.")
-    if fit.recipe.preparation.steps:
+    if fit.recipe.preparation.changes_values:
         said.append("The values are those after the steps under Prepare the data.")
+    if fit.recipe.encodings:
+        said.append(
+            "Each level of a category is a variable, weighted by 1 − its share of the rows."
+        )
     if fit.missing_treatment in ("mean", "iterative"):
         said.append("Missing cells have been filled, and count here as if they had been measured.")
         if fit.settings.missing != "mean":

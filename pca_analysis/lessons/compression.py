@@ -11,6 +11,7 @@ from ..results.analysis import Analysis
 from ..views import theme
 from ..views.sampling import thinned
 from ..views.scene import Scene
+from ..views.screen import fitted_axis
 from . import basis, geometry, slides
 from .choosing import chosen_row, component_counts, given_number, slider_components
 from .numerals import numeral
@@ -120,7 +121,7 @@ def _row_plot(scene: Scene, row: int, columns: Ints, drawn: Floats, unit: str) -
             {**bars, "marker": {"color": colour}, **trace}
             for colour, trace in ((theme.RULE, own), (theme.ACCENT, copy))
         ]
-        labels = theme.label_axis(names, 24, range=[len(names) - 0.5, -0.5])
+        labels = fitted_axis(theme.label_axis(names, 24, range=[len(names) - 0.5, -0.5]))
         figure = slides.figure(traces, values, labels)
     else:
         traces = [slides.line(theme.RULE, 4, **own), slides.line(theme.ACCENT, 2, **copy)]

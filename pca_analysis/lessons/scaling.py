@@ -12,6 +12,7 @@ from ..model.fit import Fit, variable_covariances
 from ..views import theme
 from ..views.options import Option
 from ..views.scene import Scene
+from ..views.screen import fitted_axis
 from . import slides
 from .choosing import chosen_index, given_number, variable_option
 from .sheet import Plot, Sheet, Slider, SliderStop
@@ -99,6 +100,6 @@ def _bars(kind: str, names: list[str], colours: list[str]) -> Plot:
         "constraintext": "none",
         "hovertemplate": "%{x:.4f}<extra></extra>",
     }
-    y = theme.label_axis(names, 24, range=[len(names) - 0.5, -0.5])
+    y = fitted_axis(theme.label_axis(names, 24, range=[len(names) - 0.5, -0.5]))
     figure = slides.figure([trace], {"range": [-1.1, 1.35], "dtick": 0.5}, y, showlegend=False)
     return Plot(kind, f"First eigenvector of the {kind} matrix", figure)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..views.scene import Figure
+from ..views.theme import Figure
 
 
 @dataclass(frozen=True)

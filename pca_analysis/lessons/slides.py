@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..views import theme
-from ..views.scene import Figure
+from ..views.theme import Figure
 
 _FONT = {"size": 14}
 

@@ -53,7 +53,7 @@ class SavedModel:
 @dataclass(frozen=True, eq=False)
 class Fit:
     dataset: Dataset
-    settings: ModelSettings
+    settings: ModelSettings  # with the kind and its preset filled in
     roles: Roles
     recipe: Recipe
     model: Model
@@ -100,7 +100,7 @@ class Fit:
     def most_components(self) -> int:
         """How many components the table has room for, whether or not all were computed."""
         model = self.model
-        return min(len(self.variables), model.n_rows - 1) if model.n_rows else model.n_components
+        return min(model.dimensions, model.n_rows - 1) if model.n_rows else model.n_components
 
     @property
     def is_partial(self) -> bool:

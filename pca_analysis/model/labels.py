@@ -1,5 +1,9 @@
 """A row's id and metadata, looked up across a fit's own file and its file of new rows."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +17,7 @@ from .fit import Fit
 
 _NEW = "new "  # tells a new row's number from a fitted row's
 _MOST_VARIABLES_OFFERED = 200
+_NAMES = re.compile(r"(?i)symbol|^genes?$|name|label|wording|question|compound|metabolite|taxon$")
 
 
 @derived
@@ -39,6 +44,44 @@ def numbers(fit: Fit, name: str) -> Floats:
     )
 
 
+def colour_values(fit: Fit, name: str) -> Floats:
+    """A variable as it was prepared, since a raw count says more of depth; else as in the file."""
+    preparation = fit.recipe.preparation
+    if not preparation.changes_values or name not in preparation.inputs:
+        return numbers(fit, name)
+    if name in fit.variable_position:
+        return fit.rows.values[:, fit.variable_position[name]]
+    return _prepared(fit)[:, preparation.inputs.index(name)]
+
+
+@derived
+def _prepared(fit: Fit) -> Floats:
+    return np.concatenate([fit.recipe.prepared(part) for part in fit.datasets])
+
+
+@derived
+def variable_labels(fit: Fit, annotation: str | None) -> Sequence[str]:
+    """By the named annotation, or by none for "", or else by the likeliest."""
+    annotation = likeliest_annotation(fit) if annotation is None else annotation
+    if not annotation:
+        return fit.variables
+    own = fit.dataset.annotations[annotation]
+    labels = [own.get(name) or name for name in fit.variables]
+    counts = Counter(labels)
+    pairs = zip(labels, fit.variables, strict=True)
+    return [label if counts[label] == 1 else f"{label} ({name})" for label, name in pairs]
+
+
+@derived
+def likeliest_annotation(fit: Fit) -> str:
+    """One that tells most variables apart, and is called a name or a question; or else ""."""
+    for annotation, own in fit.dataset.annotations.items():
+        distinct = {own.get(name) for name in fit.variables} - {None, ""}
+        if _NAMES.search(annotation) and 2 * len(distinct) > len(fit.variables):
+            return annotation
+    return ""
+
+
 def metadata_columns(fit: Fit) -> list[str]:
     """Columns that describe the rows without being fitted: groups first."""
     return with_role(fit.roles, "group") + with_role(fit.roles, "supplementary")
@@ -47,7 +90,7 @@ def metadata_columns(fit: Fit) -> list[str]:
 @derived
 def group_columns(fit: Fit) -> list[str]:
     """Columns with few enough distinct values to tell apart by colour or shape."""
-    text = [name for name in fit.dataset.text if fit.roles[name] == "ignored"]
+    text = [*fit.recipe.categories, *(it for it in fit.dataset.text if fit.roles[it] == "ignored")]
     return [
         name
         for name in with_role(fit.roles, "group") + text
@@ -57,9 +100,14 @@ def group_columns(fit: Fit) -> list[str]:
 
 def colour_columns(fit: Fit) -> list[str]:
     numeric = [name for name in fit.dataset.numeric if fit.roles[name] != "group"]
-    if len(numeric) > _MOST_VARIABLES_OFFERED:
+    if has_many_numbers(fit):
         numeric = [name for name in numeric if fit.roles[name] != "variable"]
     return group_columns(fit) + numeric[:_MOST_VARIABLES_OFFERED]
+
+
+def has_many_numbers(fit: Fit) -> bool:
+    """Whether the variables are too many to list."""
+    return len(fit.dataset.numeric) > _MOST_VARIABLES_OFFERED
 
 
 def default_colour(fit: Fit) -> str | None:

@@ -39,7 +39,8 @@ def read_for_model(
 
     `decimal` is the fitted file's mark, and `labels` are its columns that describe the rows.
     """
-    needed = recipe.preparation.inputs
+    needed, centring = recipe.preparation.inputs, recipe.preparation.centring
+    within = [centring.column] if centring else []
     codes = (*recipe.missing_codes, *settings.missing_codes)
     carried = {it: (*getattr(recipe.reading, it), *getattr(settings, it)) for it in _CARRIED}
     dash = settings.dash or recipe.reading.dash or "missing"
@@ -55,14 +56,14 @@ def read_for_model(
             dataset = apply_plan(source, structs.replace(plan, left_out=left_out, summaries=()))
         # A column that only the fitted file has is no fault of this one.
         own = [it for it in dataset.notices if not any(_only_forgets(fix) for fix in it.fixes)]
-        return _with_names(replace(dataset, notices=tuple(own)), (*needed, *labels))
+        return _with_names(replace(dataset, notices=tuple(own)), (*recipe.inputs, *labels, *within))
 
     dataset, chosen = read(), {}
-    if _mismatch(dataset, needed) > MOST_ABSENT * len(needed):
+    if _mismatch(dataset, recipe) > MOST_ABSENT * len(recipe.inputs):
         for changes in _other_layouts(settings, dataset.understood, recipe.reading):
             with suppress(InputError):
                 other = read(**changes)
-                if not other.is_matrix and _mismatch(other, needed) < _mismatch(dataset, needed):
+                if not other.is_matrix and _mismatch(other, recipe) < _mismatch(dataset, recipe):
                     dataset, chosen = other, changes
     in_doubt = any("decimal" in fix.changes for it in dataset.notices for fix in it.fixes)
     if not settings.decimal and (in_doubt or decimal not in (None, dataset.understood.decimal)):
@@ -90,8 +91,13 @@ def _other_layouts(
     return layouts
 
 
-def _mismatch(dataset: Dataset, needed: tuple[str, ...]) -> int:
-    absent = sum(name not in dataset.position for name in needed)
+def absent_inputs(dataset: Dataset, recipe: Recipe) -> list[str]:
+    numbers = [name for name in recipe.preparation.inputs if name not in dataset.position]
+    return numbers + [name for name in recipe.categories if name not in dataset.roles]
+
+
+def _mismatch(dataset: Dataset, recipe: Recipe) -> int:
+    absent, needed = len(absent_inputs(dataset, recipe)), recipe.inputs
     # Without a header, names are only positions, and surplus columns are as suspect.
     surplus = len(dataset.numeric) - len(needed) if dataset.understood.header_row == 0 else 0
     return max(absent, surplus)
@@ -126,7 +132,8 @@ def _distance(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[int, floa
     """The cells that a reading loses, and how many powers of e the others are off the centre."""
     if not dataset.numeric:
         return len(recipe.variables) * _ROWS_COMPARED + 1, 0
-    first = replace(dataset, numbers=dataset.numbers[:_ROWS_COMPARED], below_limit=None)
+    text = {name: column[:_ROWS_COMPARED] for name, column in dataset.text.items()}
+    first = replace(dataset, numbers=dataset.numbers[:_ROWS_COMPARED], text=text, below_limit=None)
     off = np.log1p(np.abs(model.deviations(recipe.apply(first))))
     return int(np.isnan(off).sum()), float(np.nansum(off))
 

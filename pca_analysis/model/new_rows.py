@@ -13,11 +13,11 @@ from ..data.read_settings import ReadSettings
 from ..data.roles import Roles, assign_roles
 from ..data.settings import ModelSettings, Role
 from ..preparation.censoring import below_limit_notices
-from ..preparation.ids import ids_in
+from ..preparation.ids import ids_in, other_levels
 from ..preparation.recipe import Recipe
 from ..preparation.steps import STEPS
 from .fit import Fit, SavedModel
-from .matching import MOST_ABSENT, read_for_model
+from .matching import MOST_ABSENT, absent_inputs, read_for_model
 from .rows import Rows
 
 
@@ -63,9 +63,9 @@ def against_saved_model(
 ) -> Fit:
     """`chosen` are the user's roles for the columns that the model does not use."""
     recipe, model = saved.recipe, saved.model
-    scaled_so = ModelSettings(scaling=model.scaling)
+    scaled_so = ModelSettings(kind=recipe.kind, scaling=model.scaling)
     if source is None:
-        names = recipe.preparation.inputs
+        names = recipe.inputs
         roles: Roles = dict.fromkeys(names, "variable")
         dataset = Dataset("The model", names, names, np.empty((0, len(names))), {}, roles)
         return Fit(
@@ -88,7 +88,7 @@ def against_saved_model(
 
 
 def _roles_beside(dataset: Dataset, recipe: Recipe, chosen: tuple[tuple[str, Role], ...]) -> Roles:
-    variables = set(recipe.preparation.inputs)
+    variables = set(recipe.inputs)
     for name, role in chosen:
         if (name in variables) != (role == "variable") or role == "weight":
             raise InputError(
@@ -97,7 +97,7 @@ def _roles_beside(dataset: Dataset, recipe: Recipe, chosen: tuple[tuple[str, Rol
             )
     if recipe.id and recipe.id in dataset.roles:
         chosen = ((recipe.id, "id"), *chosen)
-    roles = assign_roles(dataset, ModelSettings(roles=chosen))
+    roles = assign_roles(dataset, ModelSettings(kind=recipe.kind, roles=chosen))
     return {
         name: "variable" if name in variables else "ignored" if role == "variable" else role
         for name, role in roles.items()
@@ -105,8 +105,7 @@ def _roles_beside(dataset: Dataset, recipe: Recipe, chosen: tuple[tuple[str, Rol
 
 
 def prepare_rows(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Rows, list[Notice]]:
-    needed = recipe.preparation.inputs
-    absent = [name for name in needed if name not in dataset.position]
+    needed, absent = recipe.inputs, absent_inputs(dataset, recipe)
     if len(absent) > MOST_ABSENT * len(needed):
         raise InputError(
             f"{dataset.name} lacks {len(absent):,} of the model's {len(needed):,} variables: "
@@ -122,15 +121,17 @@ def prepare_rows(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Rows, 
                 f"{dataset.name} {fault} {listed(names, 10)}; estimated from the other variables."
             )
             notices.append(Notice(text, "warning"))
+    notices += _unseen_levels(dataset, recipe)
     if dataset.below_limit:
         censored = below_limit_notices(dataset, needed, recipe.below_limit)
         notices += [Notice(f"{dataset.name}: {it.text}", it.level) for it in censored]
     values = recipe.apply(dataset)
-    n_missing = np.isnan(values).sum(axis=1)
-    lost = n_missing == values.shape[1]
+    n_missing = recipe.missing_cells(values)
+    lost = n_missing == len(recipe.columns)
     if lost.any():
         rows = listed(ids_in(dataset, dataset.roles, np.flatnonzero(lost)))
-        steps = listed([STEPS[step.name].label.lower() for step in recipe.preparation.steps])
+        labels = [STEPS[step.name].label.lower() for step in recipe.preparation.steps]
+        steps = listed(labels + ["centring within groups"] * bool(recipe.preparation.centring))
         cause = f"are empty or cannot take the preparation ({steps})" if steps else "are empty"
         text = f"New rows that {cause} have no scores: {rows}."
         if lost.all():
@@ -139,6 +140,23 @@ def prepare_rows(dataset: Dataset, recipe: Recipe, model: Model) -> tuple[Rows, 
     if (estimated := int((n_missing > 0).sum() - lost.sum())) and not absent:
         text = f"Scored {counted(estimated, 'new row')} with gaps, from the cells present."
         notices.append(Notice(text))
-    return Rows.new(
-        model.completing().completed(values) if n_missing.any() else values, values
-    ), notices
+    filled = model.completing().completed(values) if n_missing.any() else values
+    return Rows.new(filled, values, n_missing), notices
+
+
+def _unseen_levels(dataset: Dataset, recipe: Recipe) -> list[Notice]:
+    notices = []
+    if unseen := [
+        f"{it.column}: {level}"
+        for it in recipe.encodings
+        for level in other_levels(dataset, it.column, it.levels + it.rare)
+    ]:
+        text = f"The fit never saw {listed(unseen)}, so those rows count as average there."
+        notices.append(Notice(text, "warning"))
+    if centring := recipe.preparation.centring:
+        text = f"The fit was centred within each {centring.column} ({listed(centring.levels)})"
+        if (centring.codes(dataset) < 0).all():
+            raise InputError(f"{text}, and no row of {dataset.name} is in one. Fit them together.")
+        if unseen := other_levels(dataset, centring.column, centring.levels):
+            notices.append(Notice(f"{text}, and has no means for {listed(unseen)}.", "warning"))
+    return notices

@@ -23,13 +23,13 @@ class Rows:
     weights: Floats | None = None  # of the fitted rows, all of which then count
 
     @classmethod
-    def new(cls, values: Floats, observed: Floats) -> "Rows":
-        n, n_missing = len(values), np.isnan(observed).sum(axis=1)
+    def new(cls, values: Floats, observed: Floats, n_missing: Ints) -> "Rows":
+        n = len(values)
         return cls(values, observed, np.full(n, Status.NEW, np.int8), n_missing, np.zeros(n, bool))
 
     @classmethod
     def none(cls, n_variables: int) -> "Rows":
-        return cls.new(*np.empty((2, 0, n_variables)))
+        return cls.new(nothing := np.empty((0, n_variables)), nothing, np.empty(0, np.intp))
 
     def __len__(self) -> int:
         return len(self.status)

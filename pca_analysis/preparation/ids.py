@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pca_core.arrays import Ints
+from pca_core.categories import PASSIVE
 
 from ..data.dataset import Dataset
 from ..data.roles import Roles, first_with_role
@@ -39,6 +40,22 @@ def as_categories(dataset: Dataset, name: str) -> pd.Categorical:
     codes, levels = pd.factorize(dataset.numbers[:, dataset.position[name]], sort=True)
     names = pd.Index([number_label(level) for level in levels], dtype="str")
     return pd.Categorical.from_codes(codes, names)
+
+
+def level_codes(dataset: Dataset, name: str, levels: Sequence[str]) -> Ints:
+    """Each row's place among `levels`: -1 if it has no level, and PASSIVE if it has another."""
+    groups = as_categories(dataset, name)
+    place = {level: at for at, level in enumerate(levels)}
+    # Another file may write the same level in another case.
+    loose = {level.strip().casefold(): at for level, at in place.items()}
+    places = [place.get(it, loose.get(it.strip().casefold(), PASSIVE)) for it in groups.categories]
+    return np.take(np.array([*places, -1], np.intp), groups.codes)
+
+
+def other_levels(dataset: Dataset, name: str, levels: Sequence[str]) -> list[str]:
+    """Those that the column has beyond `levels`."""
+    others = as_categories(dataset, name)[level_codes(dataset, name, levels) == PASSIVE]
+    return list(others.unique())
 
 
 def is_batch_date(dataset: Dataset, name: str) -> bool:

@@ -85,15 +85,15 @@ def dropped_notice(plan: MissingPlan, names: str, included: int, can_be_filled: 
     return Notice(text, "warning" if count > WORRYING_LOSS * included else "info", fixes)
 
 
-def imputed_notice(result: IncompleteFit, n_missing: Ints) -> Notice:
-    """`n_missing` counts the missing cells of each fitted row."""
+def imputed_notice(result: IncompleteFit, n_missing: Ints, width: int) -> Notice:
+    """`n_missing` counts the missing cells of each fitted row, of `width` in all."""
     cells, rows, imputation = (
         int(n_missing.sum()),
         int(np.count_nonzero(n_missing)),
         result.imputation,
     )
     text = (
-        f"Filled {counted(cells, 'missing cell')} ({100 * cells / imputation.values.size:.2g}%) "
+        f"Filled {counted(cells, 'missing cell')} ({100 * cells / (len(n_missing) * width):.2g}%) "
         f"in {counted(rows, 'row')} "
     )
     if components := result.model.imputing_components:

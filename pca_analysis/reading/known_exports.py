@@ -16,7 +16,7 @@ class KnownExport:
     annotation: str = ""  # columns of bookkeeping
     flag_columns: str = ""  # a + here marks a row that is no measurement
     flagged_labels: str = ""  # and so does such a label
-    zero_is_missing: bool = False
+    kind: str = ""  # of its numbers, where the program settles that
 
 
 KNOWN_EXPORTS = {
@@ -27,28 +27,34 @@ KNOWN_EXPORTS = {
         labels=r"protein.ids",
         flag_columns=r"reverse|(potential.)?contaminant|only.identified.by.site",
         flagged_labels=r"(rev|con)__.*",
-        zero_is_missing=True,
+        kind="intensities",
     ),
     "FragPipe": KnownExport(
         r".+ maxlfq intensity",
         transposed=True,
         samples=(r".+ maxlfq intensity",),
-        zero_is_missing=True,
+        kind="intensities",
     ),
     "Proteome Discoverer": KnownExport(
         r"abundances?\W.*f\d+\W.*",
         transposed=True,
         samples=(r"abundances\W+normalized.+", r"abundance\W+f\d.+"),
         labels="accession",
+        kind="intensities",
     ),
     "MZmine": KnownExport(
-        r"row.m.z", transposed=True, samples=(r".+peak.area", r".+peak.height"), labels=r"row.id"
+        r"row.m.z",
+        transposed=True,
+        samples=(r".+peak.area", r".+peak.height"),
+        labels=r"row.id",
+        kind="intensities",
     ),
     "XCMS": KnownExport(
         r"mzmed|mzmin",
         transposed=True,
         labels=r"name|feature.?(id|idx)?",
         annotation=r"(mz|rt)(med|min|max)?|npeaks|fold|tstat|pvalue|anova|pcgroup|ms.level",
+        kind="intensities",
     ),
     "featureCounts": KnownExport(r"geneid", transposed=True, labels="geneid"),
     "STAR or HTSeq": KnownExport(

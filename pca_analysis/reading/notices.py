@@ -85,9 +85,6 @@ def _of_guess(guess: Guess, plan: ReadPlan) -> Notice:
         case "absent is zero":
             text = f"The counts list no zero, so the {evidence} that they leave out count as zero."
             label, changes = "They are missing", {"dash": "missing"}
-        case "zeros":
-            text = f"Zeros are fitted, but {evidence} writes zero for what it did not measure."
-            label, changes = "Treat zero as missing", {"+missing_codes": ["0"]}
         case "answers":
             order = max((plan.orders[name] for name in other), key=len)
             scale = ", ".join(f"{at} {level}" for at, level in enumerate(order, 1))

@@ -10,16 +10,18 @@ from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
 from ..data.memo import derived
 from ..data.missing_codes import likely_missing_codes
 from ..data.notices import Fix, Notice, counted, listed
-from ..data.roles import take_columns
+from ..data.roles import numeric_variables, take_columns
 from ..data.wavelengths import wavelengths
 from ..model.fit import Fit
 from ..model.labels import row_name
+from ..preparation.kinds import KINDS, MEASUREMENTS, likely_kind, treating_as
 from ..preparation.status import only_rows
 from ..reading.table import number_label
 from .analysis import Analysis, fitted_scores
 from .retention import parallel_analysis, starting_components
 
 _COMPONENTS_WATCHED = 3
+_MOST_TO_ROTATE = 300  # more variables are genes or the like, which nobody reads one by one
 
 
 def advise(analysis: Analysis) -> list[Notice]:
@@ -35,13 +37,14 @@ def _about_the_fit(fit: Fit) -> list[Notice]:
     return _missing_codes(fit) or [
         *_standardised_pictures(fit),
         *_dominant_variable(fit),
-        *(_skewed_counts(fit) or _dominant_row(fit)),
+        *(_follows_totals(fit) or _skewed_counts(fit) or _dominant_row(fit)),
         *_only_noise(fit),
     ]
 
 
 def _missing_codes(fit: Fit) -> list[Notice]:
-    names = fit.recipe.preparation.inputs
+    if not (names := fit.recipe.preparation.inputs):
+        return []
     places = [fit.dataset.position[name] for name in names]
     raw = take_columns(fit.dataset.numbers, places)
     notices = []
@@ -92,13 +95,40 @@ def _dominant_row(fit: Fit) -> list[Notice]:
     return [Notice(text, "warning", (Fix("Exclude it", {"+exclude": [row + 1]}),))]
 
 
+def _follows_totals(fit: Fit) -> list[Notice]:
+    """In other kinds of data, overall size is a finding."""
+    if not (KINDS[fit.settings.kind].has_depth or _as_its_kind(fit)):
+        return []
+    names = fit.recipe.preparation.inputs
+    raw = take_columns(fit.dataset.numbers, [fit.dataset.position[name] for name in names])
+    totals = np.nansum(raw, axis=1)[fit.rows.fitted[: len(raw)]]
+    if not (found := symptoms.following_totals(fitted_scores(fit, 2), totals)):
+        return []
+    text = (
+        f"PC{found.component + 1} merely follows the rows' totals (r = {found.correlation:.2f}), "
+        "which usually show the depth of sampling or the amount loaded."
+    )
+    return [Notice(text, "warning", _as_its_kind(fit))]
+
+
+def _as_its_kind(fit: Fit) -> tuple[Fix, ...]:
+    """For measurements that look like counts or the like."""
+    if fit.settings.kind != MEASUREMENTS:
+        return ()
+    kind, _ = likely_kind(fit.dataset, tuple(numeric_variables(fit.dataset, fit.roles)))
+    return (treating_as(kind),) if KINDS[kind].has_depth else ()
+
+
 def _skewed_counts(fit: Fit) -> list[Notice]:
-    if fit.settings.transform or fit.dataset.image_size or wavelengths(fit.variables) is not None:
+    if fit.settings.transform or fit.dataset.image_size or fit.recipe.encodings:
+        return []
+    if wavelengths(fit.variables) is not None:
         return []
     if not symptoms.wants_log(only_rows(fit.rows.observed, fit.rows.counted)):
         return []
     text = "Most variables are strongly skewed, so their few largest values steer the components."
-    return [Notice(text, "warning", (Fix("Take logs", {"transform": ["log"]}),))]
+    fixes = (*_as_its_kind(fit), Fix("Take logs", {"transform": ["log"]}))
+    return [Notice(text, "warning", fixes)]
 
 
 def _only_noise(fit: Fit) -> list[Notice]:
@@ -132,4 +162,7 @@ def _ties(analysis: Analysis) -> list[Notice]:
     )
     if first == count:
         return [Notice(text, "warning", (Fix("Keep both", {"components": count + 1}),))]
+    is_many = len(fit.variables) > _MOST_TO_ROTATE or wavelengths(fit.variables) is not None
+    if is_many or not KINDS[fit.settings.kind].suits_rotation:
+        return [Notice(text, "warning")]
     return [Notice(text, "warning", (Fix("Rotate by varimax", {"rotation": "varimax"}),))]

@@ -1,5 +1,6 @@
 """Fit + ResultSettings -> Analysis: the components as the user wants to see them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +14,26 @@ from pca_core.retention import cumulative_rule
 from pca_core.rotation import ROTATIONS, Rotation, rotate
 
 from ..data.memo import derived
-from ..data.notices import counted
+from ..data.notices import counted, listed
 from ..data.settings import ResultSettings, entry
 from ..model.fit import Fit
+from ..model.labels import variable_labels
 from .conventions import CONVENTIONS, Convention, as_presented, data_stretch
 from .retention import starting_components
 
 # Plots offer at least this many components, kept or not, and scores are computed in such batches.
 OFFERED = 10
+# Columns that stand beside the components in tables.
+_HEADINGS_BESIDE = (
+    "status",
+    "outlier",
+    "q",
+    "t_squared",
+    "communality",
+    "measure",
+    "share",
+    "label",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +56,32 @@ class Analysis:
         return self.model.leading(min(self.model.rank, max(self.n_components, OFFERED)))
 
     @cached_property
-    def names(self) -> list[str]:
-        names = principal_names(self.in_view.n_components)
+    def codes(self) -> list[str]:
+        """PC1, or RC1 for a rotated component."""
+        codes = principal_names(self.in_view.n_components)
         if self.rotation:
             prefix = ROTATIONS[self.settings.rotation].prefix
-            names[: self.n_components] = [f"{prefix}{j + 1}" for j in range(self.n_components)]
-        return names
+            codes[: self.n_components] = [f"{prefix}{j + 1}" for j in range(self.n_components)]
+        return codes
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The codes, but for those that the user has named."""
+        return self._named(self.codes)
+
+    def unrotated_names(self, count: int) -> list[str]:
+        return self._named(principal_names(count))
+
+    def _named(self, codes: list[str]) -> list[str]:
+        given = {
+            code.upper(): " ".join(name.split()) for code, name in self.settings.component_names
+        }
+        return [given.get(code) or code for code in codes]
+
+    @cached_property
+    def variable_labels(self) -> Sequence[str]:
+        """What plots and sentences call the variables."""
+        return variable_labels(self.fit, self.settings.label_by)
 
     @property
     def kept_names(self) -> list[str]:
@@ -135,7 +168,22 @@ def analyse(fit: Fit, settings: ResultSettings) -> Analysis:
             raise InputError("A rotation turns components into each other, so keep at least two.")
         rotation = rotate(model.leading(count), settings.rotation)
         rotation = rotation.flipped(_signs(settings, range(count)))
-    return Analysis(fit, settings, count, convention, model, rotation)
+    if settings.label_by:
+        entry(fit.dataset.annotations, settings.label_by, "annotation")
+    analysis = Analysis(fit, settings, count, convention, model, rotation)
+    if settings.component_names:
+        _check_names(analysis)
+    return analysis
+
+
+def _check_names(analysis: Analysis) -> None:
+    for code, _ in analysis.settings.component_names:
+        if code.upper() not in analysis.codes:
+            raise InputError(f"There is no {code} to name. Choose from {listed(analysis.codes)}.")
+    for code, name in zip(analysis.codes, analysis.names, strict=True):
+        is_taken = analysis.names.count(name) > 1 or re.fullmatch(r"[PRT]C\d+", name)
+        if name != code and (is_taken or name in _HEADINGS_BESIDE):
+            raise InputError(f"{code} cannot be named {name!r}, which is in use. Choose another.")
 
 
 def fit_scores(fit: Fit, count: int) -> Floats:

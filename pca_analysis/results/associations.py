@@ -1,11 +1,12 @@
 """How the columns that were not fitted relate to the components."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pca_core.arrays import Floats
+from pca_core.categories import level_centres
 from pca_core.correlation import cross_correlations
 from pca_core.errors import InputError
 from pca_core.groups import correlation, eta_squared
@@ -42,6 +43,17 @@ def supplementary_correlations(analysis: Analysis) -> tuple[list[str], Floats]:
     return names, cross_correlations(values, _scores(analysis), fit.rows.counted_weights)
 
 
+def level_scores(analysis: Analysis, components: Sequence[int], unit: bool = False) -> Floats:
+    """For each level of a fitted category, the mean score of its rows."""
+    model, levels, index = analysis.model, analysis.fit.recipe.levels, list(components)
+    centres = level_centres(analysis.correlations[levels][:, index], model.mean[levels])
+    n = model.n_rows or np.inf
+    centres *= 1 if analysis.convention.variances_with_n else np.sqrt(1 - 1 / n)
+    return (
+        centres if unit or analysis.has_unit_scores else centres * np.sqrt(model.eigenvalues[index])
+    )
+
+
 @derived
 def associate(analysis: Analysis) -> Associations:
     fit = analysis.fit
@@ -62,6 +74,10 @@ def associate(analysis: Analysis) -> Associations:
             "There is no metadata to compare: it takes a group, a date or a supplementary number. "
             "Give a column one of those roles, or add a sample sheet."
         )
+    # Centring within groups uses up a row for each group but one.
+    centring = fit.recipe.preparation.centring
+    lost = len(centring.levels) - 1 if centring else 0
+    tests = {name: replace(test, n_rows=test.n_rows - lost) for name, test in tests.items()}
     return Associations(
         list(tests),
         measures,

@@ -100,18 +100,20 @@ def q_limit(model: Model, k: int, fitted_q: Floats, confidence: float, plain: bo
     return _cube_root_limit(fitted_q[~np.isnan(fitted_q)], z, f"z({confidence:g}) s", "fitted")
 
 
-def held_out_limit(held_out: Floats, confidence: float, name: str = "Q") -> Limit:
-    """From cross-validated values: their quantile if 5 lie beyond it, else a prediction limit."""
+def observed_limit(
+    values: Floats, confidence: float, name: str = "Q", origin: str = "cross-validated"
+) -> Limit:
+    """The values' own quantile if 5 lie beyond it, else a prediction limit."""
     from scipy import special
 
-    n = len(held_out)
-    if (n + 1) * (1 - confidence) < 5 or not held_out.any():
+    n = len(values)
+    if (n + 1) * (1 - confidence) < 5 or not values.any():
         t = float(special.stdtrit(n - 1, confidence)) * sqrt(1 + 1 / max(n, 1))
         term = f"t({confidence:g}; {n - 1}) s √(1 + 1/{n})"
-        return _cube_root_limit(held_out, t, term, "cross-validated", name)
+        return _cube_root_limit(values, t, term, origin, name)
     return Limit(
-        float(np.quantile(held_out, confidence, method="weibull")),
-        f"the {confidence:g} quantile of the cross-validated {name} of {n:,} rows",
+        float(np.quantile(values, confidence, method="weibull")) * (1 + 1e-9),
+        f"the {confidence:g} quantile of the {origin} {name} of {n:,} rows",
     )
 
 

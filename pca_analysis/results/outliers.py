@@ -111,16 +111,24 @@ def _limits(fit: Fit, count: int, confidence: float, new_rows: bool) -> ControlL
             np.average(found.t_squared[fit.rows.counted], weights=fit.rows.counted_weights) / count
         )
         t_squared = inference.widened(t_squared, factor, "as filling with means shrinks variances")
+    if not new_rows and fit.recipe.encodings:
+        own = fit.rows.fitted
+        return ControlLimits(
+            inference.observed_limit(found.t_squared[own], confidence, "T²", "fitted"),
+            inference.observed_limit(found.q[own], confidence, "Q", "fitted"),
+        )
     if not new_rows:
         plain = not has_missing and fit.rows.weights is None
         q = inference.q_limit(model, count, found.q[fit.rows.fitted], confidence, plain)
         return ControlLimits(t_squared, q)
     held_out = _held_out(fit, count)
-    if _persistence(fit, count) > _SERIAL:
+    if fit.recipe.encodings:
+        t_squared = inference.observed_limit(held_out.t_squared, confidence, "T²")
+    elif _persistence(fit, count) > _SERIAL:
         # Such rows are worth fewer than the F distribution takes them for.
-        tried = inference.held_out_limit(held_out.t_squared, confidence, "T²")
+        tried = inference.observed_limit(held_out.t_squared, confidence, "T²")
         t_squared = tried if tried.value > t_squared.value else t_squared
-    q = inference.held_out_limit(held_out.q, confidence)
+    q = inference.observed_limit(held_out.q, confidence)
     if np.isnan(q.value) and model.rank == count < len(fit.variables):
         q = inference.exact_q_limit(model)
     return ControlLimits(t_squared, q)

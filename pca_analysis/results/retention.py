@@ -3,9 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from pca_core import parallel, retention
 from pca_core.cross_validation import CrossValidation, cross_validate
+from pca_core.errors import InputError
 from pca_core.parallel import ParallelAnalysis
+from pca_core.resampling import without
+from pca_core.table import weights_or_ones
 
 from ..data.memo import derived
 from ..data.notices import counted
@@ -17,11 +22,22 @@ FEWEST_TO_START = 2
 
 @derived
 def parallel_analysis(fit: Fit) -> ParallelAnalysis:
-    return parallel.parallel_analysis(fit.rows.observed_training, fit.model, fit.rows.weights)
+    values, model, weights = fit.rows.observed_training, fit.model, fit.rows.weights
+    if fit.recipe.encodings:
+        return parallel.parallel_analysis_of_levels(values, model, fit.recipe.blocks, weights)
+    if centring := fit.recipe.preparation.centring:
+        # One row of each group follows from the others, so noise has that many fewer to go by.
+        codes = centring.codes(fit.dataset)[fit.rows.fitted[: fit.dataset.n_rows]]
+        weights = weights_or_ones(weights, len(values))
+        weights = without(weights, np.unique(codes, return_index=True)[1][1:])
+    return parallel.parallel_analysis(values, model, weights)
 
 
 @derived
 def cross_validation(fit: Fit) -> CrossValidation:
+    if fit.recipe.encodings or fit.recipe.preparation.centring:
+        others = "its category's other levels" if fit.recipe.encodings else "the rest of its group"
+        raise InputError(f"Cross-validation does not apply: {others} give a hidden cell away.")
     return cross_validate(fit.rows.observed_training, fit.model, fit.rows.weights)
 
 

@@ -5,6 +5,7 @@ from pca_core.scaling import SCALINGS
 from ..data.notices import counted, listed
 from ..data.roles import first_with_role
 from ..model.labels import row_name
+from ..preparation.kinds import KINDS, MEASUREMENTS
 from ..preparation.steps import STEPS
 from .analysis import Analysis
 from .outliers import chance_rate, diagnose, find_change
@@ -46,16 +47,25 @@ def alarm_count(analysis: Analysis) -> str:
 
 
 def _what_was_fitted(analysis: Analysis) -> str:
-    fit = analysis.fit
-    variables = counted(len(fit.variables), "variable")
+    fit, recipe = analysis.fit, analysis.fit.recipe
+    variables = counted(len(recipe.columns), "variable")
+    if recipe.encodings:
+        variables += (
+            f" ({len(recipe.encodings):,} of them" if recipe.preparation.outputs else " (all"
+        )
+        variables += " categorical)"
     parts = [counted(int(fit.rows.fitted.sum()), "row"), variables]
     if fit.saved:
         parts = [f"A saved model of {counted(fit.model.n_rows or 0, 'row')}", variables]
     elif fit.dataset.is_matrix:
         parts = [f"A matrix of {variables}"]
-    if steps := [STEPS[step.name].label for step in fit.recipe.preparation.steps]:
-        parts.append(listed([_lower_first(step) for step in steps]))
-    parts.append(SCALINGS[fit.model.scaling].adjective)
+    done = [STEPS[step.name].adjective for step in recipe.preparation.steps]
+    if centring := recipe.preparation.centring:
+        done.append(f"centred within {centring.column}")
+    if recipe.preparation.outputs and not (centring and fit.model.scaling == "center"):
+        done.append(SCALINGS[fit.model.scaling].adjective)
+    treated = f"treated as {KINDS[recipe.kind].noun}: " * (recipe.kind != MEASUREMENTS)
+    parts += [treated + listed(done, len(done))] if done else []
     if fit.rows.weights is not None:
         parts.append(f"weighted by {first_with_role(fit.roles, 'weight')}")
     if analysis.rotation:
@@ -63,7 +73,3 @@ def _what_was_fitted(analysis: Analysis) -> str:
     if fit.model.method == "robust":
         parts.append("robust fit")
     return ", ".join(parts)
-
-
-def _lower_first(label: str) -> str:
-    return label if label[:2].isupper() else label[0].lower() + label[1:]

@@ -10,11 +10,13 @@ from pca_core.rotation import ROTATIONS
 from pca_core.scaling import SCALINGS
 
 from ..data.settings import Settings
+from ..preparation.kinds import KINDS
 from ..preparation.steps import STEPS
 from ..results.conventions import CONVENTIONS
 
 # Settings whose values are entries of a table, each with a `label` and a `help`.
 ENTRIES: Mapping[str, Mapping[str, Any]] = {
+    "kind": KINDS,
     "method": METHODS,
     "scaling": SCALINGS,
     "transform": STEPS,
@@ -24,6 +26,7 @@ ENTRIES: Mapping[str, Mapping[str, Any]] = {
 
 CHOICES: Mapping[str, Mapping[str, str]] = {
     **{field: {name: e.label for name, e in table.items()} for field, table in ENTRIES.items()},
+    "kind": {"auto": "Automatic", **{name: kind.label for name, kind in KINDS.items()}},
     "rotation": {"none": "None", **{name: entry.label for name, entry in ROTATIONS.items()}},
     "separator": {
         name: name.capitalize() for name in ("comma", "semicolon", "tab", "pipe", "spaces")

@@ -15,6 +15,8 @@ from pca_core.scaling import SCALINGS
 from ..data.dataset import Source
 from ..data.settings import ResultSettings
 from ..model.fit import ControlLimits, Limit, SavedModel
+from ..model.fitting import with_categories
+from ..preparation.kinds import KINDS
 from ..preparation.recipe import Recipe
 from ..reading.size import check_bytes
 from ..results.analysis import Analysis
@@ -60,7 +62,7 @@ class _ModelFile(Header, frozen=True, forbid_unknown_fields=True):
         by_variable = self.mean, self.scale, self.column_weights, self.variances, *self.eigenvectors
         if any(len(values) != len(variables) for values in by_variable):
             raise ValueError(f"a list does not fit its {len(variables):,} variables")
-        if len(set(variables) & set(self.recipe.preparation.outputs)) != len(variables):
+        if len(set(variables) & set(self.recipe.candidates)) != len(variables):
             raise ValueError("its variables are not those of its preparation")
         if len(self.eigenvalues) != len(self.eigenvectors):
             raise ValueError("its eigenvalues and eigenvectors differ in number")
@@ -70,6 +72,8 @@ class _ModelFile(Header, frozen=True, forbid_unknown_fields=True):
             raise ValueError("it lacks the components that it keeps")
         if any(abs(math.hypot(*vector) - 1) > _LENGTH_TOLERANCE for vector in self.eigenvectors):
             raise ValueError("an eigenvector is not of unit length")
+        if self.recipe.kind not in KINDS:
+            raise ValueError(f"there is no kind named {self.recipe.kind!r}")
         if self.scaling not in SCALINGS:
             raise ValueError(f"there is no scaling named {self.scaling!r}")
 
@@ -126,6 +130,7 @@ def read_model(source: Source) -> SavedModel:
         scaling=stored.scaling,
         method=stored.method,
     )
+    model = with_categories(model, stored.recipe)
     limits = ControlLimits(_restored(stored.t_squared_limit), _restored(stored.q_limit))
     return SavedModel(stored.recipe, model, stored.result, limits, stored.persistence)
 

@@ -10,7 +10,7 @@ from ..data.dataset import AnySource, Dataset, Source
 from ..data.memo import Cache, Memo
 from ..data.notices import Notice
 from ..data.read_settings import ReadSettings
-from ..data.roles import require_column
+from ..data.roles import column_called
 from ..data.settings import ModelSettings, Settings
 from ..model.fit import Fit
 from ..model.fitting import fit_dataset
@@ -74,8 +74,9 @@ def run(
                 "confidence. To change them, fit the original table again."
             )
         settings = replace(settings, result=result)
-    if settings.display.colour_by:
-        require_column(fit.dataset, settings.display.colour_by)
+    if colour_by := settings.display.colour_by:
+        display = replace(settings.display, colour_by=column_called(fit.dataset, colour_by))
+        settings = replace(settings, display=display)
     analysis = cache.call(analyse, fit, settings.result)
     return Study(inputs, settings, analysis, views or ViewState(), cache)
 

@@ -22,6 +22,7 @@ from ..data.read_settings import ReadSettings
 from ..data.roles import assign_roles
 from ..data.settings import Count, ModelSettings, Role, Settings
 from ..model.fit import Fit
+from ..preparation.kinds import MEASUREMENTS
 from ..reading.formats import DAMAGE
 from ..reading.size import check_bytes
 from .documents import Header, damaged, decode_document, foreign, format_name
@@ -47,6 +48,7 @@ class _Decided(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     impute_components: Count | None
     components: Count
     plan: ReadPlan | None = None
+    kind: str | None = None
     read: ReadSettings = ReadSettings()  # version 1 has these two in place of the plan
     guessed_codes: tuple[str, ...] = ()
 
@@ -69,6 +71,7 @@ def write_project(study: Study, file: BinaryIO) -> None:
     sources = {cast(Part, part): source for part, source in vars(study.inputs).items() if source}
     decided = {
         "plan": fit.dataset.plan,
+        "kind": fit.settings.kind,
         "roles": _roles_in_effect(fit),
         "missing": fit.missing_treatment,
         "impute_components": fit.imputing_components,
@@ -162,6 +165,10 @@ def _as_decided(inputs: Inputs, manifest: _Manifest, cache: Cache) -> Settings:
         decided.read, decided.guessed_codes, decided.roles, read
     )
     settings = pinned_to(settings, plan, read)
+    # Version 1 knew measurements alone.
+    kind = decided.kind or MEASUREMENTS
+    if not decided.kind or fit_inputs(inputs, settings, cache).settings.kind != kind:
+        settings = settings.as_kind(kind)
     # A reading that finds other variables may find none, so their roles come before any fit.
     suggested = assign_roles(read(settings.read), settings.model)
     fitted = [name for name, role in decided.roles.items() if role == "variable"]
@@ -191,7 +198,7 @@ def _as_decided(inputs: Inputs, manifest: _Manifest, cache: Cache) -> Settings:
 
 def _roles_in_effect(fit: Fit) -> dict[str, Role]:
     """A variable that was set aside counts as ignored."""
-    used = set(fit.recipe.preparation.inputs)
+    used = set(fit.recipe.inputs)
     return {
         name: "ignored" if role == "variable" and name not in used else role
         for name, role in fit.roles.items()

@@ -32,6 +32,7 @@ def column_renamed(settings: Settings, dataset: Dataset, old: str, new: str) -> 
             new + code[len(old) :] if code.startswith(f"{old}=") else code
             for code in settings.read.missing_codes
         ],
+        "center_within": settings.model.center_within and follow(settings.model.center_within),
         "colour_by": colour_by and follow(colour_by),
         "rename": others + [(in_file, new)] * (new != in_file),
     }

@@ -6,26 +6,41 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from pca_core.contributions import congruence_flips
+from pca_core.arrays import Floats
+from pca_core.contributions import congruence, congruence_flips
 
 from ..data.dataset import Dataset
 from ..data.read_settings import ReadSettings
-from ..data.settings import ModelSettings, ResultSettings, Settings
+from ..data.settings import PRESET_FIELDS, ModelSettings, ResultSettings, Settings
+from ..preparation.kinds import MEASUREMENTS
 from ..results.analysis import Analysis
 from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
 
 _LAYOUT = ("sheet", "samples_in", "long", "content")
-_STEPS = ("transform", "window", "below_limit")
+_STEPS = ("kind", "transform", "window", "below_limit")
 _FEWEST_ORIENTED = 3  # the 3D plot shows this many, however few are kept
 _SAME_FACTOR = 0.7  # congruence; beyond it, a component has only one such counterpart
+_SAME_MEANING = 0.85
 
 
 def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     """Apply `changes`, and adjust the earlier choices that no longer fit, rather than refuse."""
+    if not previous.settings.result.component_names or "component_names" in changes:
+        return _revised(previous, inputs, changes)
+    study = _revised(previous, inputs, {**changes, "component_names": []})
+    names = _names_carried(previous.analysis, study.analysis)
+    return _rerun(study, inputs, study.settings.changed({"component_names": names}))
+
+
+def _revised(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     settings, sheet = previous.settings, previous.analysis.fit.dataset.understood.sheet
     # What was said of one sheet does not hold for the next.
     if changes.get("sheet", sheet) != sheet:
         settings = replace(settings, read=ReadSettings())
+    # A kind that was guessed must outlast a change to its preset.
+    kind = previous.analysis.fit.settings.kind
+    if kind != MEASUREMENTS and not inputs.model and changes.keys() & PRESET_FIELDS.keys():
+        settings = settings.as_kind(kind)
     settings = settings.changed(changes)
     if inputs.model:
         return with_flips_carried(previous, _rerun(previous, inputs, settings), changes)
@@ -43,7 +58,7 @@ def revise(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study
 def with_flips_carried(previous: Study, study: Study, changes: Mapping[str, Any]) -> Study:
     """A flip belongs to a factor, which another rotation or number of components may move."""
     before, after = previous.analysis, study.analysis
-    unmoved = before.fit is after.fit and before.names == after.names
+    unmoved = before.fit is after.fit and before.codes == after.codes
     if "flip" in changes or not previous.settings.result.flip or unmoved:
         return study
     return _oriented_like(previous, study.inputs, study.settings, _SAME_FACTOR)
@@ -78,24 +93,42 @@ def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) ->
         return Settings(settings.read, kept, ResultSettings(convention=settings.result.convention))
     model = replace(
         model,
-        variables=tuple(name for name in model.variables if name in after.position),
+        variables=tuple(name for name in model.variables if name in after.roles),
+        center_within=model.center_within if model.center_within in after.roles else None,
         **{
             field: tuple(pair for pair in getattr(model, field) if pair[0] in after.roles)
             for field in ("roles", "column_weights", "keep")
         },
     )
+    if settings.result.label_by not in ("", *after.annotations):
+        settings = settings.changed({"label_by": None})
     if display.colour_by not in after.roles:
         display = replace(display, colour_by=None)
     return replace(settings, model=model, display=display)
 
 
-def _flips_to_match(before: Analysis, after: Analysis, likeness: float) -> list[int]:
+def _on_shared_variables(before: Analysis, after: Analysis) -> tuple[Floats, Floats]:
     place = before.fit.variable_position
     shared = [(place[name], j) for j, name in enumerate(after.fit.variables) if name in place]
-    if not shared:
+    old, new = np.array(shared, np.intp).reshape(-1, 2).T
+    return before.correlations[old], after.correlations[new]
+
+
+def _names_carried(before: Analysis, after: Analysis) -> list[tuple[str, str]]:
+    """A name follows its component, and goes when no component is like that one any more."""
+    likeness = np.abs(congruence(*_on_shared_variables(before, after)))
+    return [
+        (after.codes[like.argmax()], name)
+        for code, name, like in zip(before.codes, before.names, likeness, strict=True)
+        if name != code and like.max() > _SAME_MEANING
+    ]
+
+
+def _flips_to_match(before: Analysis, after: Analysis, likeness: float) -> list[int]:
+    old, new = _on_shared_variables(before, after)
+    if not len(old):
         return []
-    old, new = np.array(shared).T
-    flips = congruence_flips(before.correlations[old], after.correlations[new], likeness)
+    flips = congruence_flips(old, new, likeness)
     count = max(_FEWEST_ORIENTED, after.n_components, *before.settings.flip)
     count = min(count, len(before.names))
     return [int(index) + 1 for index in np.flatnonzero(flips[:count])]

@@ -11,6 +11,7 @@ from pca_core.arrays import Ints
 from ..data.settings import entry
 from ..model.fit import Need
 from ..results.analysis import Analysis
+from ..results.scales import is_questionnaire
 from . import components, data, rows, variables
 
 
@@ -27,17 +28,29 @@ class ResultTable:
     on_demand: bool = False  # not included unasked: it is slow, bulky or a repeat
     has_p_values: bool = False  # which must never be rounded to 0
     rows: Callable[[Analysis], Ints] | None = None  # the row behind each line, if lines are rows
+    relevant: Callable[[Analysis], bool] = lambda analysis: True  # whether it is offered unasked
 
 
 # For people, in place of the column names that programs rely on.
 HEADINGS = {
     "explained_percent": "% of variance",
     "cumulative_percent": "cumulative %",
+    "item_rest": "r with the rest",
+    "alpha_without": "alpha without it",
     "t_squared": "T²",
     "t_squared_limit": "T² limit",
     "q": "Q",
     "q_limit": "Q limit",
 }
+
+
+def _has_categories(analysis: Analysis) -> bool:
+    return bool(analysis.fit.recipe.encodings)
+
+
+def _is_rotated(analysis: Analysis) -> bool:
+    return analysis.rotation is not None
+
 
 TABLES = {
     "variance": ResultTable(
@@ -87,9 +100,10 @@ TABLES = {
     ),
     "rotated-loadings": ResultTable(
         "Rotated loadings",
-        "Loadings × the rotation matrix, with Kaiser normalisation; for promax, the pattern.",
+        "Loadings × the rotation matrix; if oblique, the pattern.",
         "variables",
         variables.rotated_loadings,
+        relevant=_is_rotated,
         dim_below=0.3,
     ),
     "rotated-correlations": ResultTable(
@@ -97,6 +111,7 @@ TABLES = {
         "Φ, between the rotated components. The structure matrix is the pattern × Φ.",
         "variables",
         components.rotated_correlations,
+        relevant=_is_rotated,
         dim_below=0.3,
     ),
     "sorted-loadings": ResultTable(
@@ -151,6 +166,30 @@ TABLES = {
         variables.contributions,
         dim_below=1,
     ),
+    "column-contributions": ResultTable(
+        "Columns' contributions",
+        "The percentage of each component that a column makes, with a category's levels summed.",
+        "variables",
+        variables.column_contributions,
+        relevant=_has_categories,
+        dim_below=1,
+    ),
+    "levels": ResultTable(
+        "Levels",
+        "The mean score of the rows in each level of a fitted category, and their share of all.",
+        "variables",
+        variables.levels,
+        relevant=_has_categories,
+    ),
+    "reliability": ResultTable(
+        "Reliability",
+        "Cronbach's alpha of the items that load most on each component, with reversed ones "
+        "turned. An item weakens its scale if alpha is higher without it.",
+        "variables",
+        variables.reliability,
+        relevant=is_questionnaire,
+        needs="covariances",
+    ),
     "score-coefficients": ResultTable(
         "Score coefficients",
         "B = eigenvector ÷ √λ, rotated if a rotation is on: factor scores = scaled data × B.",
@@ -186,6 +225,7 @@ TABLES = {
         "Factor scores on the rotated components, with variance 1.",
         "samples",
         rows.rotated_scores,
+        relevant=_is_rotated,
         needs="rows",
         rows=rows.every_row,
     ),

@@ -9,7 +9,7 @@ from pca_core.errors import InputError
 
 from ..data.memo import derived
 from ..model.fit import Fit, variable_correlations
-from ..results.analysis import Analysis, principal_names
+from ..results.analysis import Analysis
 from ..results.conventions import variance_stretch
 from ..results.inference import bartlett_p
 from ..results.retention import RULES
@@ -25,7 +25,9 @@ def variance(analysis: Analysis) -> pd.DataFrame:
         "explained_percent": model.explained_percent,
         "cumulative_percent": model.cumulative_percent,
     }
-    return pd.DataFrame(columns, pd.Index(principal_names(model.n_components), name="component"))
+    return pd.DataFrame(
+        columns, pd.Index(analysis.unrotated_names(model.n_components), name="component")
+    )
 
 
 def retention(analysis: Analysis) -> pd.DataFrame:
@@ -54,6 +56,10 @@ def rotated_correlations(analysis: Analysis) -> pd.DataFrame:
 def adequacy(analysis: Analysis) -> pd.DataFrame:
     fit = analysis.fit
     n_rows, count = fit.model.effective_rows or fit.model.n_rows, len(fit.variables)
+    if fit.recipe.encodings:
+        raise InputError("KMO and Bartlett's test assume normal variables, so not categories.")
+    if n_rows and (centring := fit.recipe.preparation.centring):
+        n_rows -= len(centring.levels) - 1
     if n_rows and count >= n_rows:
         worth = (
             f", and the weights leave the worth of {n_rows:.3g}" if fit.model.effective_rows else ""
@@ -81,7 +87,9 @@ def bootstrap_eigenvalues(analysis: Analysis) -> pd.DataFrame:
         "low": intervals.eigenvalues_low * stretch,
         "high": intervals.eigenvalues_high * stretch,
     }
-    return pd.DataFrame(columns, pd.Index(principal_names(analysis.n_components), name="component"))
+    return pd.DataFrame(
+        columns, pd.Index(analysis.unrotated_names(analysis.n_components), name="component")
+    )
 
 
 def bootstrap_loadings(analysis: Analysis) -> pd.DataFrame:
@@ -89,7 +97,7 @@ def bootstrap_loadings(analysis: Analysis) -> pd.DataFrame:
     factor = analysis.signs(range(analysis.n_components)) * stretch**0.5
     ends = np.sort([intervals.loadings_low * factor, intervals.loadings_high * factor], axis=0)
     values = np.stack([analysis.kept.loadings, *ends], axis=2).reshape(len(ends[0]), -1)
-    names = principal_names(analysis.n_components)
+    names = analysis.unrotated_names(analysis.n_components)
     columns = [name + suffix for name in names for suffix in ("", " low", " high")]
     return by_variable(analysis, values, columns)
 

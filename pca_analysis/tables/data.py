@@ -17,12 +17,17 @@ def columns(analysis: Analysis) -> pd.DataFrame:
     fit = analysis.fit
     table = _summaries(fit.dataset).copy()
     roles = [fit.roles[name] for name in fit.dataset.columns]
+    fitted = set(fit.recipe.columns)
     unfitted = [
-        role == "variable" and name not in fit.variable_position
+        role == "variable" and name not in fitted
         for name, role in zip(fit.dataset.columns, roles, strict=True)
     ]
     table.insert(0, "role", roles)
     table["note"] = table["note"].mask(np.array(unfitted), "not in the fit")
+    for heading, labels in fit.dataset.annotations.items():
+        table.insert(
+            len(table.columns), heading, table.index.map(dict(labels)), allow_duplicates=True
+        )
     return table
 
 

@@ -1,5 +1,7 @@
 """Tables about the rows. Unless it says otherwise, each lists every row, in the file's order."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from pca_core.contributions import row_contributions, row_cos2
 
 from ..model.labels import categories, metadata_columns, numbers, row_index, row_status
 from ..results import outliers
-from ..results.analysis import Analysis, fit_scores, principal_names
+from ..results.analysis import Analysis, fit_scores
 from ..results.associations import associate
 
 _CAUSES_NAMED = 3
@@ -85,7 +87,7 @@ def alarms(analysis: Analysis) -> pd.DataFrame:
     for start in range(0, len(rows), step):
         of_t_squared, of_q = outliers.contributions(analysis, rows[start : start + step])
         parts = np.where(by_q[start : start + step, None], of_q, of_t_squared)
-        causes += _name_causes(parts, fit.variables)
+        causes += _name_causes(parts, analysis.variable_labels)
     table.insert(0, "worst", np.where(by_q, "Q", "T²"))
     table.insert(1, "causes", causes)
     return table
@@ -101,7 +103,7 @@ def associations(analysis: Analysis) -> pd.DataFrame:
     return table
 
 
-def _name_causes(parts: Floats, variables: tuple[str, ...]) -> list[str]:
+def _name_causes(parts: Floats, variables: Sequence[str]) -> list[str]:
     largest = np.argsort(-parts, axis=1)[:, :_CAUSES_NAMED]
     shares = np.take_along_axis(parts, largest, axis=1) / parts.sum(axis=1, keepdims=True)
     return [
@@ -111,7 +113,7 @@ def _name_causes(parts: Floats, variables: tuple[str, ...]) -> list[str]:
 
 
 def _by_row(analysis: Analysis, values: Floats, columns: list[str] | None = None) -> pd.DataFrame:
-    columns = columns or principal_names(values.shape[1])
+    columns = columns or analysis.unrotated_names(values.shape[1])
     table = pd.DataFrame(values, row_index(analysis.fit), columns, copy=False)
     table[_unused("status", table)] = row_status(analysis.fit)
     return table

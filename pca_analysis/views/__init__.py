@@ -38,7 +38,7 @@ class View:
         """The drawing, with the groups that were switched off in its legend still off."""
         scene.fit.require(self.needs)
         drawing = self.build(scene)
-        for trace in drawing.figure["data"]:
+        for trace in drawing.chart.traces:
             if trace.get("legendgroup") in scene.hidden:
                 trace["visible"] = "legendonly"
         return drawing
@@ -61,6 +61,14 @@ class View:
 
 def _is_spectrum(analysis: Analysis) -> bool:
     return analysis.fit.has("rows") and wavelengths(analysis.fit.variables) is not None
+
+
+def _has_steps(analysis: Analysis) -> bool:
+    return (
+        analysis.fit.has("rows")
+        and analysis.fit.recipe.preparation.changes_values
+        and not _is_spectrum(analysis)
+    )
 
 
 def _has_missing(analysis: Analysis) -> bool:
@@ -130,6 +138,22 @@ VIEWS = {
         options=(left_out_rows,),
         needs="rows",
         relevant=_is_spectrum,
+    ),
+    "raw-values": View(
+        "Values as read",
+        "Before the steps under Prepare the data.",
+        "data",
+        data.raw_values,
+        needs="rows",
+        relevant=_has_steps,
+    ),
+    "prepared-values": View(
+        "Values as prepared",
+        "After those steps, and before scaling.",
+        "data",
+        data.prepared_values,
+        needs="rows",
+        relevant=_has_steps,
     ),
     "missing-cells": View(
         "Missing cells",

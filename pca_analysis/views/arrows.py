@@ -8,10 +8,10 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 
 from ..data.wavelengths import wavelengths
-from ..results.associations import supplementary_correlations
+from ..results.associations import level_scores, supplementary_correlations
 from . import marks, theme
-from .frame import HALF_CARD, Frame, place_labels
-from .marks import Trace
+from .chart import Labels, Trace, chart
+from .frame import HALF_CARD, Frame
 from .options import Option
 from .outlines import outline_groups
 from .points import choose_points, point_traces
@@ -32,19 +32,20 @@ def biplot_scaling(scene: Scene) -> Option:
 
 def arrow_count(scene: Scene) -> Option:
     total = len(scene.fit.variables)
+    label = "Variables" if scene.fit.recipe.encodings else "Arrows"
     if total <= _ALL_UP_TO:
-        return Option("arrows", "Arrows", {total: "All"})
+        return Option("arrows", label, {total: "All"})
     choices = {count: str(count) for count in _ARROW_COUNTS if count < total}
     if total <= max(_ARROW_COUNTS):
         choices[total] = "All"
-    return Option("arrows", "Arrows", choices, 10)
+    return Option("arrows", label, choices, 10)
 
 
 def biplot(scene: Scene) -> Drawing:
     if not scene.fit.has("rows"):
         circle = correlation_circle(scene)
         return Drawing(
-            circle.figure, f"There are no rows, so these are the arrows alone. {circle.note}"
+            circle.chart, f"There are no rows, so these are the arrows alone. {circle.note}"
         )
     analysis = scene.analysis
     pair = scene.components(PLANE)
@@ -55,40 +56,32 @@ def biplot(scene: Scene) -> Drawing:
     outlines = outline_groups(points, xy)
     frame = frame_scores(xy[points.rows], outlines, HALF_CARD)
     chosen, note = _strongest(scene, tips)
-    names = [scene.fit.variables[index] for index in chosen]
+    first_level = scene.fit.recipe.levels.start
+    chosen, levels = chosen[chosen < first_level], chosen[chosen >= first_level]
+    names, level_names = ([analysis.variable_labels[j] for j in it] for it in (chosen, levels))
+    centres = level_scores(analysis, pair, unit=by_loadings)[levels - first_level]
     stretch = _stretch_to_fill(frame, tips[chosen])
     frame = frame.including(1.15 * stretch * tips[chosen])  # with room for the labels
-    kind = "Loading" if by_loadings else "Eigenvector"
+    traces = point_traces(
+        points, [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)], outlines.too_small
+    )
+    traces += outlines.traces
     axes = frame.axes(*map(analysis.title, pair))
-    own_scale = {"showgrid": False, "zeroline": False, "tickmode": "auto", "nticks": 7}
-    own_scale |= {"tickfont": {"size": 10, "color": theme.MUTED}}
-    figure = theme.figure(
-        [
-            *point_traces(
-                points,
-                [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)],
-                outlines.too_small,
-            ),
-            *outlines.traces,
-            _arrows(tips[chosen], names, _ARROW, xaxis="x2", yaxis="y2"),
-        ],
+    if names:
+        traces.append(_arrows(tips[chosen], names, _ARROW, xaxis="x2", yaxis="y2"))
+        axes |= _arrow_axes(frame, stretch, "Loading" if by_loadings else "Eigenvector")
+    if level_names:
+        traces.append(_levels(centres, level_names))
+    plot = chart(
+        traces,
+        Labels(frame, np.vstack([tips[chosen] * stretch, centres]), names + level_names),
         **axes,
-        xaxis2={**own_scale, "overlaying": "x", "side": "top", **frame.span(0, stretch)},
-        yaxis2={
-            **own_scale,
-            "title": {"text": f"{kind} (arrows)", "font": {"size": 11, "color": theme.MUTED}},
-            "overlaying": "y",
-            "side": "right",
-            **frame.span(1, stretch),
-            "scaleanchor": "x2",
-        },
-        annotations=place_labels(frame, tips[chosen] * stretch, names),
         uirevision=scene.revision(pair, by_loadings),
         **points.layout,
     )
     notes = [note, points.note, not_kept_note(analysis, pair)]
     x, y = xy.T
-    return Drawing(figure, " ".join(filter(None, notes)), points.positions(x=x, y=y))
+    return Drawing(plot, " ".join(filter(None, notes)), points.positions(x=x, y=y))
 
 
 def correlation_circle(scene: Scene) -> Drawing:
@@ -96,7 +89,7 @@ def correlation_circle(scene: Scene) -> Drawing:
     pair = scene.components(PLANE)
     tips = analysis.correlations[:, pair]
     chosen, note = _strongest(scene, tips)
-    names = [scene.fit.variables[index] for index in chosen]
+    names = [analysis.variable_labels[index] for index in chosen]
     extra_names, extra = supplementary_correlations(analysis)
     known = np.flatnonzero(~np.isnan(extra[:, pair]).any(axis=1))[: max(_ARROW_COUNTS)]
     extra_names, extra = [extra_names[index] for index in known], extra[known][:, pair]
@@ -105,16 +98,16 @@ def correlation_circle(scene: Scene) -> Drawing:
     if extra_names:
         traces.append(_arrows(extra, extra_names, _SUPPLEMENTARY, dash="dot", name="Supplementary"))
     circle = {"type": "circle", "x0": -1, "y0": -1, "x1": 1, "y1": 1, "layer": "below"}
-    figure = theme.figure(
+    plot = chart(
         traces,
+        Labels(frame, np.vstack([extra, tips[chosen]]), extra_names + names),
         **frame.axes(*map(analysis.title, pair)),
         shapes=[circle | {"line": {"color": theme.RULE, "width": 1}}],
-        annotations=place_labels(frame, np.vstack([extra, tips[chosen]]), extra_names + names),
         uirevision=scene.revision(pair),
     )
     if analysis.rotation and analysis.rotation.is_oblique:
         note += " The rotated components are correlated, so an arrow may leave the circle."
-    return Drawing(figure, note.strip())
+    return Drawing(plot, note.strip())
 
 
 def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
@@ -137,9 +130,31 @@ def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
     return order[:count], f"{note}." if count else ""
 
 
+def _arrow_axes(frame: Frame, stretch: float, title: str) -> dict[str, Any]:
+    own = {"showgrid": False, "zeroline": False, "tickmode": "auto", "nticks": 7}
+    own |= {"tickfont": {"size": 10, "color": theme.MUTED}}
+    return {
+        "xaxis2": {**own, "overlaying": "x", "side": "top", **frame.span(0, stretch)},
+        "yaxis2": {
+            **own,
+            "title": {"text": f"{title} (arrows)", "font": {"size": 11, "color": theme.MUTED}},
+            "overlaying": "y",
+            "side": "right",
+            **frame.span(1, stretch),
+            "scaleanchor": "x2",
+        },
+    }
+
+
+def _levels(centres: Floats, names: Sequence[str]) -> Trace:
+    marker = {"symbol": "triangle-up", "size": 9, "color": _SUPPLEMENTARY}
+    hover = {"hovertext": [theme.plain(name) for name in names], "hoverinfo": "text"}
+    return marks.dots(centres[:, 0], centres[:, 1], marker, name="Mean of a level", **hover)
+
+
 def _stretch_to_fill(frame: Frame, tips: Floats) -> float:
     """The largest factor that keeps every arrow well inside the frame."""
-    centre, half = (frame.low + frame.high) / 2, np.array(frame.pixels) / frame.pixels_per_unit / 2
+    centre, half = frame.centre, np.array(frame.pixels) / frame.pixels_per_unit / 2
     room = np.where(tips > 0, centre + half, half - centre)
     return float(0.82 / np.max(np.abs(tips) / room, initial=0)) if tips.any() else 1.0
 

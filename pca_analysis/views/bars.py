@@ -13,10 +13,11 @@ from ..data.notices import counted
 from ..data.wavelengths import wavelengths
 from ..preparation.status import only_rows
 from . import marks, theme
+from .chart import Chart, chart
 from .data import spectrum_breaks
 from .options import Option
 from .sampling import as_mask
-from .scene import Drawing, Figure, Scene, component_axes
+from .scene import Drawing, Scene, component_axes
 
 MOST_BARS = 15
 _MOST_LINES = 5
@@ -34,8 +35,8 @@ def strongest_variables(scene: Scene) -> Drawing:
     analysis = scene.analysis
     (component,) = scene.components(COMPONENT)
     values = analysis.loadings[:, component]
-    figure = ranked_bars(values, scene.fit.variables, f"Loading on {analysis.title(component)}")
-    return Drawing(figure, ranked_note(len(values)))
+    plot = ranked_bars(values, analysis.variable_labels, f"Loading on {analysis.title(component)}")
+    return Drawing(plot, ranked_note(len(values)))
 
 
 def loading_lines(scene: Scene) -> Drawing:
@@ -52,13 +53,13 @@ def loading_lines(scene: Scene) -> Drawing:
             np.insert(analysis.loadings[:, j], breaks, np.nan),
             theme.group_colour(j),
             name=analysis.title(j),
-            hovertemplate=f"{analysis.names[j]} at %{{x}}: %{{y:.3~g}}<extra></extra>",
+            hovertemplate=f"{theme.plain(analysis.names[j])} at %{{x}}: %{{y:.3~g}}<extra></extra>",
             **dotted,
         )
         for j in (range(min(analysis.n_components, _MOST_LINES)) if shown < 0 else [shown])
     ]
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Loading")}
-    return Drawing(theme.figure(traces, **axes, uirevision=scene.revision()))
+    return Drawing(chart(traces, **axes, uirevision=scene.revision()))
 
 
 def selection_profile(scene: Scene) -> Drawing:
@@ -73,11 +74,13 @@ def selection_profile(scene: Scene) -> Drawing:
         weights[fit.rows.counted] = fit.rows.counted_weights / fit.rows.counted_weights.mean()
     values = only_rows(fit.rows.observed, compared)
     difference = group_difference(values, fit.model, selected[compared], weights[compared])
-    figure = ranked_bars(
-        difference, fit.variables, "Selected minus the rest, in standard deviations"
+    plot = ranked_bars(
+        difference,
+        scene.analysis.variable_labels,
+        "Selected minus the rest, in standard deviations",
     )
     return Drawing(
-        figure, f"{counted(int(selected.sum()), 'row')} selected. {ranked_note(len(difference))}"
+        plot, f"{counted(int(selected.sum()), 'row')} selected. {ranked_note(len(difference))}"
     )
 
 
@@ -85,7 +88,7 @@ def largest(values: Floats) -> Ints:
     return np.argsort(-np.abs(np.nan_to_num(values)), kind="stable")[:MOST_BARS]
 
 
-def ranked_bars(values: Floats, names: Sequence[str], title: str, colour: str = "") -> Figure:
+def ranked_bars(values: Floats, names: Sequence[str], title: str, colour: str = "") -> Chart:
     top = largest(values)
     labels = [names[index] for index in top]
     bars = marks.bars(
@@ -96,7 +99,7 @@ def ranked_bars(values: Floats, names: Sequence[str], title: str, colour: str = 
         hovertext=[theme.plain(label) for label in labels],
         hovertemplate="%{hovertext}: %{x:.4~g}<extra></extra>",
     )
-    return theme.figure(
+    return chart(
         [bars], xaxis=theme.axis(title), yaxis=ranked_axis(labels), bargap=0.3, **theme.FIXED
     )
 

@@ -13,6 +13,7 @@ from ..results.analysis import Analysis
 from ..results.outliers import Diagnostics, contributions, diagnose
 from . import marks, theme
 from .bars import largest, ranked_axis, ranked_bars, ranked_note
+from .chart import chart
 from .sampling import thinned
 from .scene import Drawing, Scene, fixed
 
@@ -34,12 +35,12 @@ def row_causes(scene: Scene) -> Drawing:
         parts += np.nansum(of_q if name == "Q" else of_t_squared, axis=0) / len(rows)
     measured = np.flatnonzero(~np.isnan(fit.rows.observed[rows]).all(axis=0))
     title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
-    names = [fit.variables[j] for j in measured]
-    figure = ranked_bars(parts[measured], names, title, _colour(found, rows))
+    names = [scene.analysis.variable_labels[j] for j in measured.tolist()]
+    plot = ranked_bars(parts[measured], names, title, _colour(found, rows))
     absent = len(parts) - len(measured)
     note = f"{counted(absent, 'missing cell')} took no part. " if absent else ""
     answer = _verdict(scene.analysis, rows, who)
-    return Drawing(figure, (note + ranked_note(len(measured))).strip(), answer=answer)
+    return Drawing(plot, (note + ranked_note(len(measured))).strip(), answer=answer)
 
 
 def row_values(scene: Scene) -> Drawing:
@@ -53,22 +54,21 @@ def row_values(scene: Scene) -> Drawing:
     places = np.arange(len(top))
     cloud = fit.model.deviations(fit.rows.observed[np.ix_(others, top)], top)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, cloud.shape)
-    variables = fit.variables
-    names = theme.shortened_apart([variables[j] for j in top], 24)
-    labels = [f"{name} = {own[j]:.5g}" for name, j in zip(names, top, strict=True)]
+    variables = scene.analysis.variable_labels
+    labels = [f"{variables[j]} = {own[j]:.5g}" for j in top]
     hover = [
         f"{theme.plain(variables[j])} = {own[j]:.7g}<br>centre {fit.model.mean[j]:.5g}" for j in top
     ]
     faint = {"color": theme.RULE, "size": 4, "opacity": 0.6}
     strong = {"color": _colour(diagnose(scene.analysis), rows), "size": 9, "symbol": "diamond"}
-    figure = theme.figure(
+    plot = chart(
         [
             marks.dots(cloud.ravel(), (places + jitter).ravel(), faint, name="Other rows"),
             marks.dots(
                 standard[top],
                 places,
                 strong,
-                name=theme.short(who, 40),
+                name=who,
                 hovertext=hover,
                 hoverinfo="text",
             ),
@@ -77,8 +77,8 @@ def row_values(scene: Scene) -> Drawing:
         yaxis=ranked_axis(labels, 38),
         **theme.FIXED,
     )
-    note = "Values are as prepared for the fit. " if fit.recipe.preparation.steps else ""
-    return Drawing(figure, (note + ranked_note(len(measured))).strip())
+    note = "Values are as prepared for the fit. " if fit.recipe.preparation.changes_values else ""
+    return Drawing(plot, (note + ranked_note(len(measured))).strip())
 
 
 def _verdict(analysis: Analysis, rows: Ints, who: str) -> str:

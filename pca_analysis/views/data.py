@@ -6,21 +6,22 @@ import numpy as np
 
 from pca_core.arrays import Floats, Ints, Mask
 from pca_core.errors import InputError
+from pca_core.groups import box_summary
 
 from ..data.memo import derived
 from ..data.notices import counted
-from ..data.roles import take_columns
+from ..data.roles import numeric_variables, take_columns
 from ..data.wavelengths import wavelengths
 from ..model.fit import Fit
-from ..model.labels import categories
+from ..model.labels import categories, row_ids
 from . import marks, theme
-from .marks import Trace
+from .chart import Trace, chart
 from .points import choose_points, group_names
 from .sampling import thinned
 from .scene import Drawing, Scene
 
 _MOST_TILES = 150
-_MOST_NAMED = 30
+_MOST_NAMED, _MOST_BOXES = 30, 24
 _MOST_SPECTRA, _MOST_WAVELENGTHS = 60, 800
 
 
@@ -31,9 +32,12 @@ def has_missing(fit: Fit) -> bool:
 
 def _missing_cells(fit: Fit) -> tuple[list[str], Mask]:
     """Of every variable, also those that were set aside for their gaps."""
-    names = [name for name in fit.dataset.numeric if fit.roles[name] == "variable"]
+    names = numeric_variables(fit.dataset, fit.roles)
     positions = [fit.dataset.position[name] for name in names]
-    return names, np.isnan(take_columns(fit.dataset.numbers, positions))
+    missing = np.isnan(take_columns(fit.dataset.numbers, positions))
+    if not (text := [name for name in fit.recipe.categories if name in fit.dataset.text]):
+        return names, missing
+    return names + text, np.column_stack([missing, *(fit.dataset.text[it].isna() for it in text)])
 
 
 def missing_cells(scene: Scene) -> Drawing:
@@ -56,13 +60,13 @@ def missing_cells(scene: Scene) -> Drawing:
     }
     ticks = thinned(np.arange(len(columns)), _MOST_NAMED)
     y_axis = theme.label_axis([names[index] for index in columns[ticks]], autorange="reversed")
-    figure = theme.figure(
+    plot = chart(
         [trace],
         xaxis=theme.axis("Row", showgrid=False, zeroline=False),
         yaxis=y_axis | {"tickvals": ticks, "tickfont": {"size": 10}},
         **theme.FIXED,
     )
-    return Drawing(figure, f"{counted(int(missing.sum()), 'cell')} ({missing.mean():.1%}) missing.")
+    return Drawing(plot, f"{counted(int(missing.sum()), 'cell')} ({missing.mean():.1%}) missing.")
 
 
 def spectrum_breaks(fit: Fit, names: Sequence[str]) -> Ints:
@@ -112,6 +116,43 @@ def _spectra(scene: Scene, table: Floats, places: Sequence[int], names: tuple[st
         colour = theme.group_colour(code) if code >= 0 else theme.RULE
         traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=levels[code], opacity=0.65))
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Value")}
-    figure = theme.figure(traces, **axes, legend=points.layout["legend"])
+    plot = chart(traces, **axes, legend=points.layout["legend"])
     shown, total = len(values), int(points.shown.sum())
-    return Drawing(figure, f"A sample of {shown} of {total:,} rows." if shown < total else "")
+    return Drawing(plot, f"A sample of {shown} of {total:,} rows." if shown < total else "")
+
+
+def raw_values(scene: Scene) -> Drawing:
+    fit = scene.fit
+    names = [name for name in fit.recipe.preparation.inputs if name in fit.dataset.position]
+    places = [fit.dataset.position[name] for name in names]
+    return _distributions(scene, take_columns(fit.dataset.numbers, places), names)
+
+
+def prepared_values(scene: Scene) -> Drawing:
+    fit = scene.fit
+    return _distributions(scene, fit.recipe.prepared(fit.dataset), fit.recipe.preparation.inputs)
+
+
+def _distributions(scene: Scene, values: Floats, names: Sequence[str]) -> Drawing:
+    """A box for each variable if they are few; else for each row, which normalising evens out."""
+    if not names:
+        raise InputError("No column of numbers is fitted.")
+    rows = np.flatnonzero(scene.fit.rows.main[: len(values)])
+    if len(names) <= _MOST_BOXES:
+        lines, note = values[rows].T, "A box for each variable."
+    else:
+        shown = thinned(rows, _MOST_BOXES)
+        lines, names = values[shown], row_ids(scene.fit, shown)
+        note = (
+            f"A box for each of {len(shown)} rows"
+            + f" of {len(rows):,}" * (len(shown) < len(rows))
+            + "."
+        )
+    summaries = np.array([box_summary(line) for line in lines])
+    plot = chart(
+        marks.boxes(np.arange(len(lines)), summaries, theme.ACCENT, across=True),
+        xaxis=theme.axis("Value"),
+        yaxis=theme.label_axis(names, range=[max(len(names), 6) - 0.5, -0.5]),
+        **theme.FIXED,
+    )
+    return Drawing(plot, f"{note} Values beyond the whiskers are not drawn.")

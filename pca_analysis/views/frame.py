@@ -14,9 +14,6 @@ from . import theme
 # The smallest plot areas of a card, in pixels. On larger ones, labels have more room.
 HALF_CARD, WHOLE_CARD = (340.0, 280.0), (640.0, 440.0)
 
-_SIZES = np.array([1, 1.2, 1.45, 1.8])
-
-_LETTER_WIDTH, _LINE_HEIGHT, _MOST_LETTERS = 6.2, 14.0, 24
 # Spots to try, as a turn from straight outwards and a gap in pixels: near and outward ones first.
 _TURNS, _GAPS = np.array(
     sorted(
@@ -31,6 +28,10 @@ class Frame:
     low: Floats  # x and y
     high: Floats
     pixels: tuple[float, float]
+
+    @property
+    def centre(self) -> Floats:
+        return (self.low + self.high) / 2
 
     @property
     def pixels_per_unit(self) -> float:
@@ -63,46 +64,41 @@ def frame_around(xy: Floats, pixels: tuple[float, float], outlines: Sequence[Flo
     return Frame(low - margin, high + margin, pixels)
 
 
-def place_labels(
-    frame: Frame, xy: Floats, names: Sequence[str], colour: str = theme.INK
-) -> list[dict[str, Any]]:
-    """Annotations, in the order given, each at the nearest free spot outwards from its point.
+@dataclass(frozen=True)
+class Spot:
+    offset: Floats  # of the label's middle from its point
+    is_far: bool  # whether it needs a line to its point
 
-    A label with no free spot is left out; its point still names itself on hover.
+
+def label_offsets(
+    xy: Floats,
+    anchors: Floats,
+    sizes: Floats,
+    room: Floats,
+    unit: float = 1,
+    taken: Floats | None = None,
+) -> list[Spot | None]:
+    """For each label in turn, the nearest spot outwards from its point that covers no other.
+
+    `anchors` (labels x sizes of the plot x 2) are measured from the middle of the `room`, as are
+    any other points that are `taken`. `unit` is how many of those measures make a screen's pixel.
     """
-    # A label keeps its offset in pixels as its plot grows, so it must stay clear at every size.
-    anchors = (xy - (frame.low + frame.high) / 2)[:, None] * frame.pixels_per_unit * _SIZES[:, None]
-    centres, halves = anchors, np.full((len(xy), 1, 2), 2.0)
-    annotations = []
-    for point, anchor, text in zip(
-        xy, anchors, theme.shortened_apart(names, _MOST_LETTERS), strict=True
-    ):
-        half = np.array([len(text) * _LETTER_WIDTH + 4, _LINE_HEIGHT]) / 2
+    centres = anchors if taken is None else np.concatenate([anchors, taken[:, None]])
+    halves, gaps = np.full((len(centres), 1, 2), 2 * unit), _GAPS * unit
+    found: list[Spot | None] = []
+    for point, anchor, half in zip(xy, anchors, sizes / 2, strict=True):
         angles = np.arctan2(point[1], point[0]) + _TURNS
         directions = np.column_stack([np.cos(angles), np.sin(angles)])
         to_edge = np.min(half / np.maximum(np.abs(directions), 1e-9), axis=1, keepdims=True)
-        shifts = directions * (to_edge + _GAPS[:, None])
+        shifts = directions * (to_edge + gaps[:, None])
         spots = anchor + shifts[:, None]  # spots x sizes x 2
-        near = (np.abs(centres - anchor) < 2 * half + halves + _GAPS.max()).all(axis=2).any(axis=1)
+        near = (np.abs(centres - anchor) < 2 * half + halves + gaps.max()).all(axis=2).any(axis=1)
         overlaps = (np.abs(spots[:, None] - centres[near]) < half + halves[near]).all(axis=3)
-        inside = (np.abs(spots[:, 0]) + half <= np.array(frame.pixels) / 2).all(axis=1)
+        inside = (np.abs(spots[:, 0]) + half <= room / 2).all(axis=1)
         if not len(free := np.flatnonzero(inside & ~overlaps.any(axis=(1, 2)))):
+            found.append(None)
             continue
         best = free[0]
         centres, halves = np.vstack([centres, spots[[best]]]), np.vstack([halves, [[half]]])
-        annotations.append(
-            {
-                "x": point[0],
-                "y": point[1],
-                "text": theme.plain(text),
-                "font": {"size": 11, "color": colour},
-                "bgcolor": "rgba(255,255,255,0.65)",
-                "borderpad": 0,
-                "ax": shifts[best, 0],
-                "ay": -shifts[best, 1],
-                "arrowhead": 0,
-                "arrowwidth": 0.5,
-                "arrowcolor": theme.MUTED if _GAPS[best] > _GAPS.min() else "rgba(0,0,0,0)",
-            }
-        )
-    return annotations
+        found.append(Spot(shifts[best], gaps[best] > gaps.min()))
+    return found

@@ -14,8 +14,9 @@ from ..model.fit import Fit, variable_correlations
 from ..results.analysis import Analysis, fit_scores
 from ..results.associations import associate
 from . import theme
+from .chart import Chart, chart
 from .sampling import thinned
-from .scene import Drawing, Figure, Scene, fixed
+from .scene import Drawing, Scene, fixed
 
 MOST_VARIABLES = 30
 _MOST_PRINTED_ACROSS, _MOST_PRINTED_DOWN = 13, 25
@@ -33,7 +34,7 @@ def between_variables(scene: Scene) -> Drawing:
     order = np.arange(len(chosen))
     if scene.chosen(CLUSTERING) != "file":
         order = cluster_order(matrix)
-    names = [fit.variables[index] for index in chosen[order]]
+    names = [scene.analysis.variable_labels[index] for index in chosen[order]]
     return Drawing(heatmap(matrix[np.ix_(order, order)], names, names, "Correlation"), note)
 
 
@@ -65,7 +66,7 @@ def variables_by_components(scene: Scene) -> Drawing:
     if scene.chosen(SORTING) != "file":
         order = analysis.variables_by_component
         chosen = order[np.isin(order, chosen)]
-    names = [scene.fit.variables[index] for index in chosen]
+    names = [analysis.variable_labels[index] for index in chosen]
     columns = analysis.kept_names[:_MOST_COMPONENTS]
     values = analysis.correlations[chosen, : len(columns)]
     return Drawing(heatmap(values, names, columns, "Correlation"), note)
@@ -79,19 +80,19 @@ def associations(scene: Scene) -> Drawing:
     rows = np.sort(np.argsort(-strongest, kind="stable")[:_MOST_PRINTED_DOWN])
     strength, p = (values[rows, : len(columns)] for values in (found.strength, found.adjusted_p))
     names = [f"{found.names[row]} ({found.measures[row]})" for row in rows]
-    figure = heatmap(strength, names, columns, "η² or r")
-    figure["data"][0] |= {
-        "text": np.char.add(figure["data"][0]["text"], np.where(p < 0.05, "*", "")).tolist(),
+    plot = heatmap(strength, names, columns, "η² or r")
+    plot.traces[0] |= {
+        "text": np.char.add(plot.traces[0]["text"], np.where(p < 0.05, "*", "")).tolist(),
         "customdata": p.tolist(),
         "hovertemplate": "%{hovertext}: %{z:.3f}<br>adjusted p = %{customdata:.2g}<extra></extra>",
     }
     note = "* Adjusted p below 0.05."
     if len(rows) < len(found.names):
         note += f" The {len(rows)} strongest of {len(found.names):,} columns."
-    return Drawing(figure, note)
+    return Drawing(plot, note)
 
 
-def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: str) -> Figure:
+def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: str) -> Chart:
     trace = {
         "type": "heatmap",
         "z": np.round(values, 10) + 0.0,  # no "-0.00" from rounding error
@@ -111,7 +112,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: 
         trace |= {"text": printed, "texttemplate": "%{text}", "textfont": {"size": size}}
     font = {"size": 11 if len(rows) <= 20 else 9}
     fits_level = sum(min(len(name), 16) + 2 for name in columns) <= 42
-    return theme.figure(
+    return chart(
         [trace],
         xaxis=theme.label_axis(
             columns,

@@ -25,7 +25,7 @@ def rows_inside(drawing: Drawing, corners: Mapping[str, Sequence[float]]) -> Int
 
 def _on_screen(drawing: Drawing, axis: str, values: ArrayLike) -> Floats:
     values = np.asarray(values, float)
-    if drawing.figure["layout"].get(f"{axis[0]}axis{axis[1:]}", {}).get("type") == "log":
+    if drawing.chart.layout.get(f"{axis[0]}axis{axis[1:]}", {}).get("type") == "log":
         return np.log10(np.where(values > 0, values, np.nan))
     return values
 

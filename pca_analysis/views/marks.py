@@ -2,9 +2,12 @@
 
 from typing import Any
 
-from . import theme
+import numpy as np
 
-Trace = dict[str, Any]
+from pca_core.arrays import Floats, Ints
+
+from . import theme
+from .chart import Trace
 
 # A trace's `meta` tells the page what a click means; each point's `customdata` is the argument.
 SELECTS_ROW, SETS_COMPONENTS = "rows", "components"
@@ -31,6 +34,25 @@ def rings(x: Any, y: Any, size: float = 16, **more: Any) -> Trace:
 
 def bars(x: Any, y: Any, colour: Any, **more: Any) -> Trace:
     return {"type": "bar", "x": x, "y": y, "marker": {"color": colour}, **more}
+
+
+def boxes(
+    places: Ints, summaries: Floats, colour: str, across: bool = False, **more: Any
+) -> list[Trace]:
+    """Box plots, from each one's lower whisker, three quartiles and upper whisker (m x 5)."""
+
+    def path(sideways: list[float], heights: list[int]) -> tuple[Floats, Floats]:
+        breaks = np.full((len(places), 1), np.nan)
+        x, y = places[:, None] + 0.3 * np.array(sideways), summaries[:, heights]
+        x, y = (np.hstack([it, breaks]).ravel() for it in (x, np.where(np.isnan(x), np.nan, y)))
+        return (y, x) if across else (x, y)
+
+    body = path([-1, 1, 1, -1, -1], [1, 1, 3, 3, 1])
+    strokes = path([0, 0, np.nan, -1, 1, np.nan, 0, 0], [0, 1, 0, 2, 2, 0, 3, 4])
+    return [
+        line(*body, colour, 1, fill="toself", fillcolor=f"{colour}38", **more),
+        line(*strokes, colour, 1.4, **(more | {"name": ""})),
+    ]
 
 
 def rule(axis: str, value: float, label: str = "", colour: str = theme.ALARM) -> dict[str, Any]:

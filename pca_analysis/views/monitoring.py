@@ -11,7 +11,7 @@ from ..model.fit import Limit
 from ..results.inference import factor_score_limit
 from ..results.outliers import diagnose, find_change, limits_for
 from . import marks, theme
-from .marks import Trace
+from .chart import Trace, chart
 from .options import Option
 from .points import Points, choose_points, point_traces
 from .scene import Drawing, Scene, component_axes
@@ -24,7 +24,7 @@ FACTOR = component_axes("Factor")
 
 
 @dataclass(frozen=True)
-class _Chart:
+class _Panel:
     name: str
     values: Floats
     own_limits: Floats | float  # each row's, which for a left-out row is not the line drawn
@@ -57,7 +57,7 @@ def influence(scene: Scene) -> Drawing:
     lines = {"x": limits.t_squared.value, "y": limits.q.value}
     logs = found.severity[points.rows].max() > _LOG_BEYOND and not np.isnan(limits.q.value)
     scale = theme.LOG_SCALE if logs else {"rangemode": "tozero"}
-    figure = theme.figure(
+    plot = chart(
         point_traces(points, [("T²", found.t_squared), ("Q", found.q)]),
         xaxis=theme.axis("T²: distance within the components", **scale),
         yaxis=theme.axis("Q: distance from the components", **scale),
@@ -69,7 +69,7 @@ def influence(scene: Scene) -> Drawing:
         f"Limits are for {'new' if new else 'fitted'} rows. {_stated('T²', limits.t_squared)} "
         f"{_stated('Q', limits.q)} {points.note}"
     )
-    return Drawing(figure, note.strip(), points.positions(x=found.t_squared, y=found.q))
+    return Drawing(plot, note.strip(), points.positions(x=found.t_squared, y=found.q))
 
 
 def control_charts(scene: Scene) -> Drawing:
@@ -82,41 +82,41 @@ def control_charts(scene: Scene) -> Drawing:
     points = choose_points(scene, _MOST_POINTS_A_CHART, within=~np.isnan(along), also=worst)
     limits, factor = limits_for(analysis, new), factor_score_limit(analysis.settings.confidence)
     factor_scores = analysis.scores([component], unit=True)[:, 0]
-    charts = [
-        _Chart("T²", found.t_squared, found.t_squared_limit, limits.t_squared),
-        _Chart("Q", found.q, found.q_limit, limits.q),
-        _Chart(
+    panels = [
+        _Panel("T²", found.t_squared, found.t_squared_limit, limits.t_squared),
+        _Panel("Q", found.q, found.q_limit, limits.q),
+        _Panel(
             f"{analysis.names[component]} factor score", factor_scores, factor.value, factor, True
         ),
     ]
-    charts = [chart for chart in charts if not np.isnan(chart.limit.value)]
+    panels = [panel for panel in panels if not np.isnan(panel.limit.value)]
     traces: list[Trace] = []
     layout: dict[str, Any] = {"shapes": []}
     positions = {"x": along}
-    for index, chart in enumerate(charts):
+    for index, panel in enumerate(panels):
         y = theme.nth("y", index)
-        top, height = 1 - index / len(charts), 1 / len(charts)
-        peak = chart.values[points.rows].max(initial=0)
+        top, height = 1 - index / len(panels), 1 / len(panels)
+        peak = panel.values[points.rows].max(initial=0)
         scale = (
-            theme.LOG_SCALE if not chart.signed and peak > _LOG_BEYOND * chart.limit.value else {}
+            theme.LOG_SCALE if not panel.signed and peak > _LOG_BEYOND * panel.limit.value else {}
         )
         domain = [max(0, top - height), top - 0.12 * height]
-        layout[theme.nth("yaxis", index)] = theme.axis(chart.name, domain=domain, **scale)
-        signs = (1, -1) if chart.signed else (1,)
-        layout["shapes"] += [marks.rule(y, sign * chart.limit.value) for sign in signs]
-        traces += _chart_traces(points, along, chart, y)
-        positions[y] = chart.values
+        layout[theme.nth("yaxis", index)] = theme.axis(panel.name, domain=domain, **scale)
+        signs = (1, -1) if panel.signed else (1,)
+        layout["shapes"] += [marks.rule(y, sign * panel.limit.value) for sign in signs]
+        traces += _chart_traces(points, along, panel, y)
+        positions[y] = panel.values
     if (change := find_change(analysis)) and not np.isnan(start := along[change.start]):
         layout["shapes"].append(marks.rule("x", start, "Change", theme.INK))
-    figure = theme.figure(
+    plot = chart(
         [*traces, marks.rings([None], [None], 10, name="Beyond the limit", legendgroup="beyond")],
         xaxis=x_axis | {"anchor": "free", "position": 0, "zeroline": False},
         uirevision=scene.revision(analysis.n_components, x_axis),
         **layout,
         **points.layout,
     )
-    note = " ".join([*(_stated(chart.name, chart.limit) for chart in charts), points.note])
-    return Drawing(figure, note.strip(), points.positions(**positions))
+    note = " ".join([*(_stated(panel.name, panel.limit) for panel in panels), points.note])
+    return Drawing(plot, note.strip(), points.positions(**positions))
 
 
 def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
@@ -130,23 +130,23 @@ def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
         along[own] = np.arange(1, dataset.n_rows + 1)
         return along, theme.axis("New row" if new else "Row", hoverformat="d")
     along[own] = (dataset.times[column] - np.datetime64(0, "s")) / np.timedelta64(1, "ms")
-    return along, theme.axis(theme.short(column), type="date", hoverformat="%Y-%m-%d %H:%M")
+    return along, theme.axis(column, type="date", hoverformat="%Y-%m-%d %H:%M")
 
 
-def _chart_traces(points: Points, along: Floats, chart: _Chart, y: str) -> list[Trace]:
+def _chart_traces(points: Points, along: Floats, panel: _Panel, y: str) -> list[Trace]:
     rows = points.rows[np.argsort(along[points.rows], kind="stable")]
-    alarms = rows[(np.abs(chart.values) > chart.own_limits)[rows]]
+    alarms = rows[(np.abs(panel.values) > panel.own_limits)[rows]]
     return [
-        marks.line(along[rows], chart.values[rows], theme.FAINT, 1, yaxis=y),
+        marks.line(along[rows], panel.values[rows], theme.FAINT, 1, yaxis=y),
         marks.rings(
             along[alarms],
-            chart.values[alarms],
+            panel.values[alarms],
             10 if len(rows) < 300 else 6,
             yaxis=y,
             legendgroup="beyond",
         ),
         *point_traces(
-            points, [("At", along), (chart.name, chart.values)], in_legend=y == "y", yaxis=y
+            points, [("At", along), (panel.name, panel.values)], in_legend=y == "y", yaxis=y
         ),
     ]
 

@@ -1,7 +1,7 @@
 """A plot's own options, such as its axes. Any interface can list and check them before drawing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pca_core.errors import InputError
@@ -21,6 +21,7 @@ class Option:
     choices: Mapping[Any, str] | None = None  # each value as stored, and as people know it
     default: Any = None  # the first choice, unless it is given
     lists_columns: bool = False
+    aliases: Mapping[str, Any] = field(default_factory=dict)  # other words for the choices
 
     @property
     def is_offered(self) -> bool:
@@ -45,7 +46,9 @@ class Option:
         if self.choices is None:
             return str(typed)
         names = self.names
-        known = {label: choice for choice, label in self.choices.items()} | names
+        known = (
+            {label: choice for choice, label in self.choices.items()} | names | dict(self.aliases)
+        )
         known = {name.casefold(): choice for name, choice in known.items()} | known
         for text in (str(typed), str(typed).casefold()):
             if text in known:

@@ -11,7 +11,7 @@ from ..model.labels import categories, group_columns
 from ..preparation.status import only_rows
 from ..results.inference import ellipse_squared_radius
 from . import marks, theme
-from .marks import Trace
+from .chart import Trace
 from .options import Option
 from .points import Points
 from .scene import Scene

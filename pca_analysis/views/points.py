@@ -10,10 +10,11 @@ import numpy as np
 from pca_core.arrays import Floats, Ints, Mask
 
 from ..model.fit import Fit
-from ..model.labels import categories, group_columns, numbers, row_ids
+from ..model.labels import categories, colour_values, group_columns, likeliest_annotation, row_ids
 from ..preparation.status import Status
 from . import marks, theme
-from .marks import SELECTS_ROW, Trace
+from .chart import Trace
+from .marks import SELECTS_ROW
 from .options import Option
 from .sampling import as_mask, sample_note, sample_rows, thinned
 from .scene import Scene
@@ -47,7 +48,7 @@ class Points:
         """The legend and dragging that go with these points."""
         beside = has_long_legend(self.scene.fit, self.groups, self.shape_by)
         place = theme.LEGEND_BESIDE if beside else theme.LEGEND_BELOW
-        title = {"text": short(self.groups) if self.groups else ""}
+        title = {"text": self.groups or ""}
         # `meta` is the caption of a saved figure, which has no note under it.
         return {"legend": {**place, "title": title}, "dragmode": "lasso", "meta": self.caption}
 
@@ -114,7 +115,9 @@ def point_traces(
     scene, fit = points.scene, points.scene.fit
     ids = np.array([plain(label) for label in row_ids(fit, points.rows)], dtype=object)
     selected = as_mask(scene.selection, len(fit.rows))[points.rows]
-    hover = "".join(f"<br>{name}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False))
+    hover = "".join(
+        f"<br>{plain(name)}: %{{{key}}}" for key, (name, _) in zip("xyz", axes, strict=False)
+    )
     size = float(np.interp(np.log10(max(len(points.rows), 1)), [1.5, 3.4], [8, 3.5]))
     alone = len(scene.selection) == 1  # one row is enlarged, and needs the others for contrast
     levels = group_names(fit, points.groups) if points.groups else []
@@ -124,7 +127,7 @@ def point_traces(
         label = name if isinstance(name, str) else levels[name]
         suffix = (suffixes or {}).get(name, "") if isinstance(name, int) else ""
         group = (
-            f"<br>{short(points.groups)}: {label}"
+            f"<br>{short(points.groups)}: {short(label, 60)}"
             if points.groups and isinstance(name, int)
             else ""
         )
@@ -145,7 +148,8 @@ def point_traces(
                 {
                     "type": "scatter3d" if len(axes) == 3 else "scatter",
                     "mode": "markers",
-                    "name": label + suffix,
+                    "name": label,
+                    "_remark": suffix,
                     "uid": points.uid(name, chosen, common),
                     "legendgroup": points.uid(name),
                     "legendrank": 1 + name if isinstance(name, int) else 100,
@@ -180,10 +184,13 @@ def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
             yield ordinary & (codes == code), code, marker
         yield ordinary & (codes < 0), "(missing)", {"color": theme.RULE, **shapes}
     elif column and column in fit.dataset.position:
-        values = numbers(fit, column)[rows]
+        values = colour_values(fit, column)[rows]
         if (known := ordinary & ~np.isnan(values)).any():
             scale = {"cmin": values[known].min(), "cmax": values[known].max()}
-            scale |= {"colorscale": theme.SEQUENTIAL, "colorbar": theme.colour_bar(short(column))}
+            scale |= {
+                "colorscale": theme.SEQUENTIAL,
+                "colorbar": theme.colour_bar(_label_of(points.scene, column)),
+            }
             yield known, "", {"color": values, **scale, **shapes}
         yield ordinary & ~known, "(missing)", {"color": theme.RULE, **shapes}
     else:
@@ -194,11 +201,19 @@ def _parts(points: Points) -> Iterator[tuple[Mask, int | str, dict[str, Any]]]:
     yield new, "New rows", {"color": colour, "symbol": "diamond"}
 
 
+def _label_of(scene: Scene, column: str) -> str:
+    annotations = scene.fit.dataset.annotations
+    chosen = scene.analysis.settings.label_by
+    return (
+        annotations.get(likeliest_annotation(scene.fit) if chosen is None else chosen, {}).get(
+            column
+        )
+        or column
+    )
+
+
 def group_names(fit: Fit, column: str) -> list[str]:
-    """For a legend."""
-    return [
-        plain(name) for name in theme.shortened_apart(categories(fit, column).categories.tolist())
-    ]
+    return categories(fit, column).categories.tolist()
 
 
 def has_long_legend(fit: Fit, *columns: str | None) -> bool:
@@ -220,7 +235,7 @@ def _shape_key(points: Points) -> list[Trace]:
             [None],
             [None],
             {"color": theme.MUTED, "symbol": symbol},
-            name=f"{short(points.shape_by)}: {level}",
+            name=f"{points.shape_by}: {level}",
         )
         for level, symbol in key
     ]

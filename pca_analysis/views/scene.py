@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,18 +18,23 @@ from ..model.labels import default_colour
 from ..results.analysis import Analysis
 from ..study.pipeline import Study
 from ..study.view_state import unpacked_rows
+from .chart import Chart
 from .options import Option
-
-Figure = dict[str, Any]
+from .screen import on_screen
+from .theme import Figure
 
 
 @dataclass(frozen=True)
 class Drawing:
-    figure: Figure
+    chart: Chart
     note: str = ""
     # Every row's coordinate on each plotly axis ("x", "y2"), so that a lasso finds undrawn rows.
     positions: Mapping[str, Floats] = field(default_factory=dict)
     answer: str = ""  # what the plot shows, in words, to stand above it
+
+    @cached_property
+    def figure(self) -> Figure:
+        return on_screen(self.chart)
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ class Scene:
     def require_components(self, needed: int) -> None:
         if (existing := len(self.analysis.names)) >= needed:
             return
-        variables = len(self.fit.variables)
+        variables = self.fit.model.dimensions
         reason = "there are too few rows, or the variables repeat each other exactly"
         if variables == existing:
             reason = (
@@ -108,7 +114,9 @@ def component_axes(*labels: str) -> tuple[Offer, ...]:
         def offer(scene: Scene) -> Option:
             taken = [scene.chosen(earlier) for earlier in axes[:place]]
             default = next(j for j in (place, *range(place)) if j not in taken)
-            return Option(label.lower(), label, dict(enumerate(scene.analysis.names)), default)
+            choices = dict(enumerate(scene.analysis.names))
+            codes = {code: j for j, code in enumerate(scene.analysis.codes)}
+            return Option(label.lower(), label, choices, default, aliases=codes)
 
         return offer
 

@@ -12,8 +12,8 @@ from ..data.notices import counted, listed
 from ..model.labels import categories, group_columns, row_ids, row_index
 from ..results.analysis import Analysis
 from . import marks, theme
-from .frame import WHOLE_CARD, Frame, frame_around, place_labels
-from .marks import Trace
+from .chart import Labels, Trace, chart
+from .frame import WHOLE_CARD, Frame, frame_around
 from .options import Option
 from .outlines import Outlines, outline_groups
 from .points import Points, choose_points, point_traces, rows_on_view
@@ -68,16 +68,16 @@ def score_plot(scene: Scene) -> Drawing:
     )
     if len(found):
         traces.append(marks.rings(xy[found, 0], xy[found, 1], name="Found"))
-    figure = theme.figure(
+    plot = chart(
         [*traces, *outlines.traces],
+        Labels(frame, xy[labelled], row_ids(fit, labelled)),
         **frame.axes(*map(analysis.title, pair)),
-        annotations=place_labels(frame, xy[labelled], row_ids(fit, labelled)),
         uirevision=scene.revision(pair),
         **points.layout,
     )
     notes = [search_note, points.note, not_kept_note(analysis, pair)]
     x, y = xy.T
-    return Drawing(figure, " ".join(filter(None, notes)), points.positions(x=x, y=y))
+    return Drawing(plot, " ".join(filter(None, notes)), points.positions(x=x, y=y))
 
 
 def scores_3d(scene: Scene) -> Drawing:
@@ -104,7 +104,7 @@ def scores_3d(scene: Scene) -> Drawing:
     }
     box["aspectratio"] = dict(zip("xyz", 1.55 * spans / np.sqrt((spans**2).sum()), strict=True))
     box["camera"] = {"eye": {"x": 1.15, "y": -1.65, "z": 0.7}, "center": {"z": -0.15}}
-    figure = theme.figure(
+    plot = chart(
         point_traces(points, [(analysis.names[j], scores[:, i]) for i, j in enumerate(triple)]),
         scene=box,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
@@ -112,7 +112,7 @@ def scores_3d(scene: Scene) -> Drawing:
         uirevision="camera",
         meta=points.caption,
     )
-    return Drawing(figure, f"{points.note} {not_kept_note(analysis, triple)}".strip())
+    return Drawing(plot, f"{points.note} {not_kept_note(analysis, triple)}".strip())
 
 
 def score_matrix(scene: Scene) -> Drawing:
@@ -140,8 +140,8 @@ def score_matrix(scene: Scene) -> Drawing:
             analysis.title(up), domain=[max(0, top - width), top - 0.06 * width], **free
         )
     del axes["xaxis"]["scaleanchor"]
-    figure = theme.figure(traces, **axes, uirevision=scene.revision(count), **points.layout)
-    return Drawing(figure, points.note, points.positions(**positions))
+    plot = chart(traces, **axes, uirevision=scene.revision(count), **points.layout)
+    return Drawing(plot, points.note, points.positions(**positions))
 
 
 def frame_scores(xy: Floats, outlines: Outlines, pixels: tuple[float, float]) -> Frame:

@@ -15,7 +15,8 @@ from ..results.retention import (
     recommended_components,
 )
 from . import marks, theme
-from .marks import SETS_COMPONENTS, Trace
+from .chart import Trace, chart
+from .marks import SETS_COMPONENTS
 from .scene import Drawing, Scene
 
 _FEWEST_SHOWN = 15
@@ -76,7 +77,7 @@ def scree(scene: Scene) -> Drawing:
     percent = {"ticksuffix": "%", "side": "right", "ticklabelstandoff": 8}
     top_percent = 100 * top / model.total_variance
     mean = float(model.mean_eigenvalue)
-    figure = theme.figure(
+    plot = chart(
         traces,
         xaxis=_component_axis("Component", 1, count),
         yaxis=theme.axis("Eigenvalue", range=[0, top], domain=[0, 0.7]),
@@ -99,7 +100,7 @@ def scree(scene: Scene) -> Drawing:
     shown = f" Showing {count} of {most:,}." if count < most else ""
     padded = scene.analysis.settings.components is None and kept > recommended_components(scene.fit)
     why = " Two are kept for the plots." if padded and kept == FEWEST_TO_START else ""
-    return Drawing(figure, recommendation(scene.fit) + why + shown)
+    return Drawing(plot, recommendation(scene.fit) + why + shown)
 
 
 def against_chance(scene: Scene) -> Drawing:
@@ -108,13 +109,13 @@ def against_chance(scene: Scene) -> Drawing:
     count = min(model.rank, max(_FEWEST_SHOWN, keep + 5))
     eigenvalues = model.eigenvalues[:count]
     curve = _clickable_curve("Eigenvalue", np.arange(1, count + 1), eigenvalues)
-    figure = theme.figure(
+    plot = chart(
         [curve, _chance_curve(scene, count)],
         xaxis=_component_axis("Component", 1, count),
         yaxis=_size_axis("Eigenvalue", eigenvalues),
         **theme.FIXED,
     )
-    return Drawing(figure, recommendation(scene.fit))
+    return Drawing(plot, recommendation(scene.fit))
 
 
 def cross_validation_curve(scene: Scene) -> Drawing:
@@ -122,7 +123,7 @@ def cross_validation_curve(scene: Scene) -> Drawing:
     errors = result.errors[: max(_FEWEST_SHOWN, result.best + 5) + 1]
     # With nearly every component the error explodes, which would flatten the part that matters.
     errors = errors[: max(result.best + 2, int((errors < 2 * errors[0]).sum()))]
-    figure = theme.figure(
+    plot = chart(
         [
             _clickable_curve("Error", np.arange(len(errors)), errors),
             marks.rings([result.best], errors[[result.best]], name=f"Best: {result.best}"),
@@ -134,7 +135,7 @@ def cross_validation_curve(scene: Scene) -> Drawing:
     note = "The best is the fewest within a standard error of the lowest."
     if result.best == len(result.errors) - 1:
         note = f"The error still falls at {result.best}, the most that are tried."
-    return Drawing(figure, note)
+    return Drawing(plot, note)
 
 
 def _clickable_curve(name: str, numbers: Ints, values: Floats) -> Trace:

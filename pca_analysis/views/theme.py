@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .scene import Figure
+Figure = dict[str, Any]
 
 INK, MUTED, GRID, RULE = "#1d2733", "#5b6675", "#e9edf2", "#b9c2ce"
 ACCENT, FAINT, ALARM = "#1f63b5", "#c5d0de", "#c8410b"
@@ -103,10 +103,10 @@ def nth(name: str, index: int) -> str:
 
 def label_axis(names: Sequence[str], most_letters: int = 22, **more: Any) -> dict[str, Any]:
     """Names at 0, 1, 2, ...: positions cannot be merged or taken for dates, as names can."""
-    ticks = [plain(name) for name in shortened_apart(names, most_letters)]
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": ticks,
+        "ticktext": list(names),
+        "_most_letters": most_letters,
         "showgrid": False,
         "zeroline": False,
         "ticklabelstandoff": 4,

@@ -14,7 +14,7 @@ from tests.servers import APP
 from tests.studies import B_EIGENVALUES, TABLE_B, saved, with_column
 
 DESIGNED_KEYS = (
-    "rows_read rows_used variables id group missing_cells n_components eigenvalues "
+    "rows_read rows_used kind variables id group missing_cells n_components eigenvalues "
     "explained_percent mean_eigenvalue notices"
 )
 
@@ -105,7 +105,8 @@ def test_real_files_give_their_listed_reading(run, shared_files):
     for listed in json.loads((shared_files / "expected.json").read_text(encoding="utf-8")):
         if not listed["eigenvalues"]:
             continue
-        flags = ["--json", "--missing", "drop", *OPTIONS_NEEDED.get(listed["name"], [])]
+        flags = ["--json", "--missing", "drop", "--kind", "measurements"]
+        flags += OPTIONS_NEEDED.get(listed["name"], [])
         summary = json.loads(run(shared_files / listed["name"], *flags))
         others = [r for r in listed["other_readings"] if not r["label"].startswith("WRONG")]
         allowed = [listed, *others] if listed["ambiguity"] else [listed]

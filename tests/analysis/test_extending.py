@@ -17,6 +17,7 @@ from pca_analysis.lessons.steps import STEPS
 from pca_analysis.reading import formats
 from pca_analysis.reading.formats.frames import read_frame
 from pca_analysis.views import marks, theme
+from pca_analysis.views.chart import chart
 from pca_analysis.views.scene import Drawing, Scene, component_axes
 from pca_core import rotation, scaling
 from tests.analysis.exports.studies import source, study_of
@@ -35,7 +36,7 @@ def follow():
         names = (
             vars(module)
             | imports
-            | {"Scene": Scene, "Drawing": Drawing, "component_axes": component_axes}
+            | {"chart": chart, "Scene": Scene, "Drawing": Drawing, "component_axes": component_axes}
         )
         exec(code.replace("    ...\n", ""), names)
         entries = getattr(module, table)

@@ -25,7 +25,7 @@ def alarms(X, model, k, confidence, new=None):
     if new is None:
         q_limit = inference.q_limit(model, k, q, confidence)
     else:
-        q_limit = inference.held_out_limit(held_out_distances(X, kept).q, confidence)
+        q_limit = inference.observed_limit(held_out_distances(X, kept).q, confidence)
     t_limit = inference.t_squared_limit(kept, confidence, new is not None)
     return np.array(
         [t_squared(kept.project(rows), kept.eigenvalues) > t_limit.value, q > q_limit.value]
@@ -44,10 +44,10 @@ def test_no_limit_comes_with_a_reason(table_b):
     for limit, reason in [
         (inference.q_limit(model, 3, q_residuals(table_b, model), 0.95), "all of the variance"),
         (
-            inference.held_out_limit(held_out_distances(table_b, model).q, 0.95),
+            inference.observed_limit(held_out_distances(table_b, model).q, 0.95),
             "all of the variance",
         ),
-        (inference.held_out_limit(np.array([]), 0.95), "too few"),
+        (inference.observed_limit(np.array([]), 0.95), "too few"),
         (inference.t_squared_limit(fit_model(table_b[:4]), 0.95, False), "too few"),
     ]:
         assert np.isnan(limit.value) and reason in limit.formula

@@ -81,7 +81,9 @@ def test_pair(tmp_path, pair):
     for name in VIEWS.keys() - NEEDS_MORE:
         drawing = VIEWS[name].draw(Scene(analysis, selection=np.arange(6, 12)))
         assert orjson.loads(orjson.dumps(drawing.figure))["data"], name
-    refused = {"supplementary"} | ({"adequacy"} if "wide" in pair else set())
+    refused = {"supplementary", "levels", "column-contributions"} | (
+        {"adequacy"} if "wide" in pair else set()
+    )
     if not analysis.rotation:
         refused |= {"rotated-loadings", "rotated-scores", "rotated-correlations"}
     for name in TABLES.keys() - {"bootstrap-eigenvalues", "bootstrap-loadings"}:

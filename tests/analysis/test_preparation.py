@@ -7,7 +7,8 @@ from scipy.stats import gmean, zscore
 
 from pca_analysis.data.settings import ModelSettings
 from pca_analysis.data.wavelengths import wavelengths
-from pca_analysis.preparation.steps import STEPS, Preparation, fit_preparation
+from pca_analysis.preparation.sequence import Preparation, fit_preparation
+from pca_analysis.preparation.steps import STEPS
 from pca_core.errors import InputError
 
 NAMES = tuple(str(1100 + 2 * step) for step in range(30))
@@ -16,6 +17,14 @@ EXPECTED = {
     "median": lambda X: X / np.median(X, 1, keepdims=True),
     "log": np.log,
     "sqrt": np.sqrt,
+    "log2": lambda X: np.log2(X + 1),
+    "count-log": lambda X: np.log2(X + 8),
+    "hellinger": lambda X: np.sqrt(X / X.sum(1, keepdims=True)),
+    "undetected": lambda X: X,
+    "size-factors": lambda X: X / gmean(np.sort(X / gmean(X))[:, 14:16], 1, keepdims=True),
+    "msc": lambda X: np.array(
+        [(x - (line := np.polyfit(X.mean(0), x, 1))[1]) / line[0] for x in X]
+    ),
     "clr": lambda X: np.log(X / gmean(X, 1, keepdims=True)),
     "snv": lambda X: zscore(X, 1, ddof=1),
     "smooth": lambda X: savgol_filter(X, 11, 2),
@@ -26,18 +35,18 @@ EXPECTED = {
 
 @pytest.fixture
 def spectra():
-    return np.asfortranarray(np.random.default_rng(0).uniform(1, 9, (12, 30)))
+    return np.asfortranarray(np.random.default_rng(0).uniform(1, 9, (12, 30)) + np.arange(30) / 2)
 
 
 def prepare(values, fitted=None, names=NAMES, **settings):
     fitted = np.ones(len(values), dtype=bool) if fitted is None else fitted
-    return fit_preparation(values, names, fitted, ModelSettings(**settings))
+    return fit_preparation(values, names, None, 1.0 * fitted, ModelSettings(**settings))
 
 
 def test_nothing_to_do_copies_nothing(spectra):
     preparation, values, notices = prepare(spectra)
     assert values is spectra
-    assert preparation.apply(spectra) is spectra
+    assert preparation.apply(spectra, None) is spectra
     assert (preparation.outputs, notices) == (NAMES, ())
 
 
@@ -59,7 +68,10 @@ def test_a_gap_stays_a_gap_and_does_not_bias_its_row(name):
     gappy = whole.copy()
     gappy[2, [0, 14, 15, 29]] = gappy[5] = np.nan
     expected = np.where(np.isnan(gappy), np.nan, EXPECTED[name](whole))
-    assert_allclose(prepare(gappy, transform=(name,))[1], expected, atol=1e-9)
+    found = prepare(gappy, transform=(name,))[1]
+    if name in ("size-factors", "msc"):  # their level is that of the rows that they learn from
+        found *= expected[0, 0] / found[0, 0]
+    assert_allclose(found, expected, atol=1e-9)
 
 
 def test_a_derivative_needs_half_of_its_window(spectra):
@@ -74,7 +86,7 @@ def test_zeros_become_half_the_smallest_fitted_value():
     preparation, values, notices = prepare(X, np.arange(4) < 3, ("a", "b"), transform=("log",))
     assert_allclose(np.exp(values), [[2, 2], [4, 2], [8, 2], [1, 2]])
     assert "5 cells" in notices[0].text
-    assert_allclose(preparation.apply(np.array([[0.0, 3]])), np.log([[2, 3]]))
+    assert_allclose(preparation.apply(np.array([[0.0, 3]]), None), np.log([[2, 3]]))
 
 
 def test_a_saved_preparation_replays_on_single_rows(spectra):
@@ -89,7 +101,9 @@ def test_a_saved_preparation_replays_on_single_rows(spectra):
     )
     assert preparation.inputs == NAMES[2:26]
     loaded = msgspec.json.decode(msgspec.json.encode(preparation), type=Preparation)
-    assert_allclose(np.vstack([loaded.apply(row[None, 2:26]) for row in spectra]), values)
+    assert_allclose(
+        np.vstack([loaded.chosen(loaded.apply(row[None, 2:26], None)) for row in spectra]), values
+    )
     assert values.shape == (12, 7)
 
 
@@ -119,7 +133,7 @@ def test_a_row_that_a_step_cannot_take_is_refused_unless_left_out(spectra, name,
     preparation, values, notices = prepare(spectra, np.arange(12) != 4, transform=(name,))
     assert np.isnan(values).sum() == np.isnan(values[4]).sum() == 30
     assert notices[0].text.endswith("no scores: 5.")
-    np.testing.assert_array_equal(preparation.apply(spectra), values)
+    np.testing.assert_array_equal(preparation.apply(spectra, None), values)
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,11 @@ from scipy import stats
 from pca_analysis.data.settings import DisplaySettings
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.views import VIEWS
-from pca_analysis.views.frame import HALF_CARD, Frame, place_labels
+from pca_analysis.views.chart import Labels
+from pca_analysis.views.frame import HALF_CARD, Frame
 from pca_analysis.views.lasso import rows_inside
 from pca_analysis.views.scene import Scene
+from pca_analysis.views.screen import place_labels
 from pca_analysis.views.theme import plain, shortened_apart
 from pca_core.errors import InputError
 from tests.studies import TABLE_B, example_study, factors, study, with_column
@@ -119,7 +121,9 @@ def test_a_sample_keeps_rare_groups_and_extremes_and_a_lasso_finds_the_rest(tmp_
 def test_labels_never_overlap():
     rng = np.random.default_rng(0)
     frame = Frame(np.full(2, -1.0), np.full(2, 1.0), HALF_CARD)
-    labels = place_labels(frame, rng.normal(0.3, 0.1, (40, 2)), [f"name {j:02}" for j in range(40)])
+    labels = place_labels(
+        Labels(frame, rng.normal(0.3, 0.1, (40, 2)), [f"name {j:02}" for j in range(40)])
+    )
     per_unit = min(HALF_CARD) / 2
     centres = [(a["x"] * per_unit + a["ax"], a["y"] * per_unit - a["ay"]) for a in labels]
     assert len(centres) > 8

@@ -62,6 +62,6 @@ def test_varimax_leaves_a_start_that_is_the_worst_turn():
 
 def test_refusals(table_b):
     with pytest.raises(InputError, match="varimax or promax"):
-        rotate(fit_model(table_b), "oblimin")
+        rotate(fit_model(table_b), "geomin")
     with pytest.raises(InputError, match="Only 3"):
         rotate(fit_model(np.column_stack([table_b, table_b.sum(axis=1)])), "promax")

@@ -102,7 +102,7 @@ def test_keywords_are_the_flags(frame, tmp_path, capsys):
     ("call", "message"),
     [
         (lambda it: pw.fit(it, n_components=2), "Did you mean components"),
-        (lambda it: pw.fit(it, rotation="oblimin"), "Choose from varimax, promax"),
+        (lambda it: pw.fit(it, rotation="geomin"), "Choose from varimax, promax"),
         (lambda it: pw.fit(it, group="kinds"), "no column named 'kinds'"),
         (lambda it: pw.fit(it["a"]), "not this Series"),
         (lambda it: pw.fit(it[["a", "b", "a"]]), "a is used twice"),

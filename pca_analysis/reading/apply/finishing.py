@@ -49,5 +49,6 @@ def renamed(dataset: Dataset, new: Mapping[str, str]) -> Dataset:
         times=keyed(dataset.times),
         roles=keyed(dataset.roles),
         reasons=keyed(dataset.reasons),
+        annotations={name: keyed(labels) for name, labels in dataset.annotations.items()},
         column_origins=keyed(dataset.column_origins),
     )

@@ -26,5 +26,13 @@ def reshaped(table: RawTable) -> RawTable:
     if plan.long:
         return without_named_codes(pivoted(with_new_labels(table)))
     if plan.samples_in == "columns":
-        table = without_named_codes(transposed(table))
-    return with_new_labels(table)
+        return with_new_labels(without_named_codes(transposed(table)))
+    return with_new_labels(_with_wording(table))
+
+
+def _with_wording(table: RawTable) -> RawTable:
+    """A row of words under the names, as surveys have their questions, describes the columns."""
+    if not table.subheadings:
+        return table
+    wording = dict(zip(table.dataset.columns, table.subheadings[0], strict=False))
+    return table.changed(annotations={"Wording": wording})

@@ -66,6 +66,11 @@ def transposed(table: RawTable) -> RawTable:
                 name: categorical([cells[at] for at in samples])
                 for name, (_, cells) in zip(names, text.values(), strict=False)
             },
+            annotations={
+                name: dict(zip(names[len(text) :], labels_of(dataset, name), strict=True))
+                for name in dataset.text
+                if name != plan.label_column
+            },
             row_origins=np.array([dataset.column_origins[dataset.numeric[at]] for at in samples]),
             column_origins=dict(zip(names, [*text, *dataset.row_origins.tolist()], strict=True)),
         )

@@ -15,6 +15,7 @@ from .block import sampled, whole_numbers
 
 _WIDEST = 70  # a long table has few columns, or else a column for each year
 _FEWEST_LEVELS = 3
+_MOST_UNNAMED_IDS = 4  # enough answers to a survey also tell its rows apart
 _LEAST_FILLED = 0.25  # of the cells of the pivoted table
 
 
@@ -55,7 +56,7 @@ def plan_pivot(table: RawTable) -> RawTable:
         if not (named or len(measured) == 1) or keys[name].max() + 1 < _FEWEST_LEVELS - named:
             continue
         ids, single = _ids(name, keys, words)
-        if not ids or not (named or single):
+        if not ids or not (named or (single and len(ids) <= _MOST_UNNAMED_IDS)):
             continue
         columns = (*ids, name, value)
         evidence = f"{name} names the variables, and {value} holds their values"

@@ -1,6 +1,5 @@
 """What the rows are: samples, variables, single measurements, or those of a matrix."""
 
-from ...data.read_plan import Guess
 from ..matrix import plan_matrix
 from ..table import RawTable
 from .exports import export_of
@@ -21,10 +20,4 @@ def plan_shape(table: RawTable, unsettled: bool) -> RawTable:
     if judged.plan.content == "matrix" or judged.plan.long:
         judged = judged.planned(samples_in="rows")
     judged = plan_orientation(judged.planned(content=judged.plan.content or "samples"))
-    if (
-        export_of(table).zero_is_missing
-        and (table.dataset.numbers == 0).any()
-        and "0" not in table.plan.missing_codes
-    ):
-        judged = judged.planned(Guess("zeros", table.plan.known_export or "", True))
     return table.changed(plan=judged.plan)

@@ -47,6 +47,8 @@ def read_labelled(file_format: str, file: IO[bytes], settings: ReadSettings) -> 
     if coded := list(about.missing_ranges):
         notices.append(Notice(f"The file's own codes for missing are used in {listed(coded)}."))
     table = read_frame(frame, settings, file_format)
+    if wording := {name: text for name, text in about.column_names_to_labels.items() if text}:
+        table = table.changed(annotations={"Wording": wording})
     return replace(table, dataset=with_notices(table.dataset, *notices))
 
 

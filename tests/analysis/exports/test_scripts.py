@@ -98,6 +98,17 @@ FROM_THE_FILE = {
     "weights": {"mass": "weight", "column_weights": [["b", 2.5]], "convention": "factominer"},
     "rows left out": {"exclude": [1, 2, 3, 9], "keep": [["site", "x"], ["site", "z"]]},
     "log": {"transform": ["sum", "log"], "scaling": "pareto", "exclude": [7], "most_variable": 4},
+    "counts": {
+        "levels": [10, 30, 100, 300, 1000, 3000],
+        "transform": ["size-factors", "count-log", "msc"],
+        "exclude": [3],
+        "scaling": "center",
+    },
+    "oblimin": {
+        "transform": ["hellinger", "log2"],
+        "rotation": "oblimin",
+        "component_names": [["TC1", 'it\'s "x"']],
+    },
     "clr": {"transform": ["clr"], "scaling": "center", "convention": "factominer"},
     "snv": {"transform": ["sqrt", "snv"], "scaling": "range", "convention": "spss"},
     "mad": {"scaling": "robust", "variables": ["a", "c..e"], "flip": [1]},
@@ -117,6 +128,7 @@ FROM_THE_PREPARED_TABLE = {
     },
     "Savitzky-Golay": {"transform": ["derivative1"], "window": 5, "scaling": "center"},
     "robust method": {"method": "robust", "convention": "sklearn", "column_weights": [["a", 2]]},
+    "coding the categories": {"variables": ["a..f", "site"]},
     "weighted medians": {"scaling": "robust", "mass": "weight"},
     "rows that have gaps": {"gaps": 2, "missing": "drop", "transform": ["sum", "log"]},
 }
@@ -125,7 +137,9 @@ FROM_THE_PREPARED_TABLE = {
 @pytest.mark.parametrize("case", FROM_THE_FILE | FROM_THE_PREPARED_TABLE)
 def test_settings(case, extension, tmp_path, execute):
     changes = dict((FROM_THE_FILE | FROM_THE_PREPARED_TABLE)[case])
-    study = measured(tmp_path, measurements(gaps=changes.pop("gaps", 0)), **changes)
+    table = measurements(gaps=changes.pop("gaps", 0))
+    table[list("abcdef")] *= changes.pop("levels", 1)
+    study = measured(tmp_path, table, **changes)
     prepared = case if case in FROM_THE_PREPARED_TABLE else None
     check(study, tmp_path / f"repeat{extension}", execute, prepared)
 

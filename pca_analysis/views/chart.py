@@ -1,0 +1,36 @@
+"""A plot described once, in plotly's terms, for both the screen and print.
+
+Names, titles and tick labels are whole and unescaped here; each medium fits them in its own way.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pca_core.arrays import Floats
+
+from .frame import Frame
+
+Trace = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Names for points, the most important first. Those that find no room are left out."""
+
+    frame: Frame
+    xy: Floats
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A key that starts with _ is ours, and never reaches plotly."""
+
+    traces: list[Trace]
+    layout: dict[str, Any]
+    labels: Labels | None = None
+
+
+def chart(traces: Iterable[Trace], labels: Labels | None = None, /, **layout: Any) -> Chart:
+    return Chart(list(traces), layout, labels)
