@@ -1,6 +1,7 @@
 FROM python:3.13-slim
 
 ENV PATH=/opt/venv/bin:$PATH \
+    MPLCONFIGDIR=/data/fonts \
     PCA_DATA_DIR=/data \
     PYTHONUNBUFFERED=1
 

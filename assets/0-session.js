@@ -51,14 +51,14 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     const hadData = before.files?.data || before.files?.example;
     if (done.some((edit) => edit.fromHistory)) {
       undos.length = 0;
-    } else if (hadData && differ(before, state, "files", "settings") && !done.some((edit) => edit.kind === "restore")) {
+    } else if (hadData && differ(before, state, "files", "settings", "selection") && !done.some((edit) => edit.kind === "restore")) {
       undos.push(before);
       undos.splice(0, undos.length - MOST_UNDOS);
     }
     document.body.classList.toggle("can-undo", undos.length > 0);
-    const isNewPlace = !isFirst && differ(before, state, "files", "tab", "settings");
+    const isNewPlace = !isFirst && differ(before, state, "files", "tab", "settings", "editing");
     remember(state, isNewPlace && !done.some((edit) => edit.fromHistory));
-    if (!isFirst && differ(before, state, "files", "tab")) window.scrollTo(0, 0);
+    if (!isFirst && differ(before, state, "files", "tab", "editing")) window.scrollTo(0, 0);
     setTimeout(reveal, 100);
     if (isFirst && !state.mounted) preloadPlotly();
   };
@@ -108,6 +108,7 @@ window.dash_clientside = { ...window.dash_clientside, pca };
     const [kind, ...names] = key.split(":");
     let setting = value === "" && kind !== "option" && !["colour_by", "label_by"].includes(names[0]) ? null : (value ?? null);
     if (encoding === "list") setting = (value ?? "").split(/;|,\s/).map((code) => code.trim()).filter(Boolean);
+    if (encoding === "joined") setting = value.join(",");
     if (encoding === "count") setting ??= 0;
     if (encoding === "json") setting = value.map((choice) => JSON.parse(choice));
     pca.send({ kind, card: names[0], changes: { [names.at(-1)]: setting } });
@@ -128,6 +129,8 @@ window.dash_clientside = { ...window.dash_clientside, pca };
   });
 
   document.addEventListener("keydown", ({ key }) => {
-    if (key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+    if (key !== "Escape") return;
+    document.querySelector(".menu[open]")?.removeAttribute("open");
+    if (!document.querySelector(".dash-dropdown-content")) document.querySelector(".filling .fill")?.click();
   });
 })();

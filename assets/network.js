@@ -65,21 +65,22 @@
   const cardRequests = new Map();
 
   async function fetchWhileWanted(resource, options) {
-    const card = JSON.parse(options.body).inputs?.find(({ id }) => id?.stamp)?.id.card;
+    const { inputs, output } = JSON.parse(options.body);
+    const card = inputs?.find(({ id }) => id?.stamp)?.id.card;
     if (!card) return plainFetch(resource, options);
-    const request = new AbortController();
-    cardRequests.get(card)?.abort();
-    cardRequests.set(card, request);
+    const [key, request] = [`${card} ${output}`, Object.assign(new AbortController(), { card })];
+    cardRequests.get(key)?.abort();
+    cardRequests.set(key, request);
     try {
       return await plainFetch(resource, { ...options, signal: request.signal });
     } finally {
-      if (cardRequests.get(card) === request) cardRequests.delete(card);
+      if (cardRequests.get(key) === request) cardRequests.delete(key);
     }
   }
 
   function dropOrphans() {
-    for (const [card, request] of cardRequests) {
-      if (!document.querySelector(`[data-view="${card}"]`)) request.abort();
+    for (const request of cardRequests.values()) {
+      if (!document.querySelector(`[data-view="${request.card}"], [id="${request.card}"]`)) request.abort();
     }
   }
 

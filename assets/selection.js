@@ -2,6 +2,18 @@
 (() => {
   const graphOf = (card) => document.querySelector(`[data-view="${card}"] .js-plotly-plot`);
 
+  const modeOf = ({ shiftKey, altKey }) => (altKey ? "remove" : shiftKey ? "add" : "replace");
+  let mode = "replace";
+  document.addEventListener("pointerdown", (event) => (mode = modeOf(event)), true);
+
+  // A box for one line would turn a pasted column's line breaks into spaces, which ids may hold.
+  document.addEventListener("paste", (event) => {
+    if (!event.target.closest?.('[data-key="ids:list"], [data-key$=":find"]')) return;
+    event.preventDefault();
+    event.stopPropagation(); // or it would be opened as a table
+    document.execCommand("insertText", false, event.clipboardData.getData("text").trim().split(/[\r\n\t]+/).join("; "));
+  }, true);
+
   // Only the shape goes to the server, which also finds the rows that were not drawn.
   pca.lassoDrawn = (event, { card }) => {
     const shape = event?.lassoPoints ?? event?.range;
@@ -9,7 +21,7 @@
     // Dates come as text, and the server counts them in milliseconds.
     const asNumber = (value) => (typeof value === "string" ? graphOf(card)._fullLayout.xaxis.r2c(value) : value);
     const corners = Object.fromEntries(Object.entries(shape).map(([axis, values]) => [axis, values.map(asNumber)]));
-    pca.send({ kind: "lasso", card, corners });
+    pca.send({ kind: "lasso", card, corners, mode });
     // Plotly's own outline and dimming would outlive the shared selection.
     setTimeout(() => Plotly.update(graphOf(card), { selectedpoints: null }, { selections: [] }));
     return null;
@@ -45,7 +57,7 @@
     const trace = graphOf(card)._fullData[point.curveNumber];
     const value = trace.customdata?.[point.pointNumber];
     if (trace.meta === "components" && value > 0) pca.send({ kind: "set", changes: { components: value } });
-    if (trace.meta === "rows") onceClicked(() => pca.send({ kind: "select", rows: [value] }));
+    if (trace.meta === "rows") onceClicked(() => pca.send({ kind: "select", rows: [value], mode }));
     return null;
   };
 
@@ -76,14 +88,14 @@
     // Long names often differ only near their ends.
     asLabel: (value, most) => (value?.length > most ? `${value.slice(0, most / 2 - 1)}…${value.slice(-most / 2)}` : String(value ?? "")),
     selectRow({ data, event }) {
-      if ((event.key ?? "Enter") === "Enter" && Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row] });
+      if ((event.key ?? "Enter") === "Enter" && Number.isInteger(data?.row)) pca.send({ kind: "select", rows: [data.row], mode: modeOf(event) });
     },
-    asRead: (value) => (value == null ? "" : String(Number.isInteger(value) ? value : Number(value.toPrecision(7)))),
-    asDecimals: (value, places) => value?.toFixed(places) ?? "",
+    asRead: (value, digits) => (value == null ? "" : String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)))),
+    asDecimals: (value, places) => value?.toFixed(places).replace(/^-(?=[0.]*$)/, "") ?? "",
     asResult(value) {
       if (value == null || Number.isInteger(value)) return String(value ?? "");
       const size = Math.abs(value);
-      return size >= 1e9 || size < 1e-3 ? value.toExponential(2) : value.toFixed(size >= 1000 ? 2 : 4);
+      return size >= 1e9 || size < 1e-3 ? value.toExponential(1) : value.toFixed(size >= 1000 ? 0 : size >= 10 ? 1 : 3);
     },
   };
 })();

@@ -1,11 +1,13 @@
 """A result table in the form that AG Grid wants: column definitions, and pages of records."""
 
+from math import log10
 from typing import Any
 
 import dash_ag_grid
 import pandas as pd
 from dash.development.base_component import Component
 
+from pca_analysis.data.notices import shown_name
 from pca_analysis.tables import HEADINGS, TABLES, ResultTable
 from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
@@ -27,7 +29,10 @@ def records(scene: Scene, name: str, lines: Ints) -> list[dict[str, Any]]:
     behind = rows(scene.analysis)[lines].tolist() if rows else [None] * len(lines)
     selected = set(scene.selection.tolist())
     return [
-        {f"c{j}": cell for j, cell in enumerate([label, *values])}
+        {
+            f"c{j}": cell
+            for j, cell in enumerate([shown_name(label) if name == "columns" else label, *values])
+        }
         | {"line": str(line), "row": row, "selected": row in selected}
         for label, values, line, row in zip(
             page.index.tolist(), cells, lines.tolist(), behind, strict=True
@@ -41,7 +46,7 @@ def ag_grid(card: str, table: pd.DataFrame, n_lines: int, declared: ResultTable)
     columns = [
         {
             "field": "c0",
-            "headerName": table.index.name,
+            "headerName": shown_name(str(table.index.name)),
             "pinned": "left" if label_width <= 260 else None,  # or it could fill a narrow card
             "width": min(label_width, 40 + 6.8 * _LABEL_LETTERS),
             "valueFormatter": {"function": f"asLabel(params.value, {_LABEL_LETTERS})"},
@@ -83,7 +88,7 @@ def ag_grid(card: str, table: pd.DataFrame, n_lines: int, declared: ResultTable)
 
 
 def _column(name: str, values: pd.Series, declared: ResultTable) -> dict[str, Any]:
-    title = HEADINGS.get(name, name)
+    title = HEADINGS.get(name, shown_name(name))
     column: dict[str, Any] = {"headerName": title, "headerTooltip": title}
     width = min(220, max(92, 44 + 7 * len(title)))
     if not pd.api.types.is_numeric_dtype(values) or pd.api.types.is_bool_dtype(values):
@@ -94,10 +99,8 @@ def _column(name: str, values: pd.Series, declared: ResultTable) -> dict[str, An
             | grows
             | {"width": max(width, 30 + 7 * min(longest, 25)), "minWidth": min(width, 120)}
         )
-    formatter = "asRead(params.value)" if declared.topic == "data" else "asResult(params.value)"
     sample = values.iloc[:PAGE].dropna()
-    if declared.dim_below and sample.abs().max() > 0.01:
-        formatter = f"asDecimals(params.value, {3 if sample.equals(sample.round(3)) else 4})"
+    formatter = _formatter(sample, declared)
     column |= {
         "type": "rightAligned",
         "flex": 1,
@@ -111,3 +114,13 @@ def _column(name: str, values: pd.Series, declared: ResultTable) -> dict[str, An
             "strong": f"Math.abs(params.value) >= {dim_below}",
         }
     return column
+
+
+def _formatter(sample: pd.Series, declared: ResultTable) -> str:
+    """A column's numbers share their decimals, which give the largest about four digits."""
+    largest = sample.abs().max() if len(sample) else 0
+    if declared.topic == "data" or not (sample % 1).any():
+        return f"asRead(params.value, {7 if declared.rows else 5})"
+    if declared.has_p_values or not 0.01 <= largest < 1e9:
+        return "asResult(params.value)"
+    return f"asDecimals(params.value, {min(max(3 - int(log10(max(largest, 1))), 0), 3)})"

@@ -8,12 +8,13 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from pca_analysis.lessons import SLIDER_KEYS
-from pca_analysis.views import VIEWS
+from pca_analysis.views import STARTED, VIEWS
 
-from .controls import as_attributes
+from .controls import action, as_attributes, button
 from .state import State
 
 LEARN = "learn"  # the tab, and its one card
+FINDINGS, EDITOR = "findings", "editor"
 FILE = "file"  # the card of the file as it was typed
 
 
@@ -30,6 +31,10 @@ def stamp(state: State, card: str) -> str:
     """Changes exactly when something that the card shows does."""
     selection = state.selection if card not in VIEWS or VIEWS[card].uses_selection else ""
     options = state.options.get(card, {})
+    if card == FINDINGS:
+        return digest(state.files, state.settings, state.options.get("biplot"))
+    if card == EDITOR:  # it shows other cards
+        return digest(state.files, state.settings, state.options, selection, state.editing)
     if card == LEARN:
         options = {key: value for key, value in options.items() if key not in SLIDER_KEYS}
     return digest(state.files, state.settings, options, selection)
@@ -37,6 +42,22 @@ def stamp(state: State, card: str) -> str:
 
 def digest(*values: object) -> str:
     return hashlib.blake2b(msgspec.json.encode(values), digest_size=8).hexdigest()
+
+
+def fit_digest(state: State) -> str:
+    """Slow work is asked for anew after each refit."""
+    return digest(state.files, state.settings.read, state.settings.model)
+
+
+def start_button(state: State, card: str, label: str) -> Component | None:
+    """None once it has been pressed for this fit."""
+    if state.options.get(card, {}).get(STARTED) == fit_digest(state):
+        return None
+    return button(label, {"kind": "option", "card": card, "changes": {STARTED: fit_digest(state)}})
+
+
+def fill_button(card: str) -> Component:
+    return action("Enlarge", "fillWindow", card, "link fill")
 
 
 def card_frame(
@@ -48,7 +69,7 @@ def card_frame(
             html.Div(heading, id=part("heading", card), className="heading"),
             html.Div(id=part("options", card), className="options"),
             *body,
-            html.P(id=part("note", card), className="note"),
+            html.Div(id=part("note", card), className="note"),
             dcc.Store(stamp_id(kind, card), data=stamp(state, card)),
         ],
         className=f"card {kind}{' wide' if wide else ''}",
@@ -58,4 +79,4 @@ def card_frame(
 
 
 def heading(title: str, hint: str, *buttons: Component) -> list[Component]:
-    return [html.H2(title), html.P(hint, className="help"), *buttons]
+    return [html.H2(title), html.P(hint, className="help"), html.Div(buttons, className="buttons")]

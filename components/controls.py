@@ -1,12 +1,13 @@
 """Labelled controls and buttons. Each carries the edit that it stands for, which the page sends."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
+from pca_analysis.data.notices import shown_name
 from pca_analysis.views.options import Option
 
 _SEARCHABLE_FROM = 12
@@ -50,8 +51,8 @@ def field(
     **props: Any,
 ) -> Component:
     """`key` is "set:FIELD", "retry:FIELD" or "option:CARD:KEY". `encoding` names how the control's
-    value becomes the setting's: "list" splits at semicolons, "json" parses each choice, and
-    "count" takes an empty box as 0."""
+    value becomes the setting's: "list" splits at semicolons, "json" parses each choice,
+    "joined" puts commas between them, and "count" takes an empty box as 0."""
     caption = html.Span(label, className="caption")
     return html.Div(
         [
@@ -69,7 +70,7 @@ def field(
 def dropdown(
     key: str, label: str, choices: Mapping[Any, str], value: Any, help: str = "", **props: Any
 ) -> Component:
-    options = [{"value": choice, "label": text} for choice, text in choices.items()]
+    options = [{"value": choice, "label": shown_name(text)} for choice, text in choices.items()]
     props = {"clearable": False, "searchable": len(options) >= _SEARCHABLE_FROM, **props}
     return field(key, label, dcc.Dropdown, value, help, options=options, maxHeight=320, **props)
 
@@ -85,6 +86,12 @@ def text(key: str, label: str, value: str, help: str = "", **props: Any) -> Comp
 
 def option_controls(card: str, options: list[Option], given: Mapping[str, Any]) -> list[Component]:
     return [_option_control(f"option:{card}:{it.key}", it, it.value(given)) for it in options]
+
+
+def folded(heading: str, content: Sequence[Any], key: str = "", **attributes: Any) -> Component:
+    """It stays open or shut as the user left it, when its region is drawn again."""
+    key = key or heading
+    return html.Details([html.Summary(heading), *content], key=key, id={"fold": key}, **attributes)
 
 
 def _option_control(key: str, option: Option, value: Any) -> Component:

@@ -5,8 +5,9 @@ from urllib.parse import quote
 
 from flask import Blueprint, Response, request, send_file
 
-from pca_analysis.exports import download, table_download
+from pca_analysis.exports import download, figure_download, table_download
 
+from .editor import edited_plots
 from .state import answering, study_of
 
 routes = Blueprint("downloads", __name__)
@@ -14,14 +15,18 @@ routes = Blueprint("downloads", __name__)
 
 @routes.post("/download")
 def _download() -> Response:
-    """With `?table=NAME` for a CSV, or `?export=EXTENSION`."""
+    """With `?table=NAME`, `?figure=EXTENSION` for the editor's, or `?export=EXTENSION`."""
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
     with answering(request.get_json()) as state:
         study = study_of(state)
-        if table := request.args.get("table"):
-            name = table_download(study, table, file)
+        asked = request.args
+        if table := asked.get("table"):
+            name = table_download(study, table, file, asked.get("as", ".csv"), "selected" in asked)
+        elif extension := asked.get("figure"):
+            plots = [] if "all" in asked else edited_plots(state)
+            name = figure_download(study, plots, extension, file)
         else:
-            name = download(study, request.args.get("export", ""), file)
+            name = download(study, asked.get("export", ""), file)
     file.seek(0)
     response = send_file(file, "application/octet-stream")
     response.headers["File-Name"] = quote(name)

@@ -6,11 +6,15 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from pca_analysis.data.notices import listed
+from pca_analysis.data.packed_rows import packed_rows
 from pca_analysis.data.settings import Role, entry
+from pca_analysis.model.labels import rows_with_ids
 from pca_analysis.preparation.ids import as_categories
+from pca_analysis.preparation.made_columns import SELECTION, as_saved, made_name
 from pca_analysis.study.renaming import column_renamed, level_renamed
 from pca_analysis.study.revision import revise
-from pca_analysis.study.view_state import OptionValue, packed_rows
+from pca_analysis.study.view_state import OptionValue
 from pca_analysis.views import VIEWS
 from pca_analysis.views.lasso import rows_inside
 from pca_core.arrays import Ints
@@ -22,6 +26,7 @@ from .links import follow_link
 from .opening import opened, opened_together, second_file_use
 from .state import Files, State, inputs_of, scene_of, study_of
 
+Mode = Literal["replace", "add", "remove"]
 Slot = Literal["data", "metadata", "new_rows", "model"]
 
 
@@ -49,7 +54,26 @@ class OpenTab(_Edit, tag="tab", frozen=True, kw_only=True):
     tab: str
 
     def apply(self, state: State) -> State:
-        return replace(state, tab=self.tab)
+        return replace(state, tab=self.tab, editing="")
+
+
+class Dismiss(_Edit, frozen=True, kw_only=True):
+    notices: tuple[str, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, dismissed=self.notices)
+
+
+class EditFigure(_Edit, tag="edit", frozen=True, kw_only=True):
+    """Opens the figure editor on a card's plot or on a chosen one, or with neither, closes it."""
+
+    card: str = ""
+    changes: dict[Literal["plot"], str] = {}
+
+    def apply(self, state: State) -> State:
+        if name := self.changes.get("plot", self.card):
+            entry(VIEWS, name, "plot")
+        return replace(state, editing=name)
 
 
 class File(_Edit, frozen=True, kw_only=True):
@@ -144,20 +168,53 @@ class NameComponent(_Edit, tag="name", frozen=True, kw_only=True):
         return _revised(state, state, {"component_names": [it for it in names.items() if it[1]]})
 
 
+class StyleGroup(_Edit, tag="style", frozen=True, kw_only=True):
+    card: str  # the group's key, in hexadecimal
+    changes: dict[Literal["group_colours", "group_shapes", "group_names"], str | None]
+
+    def apply(self, state: State) -> State:
+        key, ((field, value),) = bytes.fromhex(self.card).decode(), self.changes.items()
+        others = [pair for pair in state.settings.value(field) if pair[0] != key]
+        return _revised(state, state, {field: others + [(key, value)] * bool(value)})
+
+
 class Lasso(_Edit, frozen=True, kw_only=True):
     card: str
     corners: dict[str, list[float]]  # by plotly axis
+    mode: Mode = "replace"
 
     def apply(self, state: State) -> State:
         drawing = entry(VIEWS, self.card, "view").draw(scene_of(state, self.card))
-        return _selecting(state, rows_inside(drawing, self.corners))
+        return _selecting(state, rows_inside(drawing, self.corners), self.mode)
 
 
 class Select(_Edit, frozen=True, kw_only=True):
     rows: list[int]
+    mode: Mode = "replace"
 
     def apply(self, state: State) -> State:
-        return _selecting(state, np.array(self.rows, np.intp))
+        return _selecting(state, np.array(self.rows, np.intp), self.mode)
+
+
+class SelectByIds(_Edit, tag="ids", frozen=True, kw_only=True):
+    changes: dict[Literal["list"], str | None]
+
+    def apply(self, state: State) -> State:
+        rows, unknown = rows_with_ids(study_of(state).analysis.fit, self.changes["list"] or "")
+        if unknown:
+            raise InputError(f"No row has the id {listed(unknown)}, so nothing was selected.")
+        return _selecting(state, rows)
+
+
+class SaveSelection(_Edit, tag="save", frozen=True, kw_only=True):
+    def apply(self, state: State) -> State:
+        scene, saved = scene_of(state), state.settings.made.saved_rows
+        dataset, name = scene.fit.dataset, f"Group {len(saved) + 1}"
+        changes = {
+            "+saved_rows": [(name, as_saved(dataset, scene.selection))],
+            "colour_by": made_name(dataset, SELECTION),
+        }
+        return replace(_revised(state, state, changes), selection="")
 
 
 class Exclude(_Edit, frozen=True, kw_only=True):
@@ -200,6 +257,11 @@ Edit = (
     | Rename
     | Relabel
     | NameComponent
+    | StyleGroup
+    | EditFigure
+    | Dismiss
+    | SelectByIds
+    | SaveSelection
     | Lasso
     | Select
     | Exclude
@@ -223,6 +285,9 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
     return replace(state, settings=study.settings, selection=state.selection if same_rows else "")
 
 
-def _selecting(state: State, rows: Ints) -> State:
-    n_rows = len(study_of(state).analysis.fit.rows)
+def _selecting(state: State, rows: Ints, mode: Mode = "replace") -> State:
+    scene = scene_of(state)
+    n_rows = len(scene.fit.rows)
+    if mode != "replace":
+        rows = (np.union1d if mode == "add" else np.setdiff1d)(scene.selection, rows)
     return replace(state, selection=packed_rows(rows[(rows >= 0) & (rows < n_rows)]))

@@ -48,7 +48,7 @@ def reading_fields(
     return [
         *fields,
         choose("samples_in", "Samples are in"),
-        choose("content", "The numbers are"),
+        choose("content", "The table holds"),
         text(
             f"{kind}:missing_codes",
             "Also missing",

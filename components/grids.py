@@ -21,7 +21,7 @@ from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from .ag_grid import MOST_COLUMNS, MOST_ROWS_TALL, PAGE, ag_grid, records
-from .cards import card_frame, digest, heading, part, stamp_id
+from .cards import card_frame, digest, fill_button, heading, part, stamp_id, start_button
 from .controls import action, button, option_controls
 from .lines import cached_table, matching_lines, sorted_lines
 from .state import State, answering, scene_of
@@ -42,6 +42,8 @@ GRIDS = {
     "reliability": ["reliability"],
     "variable-tables": [name for name in _about("variables") if name != "reliability"],
     "row-tables": _about("samples"),
+    "group-tables": _about("groups"),
+    "cluster-tables": _about("clusters"),
     "outlier-tables": _about("outliers"),
 }
 _NARROW = ("variance", "adequacy")
@@ -99,9 +101,10 @@ def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> 
             name, controls = choice.value(scene.given), _controls(card, scene, choice)
             declared = TABLES[name]
             top = heading(declared.title, declared.explanation)
-            if card == "bootstrap" and scene.given.get("for") != _resampled(state):
-                start = {"kind": "option", "card": card, "changes": {"for": _resampled(state)}}
-                ask = button("Resample the rows", start)
+            if (
+                card == "bootstrap"
+                and (ask := start_button(state, card, "Resample the rows")) is not None
+            ):
                 return top, controls, ask, "", "", no_update
             table, lines = cached_table(scene.analysis, name), _lines(scene, name, None)
             controls += _controls(card, scene, *_line_options(scene, name))
@@ -117,7 +120,8 @@ def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> 
     grid = no_update if stays else dash.remount(ag_grid(card, table, len(lines), declared))
     refresh = stamp if stays else no_update
     note = _note(scene, name, table, lines)
-    return [*top, save], controls, grid, note, content, refresh
+    top = heading(declared.title, declared.explanation, fill_button(card), save)
+    return top, controls, grid, note, content, refresh
 
 
 def _page(request: dict[str, Any], grid: dict[str, str], document: object) -> dict[str, Any]:
@@ -133,11 +137,6 @@ def _page(request: dict[str, Any], grid: dict[str, str], document: object) -> di
             }
     except InputError:  # the card itself says why, once its stamp has caught up
         return {"rowData": [], "rowCount": 0}
-
-
-def _resampled(state: State) -> str:
-    """Resampling is slow, so it is asked for anew after each refit."""
-    return digest(state.files, state.settings.read, state.settings.model)
 
 
 def offered_tables(analysis: Analysis, card: str) -> list[str]:

@@ -5,6 +5,7 @@ from dash.development.base_component import Component
 
 from pca_analysis.data.notices import Notice, counted
 from pca_analysis.exports import EXPORTS
+from pca_analysis.exports.table_files import TABLE_WRITERS
 from pca_analysis.model.labels import row_name
 from pca_analysis.preparation.kinds import AS_MEASUREMENTS
 from pca_analysis.reading.formats import file_kind
@@ -13,7 +14,8 @@ from pca_analysis.study.pipeline import Study
 from pca_analysis.views.scene import Scene
 from pca_core.errors import InputError
 
-from .controls import action, button, setting
+from .cards import digest
+from .controls import action, button, folded, setting
 from .fields import reading_fields
 from .opening import second_file_question
 from .server.uploads import open_upload
@@ -22,16 +24,22 @@ from .state import State
 _NOTICES_SHOWN = 3
 
 
-def header(study: Study) -> list[Component]:
+def header(study: Study, state: State) -> list[Component]:
     # The headline already says which kind was guessed, so only the way back is added.
     guessed = [notice for notice in study.notices if AS_MEASUREMENTS in notice.fixes]
     back = [
         button(AS_MEASUREMENTS.label, setting(AS_MEASUREMENTS.changes), "link") for _ in guessed
     ]
-    notices = [_notice(notice) for notice in study.notices if notice not in guessed]
-    if len(notices) > _NOTICES_SHOWN + 1:
-        more = html.Summary(f"{len(notices) - _NOTICES_SHOWN} more notices")
-        notices[_NOTICES_SHOWN:] = [html.Details([more, *notices[_NOTICES_SHOWN:]])]
+    urgent = [_notice(notice) for notice in study.notices if notice.level != "info"]
+    if len(urgent) > _NOTICES_SHOWN + 1:
+        more = folded(
+            f"{len(urgent) - _NOTICES_SHOWN} more warnings", urgent[_NOTICES_SHOWN:], "warnings"
+        )
+        urgent[_NOTICES_SHOWN:] = [more]
+    routine = [
+        notice for notice in study.notices if notice.level == "info" and notice not in guessed
+    ]
+    notices = [*urgent, *_routine(routine, state)]
     buttons = [action("Undo", "undo", style="button undo"), _export_menu(study)]
     return [
         html.Div(
@@ -45,6 +53,21 @@ def header(study: Study) -> list[Component]:
     ]
 
 
+def _routine(notices: list[Notice], state: State) -> list[Component]:
+    """One line for them all. Once dismissed, it comes back only with something new to say."""
+    digests = [digest(notice.text) for notice in notices]
+    if set(digests) <= set(state.dismissed):
+        return []
+    line = _notice(notices[0])
+    if len(notices) > 1:
+        summary = f"{len(notices)} notes: {' '.join(notice.text for notice in notices)}"
+        line = folded(summary, [_notice(notice) for notice in notices], "notes")
+    dismiss = button(
+        "×", {"kind": "dismiss", "notices": digests}, "dismiss", aria_label="Dismiss the notes"
+    )
+    return [html.Div([line, dismiss], className="routine")]
+
+
 def selection_bar(scene: Scene) -> list[Component]:
     rows = scene.selection
     if not len(rows):
@@ -56,6 +79,8 @@ def selection_bar(scene: Scene) -> list[Component]:
     card, home = ("row-causes", "outliers") if len(rows) == 1 else ("selection-profile", "samples")
     why = "Is it odd?" if len(rows) == 1 else "What sets them apart?"
     parts.append(button(why, {"kind": "tab", "tab": home}, data_reveal=card))
+    if scene.fit.has("fitted rows"):
+        parts.append(button("Save as a group", {"kind": "save"}))
     return [*parts, button("Clear", {"kind": "select", "rows": []})]
 
 
@@ -99,7 +124,7 @@ def _kind_of_upload(token: str) -> str:
 
 
 def _dismiss(state: State) -> Component:
-    return button("×", {"kind": "tab", "tab": state.tab}, "dismiss", aria_label="Dismiss")
+    return button("×", {"kind": "edit", "card": state.editing}, "dismiss", aria_label="Dismiss")
 
 
 def _notice(notice: Notice) -> Component:
@@ -109,11 +134,25 @@ def _notice(notice: Notice) -> Component:
     return html.P([*lead, html.Span(notice.text), *fixes], className=f"notice {notice.level}")
 
 
+def _table_links(label: str, query: str, style: str = "") -> Component:
+    links = [
+        action(it, "download", f"{query}&as={it}", "link", aria_label=f"{label} ({it})")
+        for it in TABLE_WRITERS
+    ]
+    return html.Div([label, *links], className=f"formats {style}")
+
+
 def _export_menu(study: Study) -> Component:
-    items = [action("A figure (SVG or PNG)…", "exportFigure", style="item")]
+    items = [action("A figure (PDF, SVG, PNG or TIFF)…", "editFigure", style="item")]
     if study.analysis.fit.has("rows"):
         table = "rotated-scores" if study.analysis.rotation else "scores"
         items.append(action("Scores (.csv)", "download", f"table={table}", "item"))
+        items.append(_table_links("The data with scores", "table=data-with-scores"))
+        items.append(
+            _table_links(
+                "Only the selected rows", "table=data-with-scores&selected=1", "if-selected"
+            )
+        )
     items += [
         action(f"{export.label} ({extension})", "download", f"export={extension}", "item")
         for extension, export in EXPORTS.items()

@@ -211,7 +211,7 @@ def _matrix(matrix: Matrix) -> Component:
 
 def _plot(plot: Plot) -> Component:
     view = f"{LEARN}-{plot.name}"
-    save = action("Save", "exportFigure", view, "link save", aria_label=f"Save {plot.title}")
+    save = action("Save", "saveSlide", view, "link save", aria_label=f"Save {plot.title}")
     config = CONFIG | {"displayModeBar": False}
     graph = dcc.Graph(_live(plot.name), figure=plot.figure, config=config, responsive=True)
     return html.Div(

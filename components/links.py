@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from pca_analysis.data.packed_rows import packed_rows, unpacked_rows
 from pca_analysis.data.settings import PART_OF, Settings, entry
 from pca_analysis.examples import EXAMPLES
-from pca_analysis.study.view_state import packed_rows, unpacked_rows
 from pca_analysis.views import VIEWS
 from pca_analysis.views.scene import Scene
 from pca_core.errors import InputError

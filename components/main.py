@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import dash
+import PIL.Image  # noqa: F401 - plotly's encoder fails if it finds this half imported by a thread
 
 from pca_analysis.data.dataset import Source
 from pca_workbench.flags import Parser
 
-from . import downloads, file_card, grids, learn, page, plots
+from . import downloads, editor, file_card, findings, grids, learn, page, plots
 from .controls import register_controls
 from .server import create_dash, serve
 from .server.handover import offer
@@ -30,7 +31,7 @@ def create_app(host: str = "127.0.0.1") -> dash.Dash:
         suppress_callback_exceptions=True,
     )
     app.layout = page.layout()
-    for part in (page, plots, grids, file_card, learn):
+    for part in (page, plots, grids, file_card, learn, findings, editor):
         part.register(app)
     register_controls(app)
     app.server.register_blueprint(downloads.routes, url_prefix=app.config.routes_pathname_prefix)

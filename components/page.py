@@ -10,10 +10,9 @@ from msgspec.structs import astuple, replace
 
 from pca_analysis.data.limits import limits
 from pca_analysis.data.settings import entry
-from pca_analysis.views.points import has_long_legend
 from pca_core.errors import InputError
 
-from .cards import digest, stamp, stamp_id
+from .cards import EDITOR, digest, stamp, stamp_id
 from .controls import as_attributes, button
 from .edits import File, Restore, Retry, parse_edit
 from .header import alert, header, question, selection_bar
@@ -38,7 +37,13 @@ def layout() -> Component:
     brand = button("PCA Workbench", {"kind": "link", "query": ""}, "brand", title="Start again")
     return html.Div(
         [
-            html.Aside([brand, html.Div(id="sidebar")], **as_attributes(aria_label="Settings")),
+            html.Aside(
+                [
+                    html.Div([brand, html.Div(id="sidebar")]),
+                    html.Div(id="selection", role="status"),
+                ],
+                **as_attributes(aria_label="Settings"),
+            ),
             html.Main(
                 [
                     html.Div(id="alert", role="alert"),
@@ -47,7 +52,6 @@ def layout() -> Component:
                     html.Nav(id="tabs", **as_attributes(aria_label="Views")),
                     html.Div(id="toolbar", className="toolbar"),
                     html.Div(id="cards"),
-                    html.Div(id="selection", role="status"),
                 ],
                 disable_n_clicks=True,
             ),
@@ -150,17 +154,18 @@ def _drawn(state: State, before: State, refused: bool) -> tuple[State, dict[str,
     study = study_of(state)
     scene = scene_of(state)
     regions = {"selection": selection_bar(scene)}
-    names = card_names(study, state.tab)
-    style = f"cards {state.tab}" + " long-legend" * has_long_legend(scene.fit, scene.colour_by)
+    names = [EDITOR] if state.editing else card_names(study, state.tab)
+    style = f"cards {state.tab}"
     mounted = digest(state.files, style, names)
     if mounted != before.mounted:
         grid = html.Div([card(state, name) for name in names], className=style)
         regions |= {"start": [], "tabs": tab_bar(state.tab), "cards": dash.remount(grid)}
     # After a refusal, the controls go back to the values that still hold.
-    if refused or mounted != before.mounted or state.settings != before.settings:
+    is_new = (state.settings, state.dismissed) != (before.settings, before.dismissed)
+    if refused or mounted != before.mounted or is_new:
         regions |= {
             "sidebar": sidebar(study, state.files),
-            "header": header(study),
-            "toolbar": TABS[state.tab].toolbar(study),
+            "header": header(study, state),
+            "toolbar": [] if state.editing else TABS[state.tab].toolbar(study),
         }
     return replace(state, mounted=mounted), regions

@@ -8,11 +8,13 @@ from dash.development.base_component import Component
 
 from pca_analysis.data.settings import entry
 from pca_analysis.views import VIEWS
+from pca_analysis.views.options import Option
+from pca_analysis.views.scene import Scene
 from pca_analysis.views.theme import CONFIG, figure
 from pca_core.errors import InputError
 
-from .cards import card_frame, heading, part, stamp_id
-from .controls import action, as_attributes, option_controls
+from .cards import card_frame, fill_button, heading, part, stamp_id, start_button
+from .controls import action, as_attributes, button, folded, option_controls, setting
 from .state import State, answering, scene_of
 
 _GESTURES = {
@@ -26,10 +28,10 @@ _BLANK = figure([], xaxis=_HIDDEN, yaxis=_HIDDEN)
 
 def plot_card(state: State, name: str) -> Component:
     view = VIEWS[name]
-    download = action("Save", "exportFigure", name, "link save", aria_label=f"Save {view.title}")
+    download = action("Save", "editFigure", name, "link save", aria_label=f"Save {view.title}")
     graph = dcc.Graph(part("graph", name), figure=_BLANK, config=CONFIG, responsive=True)
     body = html.Div(
-        [graph, html.P(id=part("refusal", name), className="refusal")],
+        [graph, html.Div(id=part("refusal", name), className="refusal")],
         className="plot",
         role="group",
         **as_attributes(aria_label=f"{view.title}. {view.hint}"),
@@ -38,8 +40,8 @@ def plot_card(state: State, name: str) -> Component:
         state,
         "figure",
         name,
-        heading(view.title, f"{view.hint} {view.gesture}", download),
-        [html.P(id=part("answer", name), className="answer"), body],
+        heading(view.title, f"{view.hint} {view.gesture}", fill_button(name), download),
+        [html.Div(id=part("answer", name), className="answer"), body],
         view.wide,
     )
 
@@ -71,8 +73,29 @@ def _draw(_stamp: str, graph: dict[str, str], document: object) -> tuple[Any, ..
     try:
         with answering(document) as state:
             scene, view = scene_of(state, name), entry(VIEWS, name, "view")
-            controls = option_controls(name, view.offered(scene), scene.given)
+            scene.fit.require(view.needs)
+            if view.on_demand and (ask := start_button(state, name, view.on_demand)) is not None:
+                return _BLANK, [], "", "", ask
+            controls = _controls(name, view.offered(scene), scene)
             drawing = view.draw(scene)
     except InputError as error:
         return _BLANK, controls, "", "", str(error)
-    return drawing.figure, controls, drawing.answer, drawing.note, ""
+    answer: list[Any] = [drawing.answer] * bool(drawing.answer)
+    if drawing.fixes:
+        uses = [button(fix.label, setting(fix.changes)) for fix in drawing.fixes]
+        answer.append(
+            html.Div([html.Span("Adopt one:", className="help"), *uses], className="buttons")
+        )
+    note: list[Any] = [drawing.note] * bool(drawing.note)
+    if drawing.method:
+        note.append(folded("How is this computed?", [drawing.method], f"method {name}"))
+    return drawing.figure, controls, answer, note, ""
+
+
+def _controls(card: str, options: list[Option], scene: Scene) -> list[Component]:
+    """Where the minor ones are several, they wait behind a link."""
+    if len(minor := [option for option in options if option.is_minor]) < 2:
+        return option_controls(card, options, scene.given)
+    main = option_controls(card, [it for it in options if not it.is_minor], scene.given)
+    more = html.Div(option_controls(card, minor, scene.given))
+    return [*main, folded("More options", [more], f"options {card}")]

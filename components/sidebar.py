@@ -11,7 +11,7 @@ from pca_analysis.results.retention import recommended_components
 from pca_analysis.study.choices import CHOICES
 from pca_analysis.study.pipeline import Study
 
-from .controls import action, button, dropdown, number, text
+from .controls import action, button, dropdown, folded, number, text
 from .fields import choice_of
 from .preparing import preparation_fields
 from .state import Files
@@ -50,16 +50,16 @@ def sidebar(study: Study, files: Files) -> list[Component]:
             *([_kind(study)] if fit.has("fitted rows") else []),
             choice_of(settings, "method", "Method"),
             choice_of(Settings(model=fit.settings), "scaling", "Scaling"),
-            _components(study),
         ]
+    parts += _components(study)
     if fit.has("rows"):
         parts += _colour(study)
     if fit.has("fitted rows"):
-        parts.append(_folded("Prepare the data", preparation_fields(study)))
+        parts.append(folded("Prepare the data", preparation_fields(study)))
     if fit.has("rows"):
-        parts.append(_folded("More files", _more_files(study, files)))
+        parts.append(folded("More files", _more_files(study, files)))
     convention = choice_of(settings, "convention", "Show the numbers as")
-    return [*parts, _folded("Why do my numbers differ?", [convention])]
+    return [*parts, folded("Why do my numbers differ?", [convention])]
 
 
 def _joined_sheet(study: Study, files: Files) -> list[Component]:
@@ -67,36 +67,27 @@ def _joined_sheet(study: Study, files: Files) -> list[Component]:
         return []
     edit = {"kind": "file", "slot": "data", "token": files.metadata, "alone": True}
     words = f"Joined with {study.inputs.metadata.name}. "
-    return [html.P([words, button("Open that alone", edit, "link")], className="help")]
+    return [html.P([words, button("Analyse that file instead", edit, "link")], className="help")]
 
 
-def _folded(heading: str, content: list[Component]) -> Component:
-    return html.Details([html.Summary(heading), *content], key=heading, id={"fold": heading})
-
-
-def _components(study: Study) -> Component:
-    fit = study.analysis.fit
+def _components(study: Study) -> list[Component]:
+    fit, rotation = study.analysis.fit, choice_of(study.settings, "rotation", "Rotation", help="")
+    if fit.saved:
+        return [rotation]
     most = fit.most_components if fit.is_partial else fit.model.rank
-    help = f"To keep, of {most:,}. Advised: {recommended_components(fit)}."
-    return number(
-        "set:components",
-        "Components",
-        study.analysis.n_components,
-        help,
-        step=1,
-    )
+    help = f"Advised: {recommended_components(fit)} of {most:,}."
+    count = number("set:components", "Components", study.analysis.n_components, step=1)
+    return [html.Div([count, rotation, html.P(help, className="help")], className="pair kept")]
 
 
 def _kind(study: Study) -> Component:
     chosen, kind = study.settings.model.kind, KINDS[study.analysis.fit.settings.kind]
     choices = {
         **CHOICES["kind"],
-        "auto": f"{kind.label} (automatic)" if chosen == "auto" else "Automatic",
+        "auto": f"Auto: {kind.label}" if chosen == "auto" else "Automatic",
     }
     if study.analysis.fit.recipe.encodings and chosen == "auto":
-        return dropdown(
-            "set:kind", "Kind of data", choices | {"auto": "Categories (automatic)"}, chosen
-        )
+        return dropdown("set:kind", "Kind of data", choices | {"auto": "Auto: Categories"}, chosen)
     return dropdown(
         "set:kind", "Kind of data", choices, chosen, kind.help * (kind is not KINDS[MEASUREMENTS])
     )

@@ -2,26 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations
 
 from dash import html
 from dash.development.base_component import Component
 
 from pca_analysis.model.labels import categories, group_columns, likeliest_annotation
+from pca_analysis.preparation.made_columns import crossed_name
 from pca_analysis.results.summary import alarm_count
 from pca_analysis.study.pipeline import Study
 from pca_analysis.views import VIEWS
+from pca_core.clusters import MOST_TRIED
 
-from .cards import FILE, LEARN
-from .controls import action, button, dropdown, encoded, setting, text
-from .fields import choice_of, reading_fields
+from .cards import EDITOR, FILE, FINDINGS, LEARN
+from .controls import action, button, dropdown, encoded, folded, setting, text
+from .editor import editor_card
+from .fields import reading_fields
 from .file_card import file_card
+from .findings import findings_card
 from .grids import GRIDS, grid_card, offered_tables
 from .learn import learn_card
 from .plots import plot_card
 from .state import State
 
 _CONFIDENCE_LEVELS = (0.9, 0.95, 0.975, 0.99, 0.999)
-_MOST_NAMED = 12
+_MOST_NAMED, _MOST_CROSSED = 12, 10
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,6 @@ def _variables_toolbar(study: Study) -> list[Component]:
         html.Div(buttons, className="buttons"),
     ]
     return [
-        choice_of(study.settings, "rotation", "Rotation", help=""),
         html.Div(flip, className="field flips"),
         *_labelling(study),
     ]
@@ -96,11 +100,65 @@ def _labelling(study: Study) -> list[Component]:
         text(f"name:{code}", code, name * (name != code), placeholder="A name")
         for code, name in pairs
     ]
-    summary = html.Summary("Name the components", className="link")
+    return [*fields, folded("Name the components", [html.Div(names, className="toolbar")])]
+
+
+def _samples_toolbar(study: Study) -> list[Component]:
+    if not study.analysis.fit.has("rows"):
+        return []
+    hint = "In a plot, Shift adds to the selection and Alt takes away."
     return [
-        *fields,
-        html.Details([summary, html.Div(names, className="toolbar")], id={"fold": "names"}),
+        text("ids:list", "Select by id", "", placeholder="Paste a list"),
+        html.P(hint, className="help"),
     ]
+
+
+def _groups_toolbar(study: Study) -> list[Component]:
+    fit, settings = study.analysis.fit, study.settings
+    if not fit.has("fitted rows"):
+        return []
+    chosen, fields = settings.result.clusters, []
+    counts = {it: str(it) for it in (*range(2, MOST_TRIED + 1), chosen) if isinstance(it, int)}
+    fields.append(
+        dropdown(
+            "set:clusters",
+            "Look for clusters",
+            {"": "No", "auto": "Automatic", **counts},
+            chosen or "",
+        )
+    )
+    columns = [name for name in group_columns(fit) if fit.roles[name] == "group"]
+    if blocks := [
+        it
+        for it in (*group_columns(fit), settings.result.blocks)
+        if it and it not in fit.dataset.drawn
+    ]:
+        unset = (
+            f"{fit.settings.center_within}, as centred" if fit.settings.center_within else "Nothing"
+        )
+        choices = {"": unset, **{name: name for name in blocks}}
+        fields.append(
+            dropdown("set:blocks", "Paired within", choices, settings.result.blocks or "")
+        )
+    crossed = {crossed_name(*pair) for pair in settings.made.cross}
+    plain = [name for name in columns if name not in crossed][:_MOST_CROSSED]
+    if pairs := [*settings.made.cross, *combinations(plain, 2)]:
+        choices = {encoded(pair): crossed_name(*pair) for pair in pairs}
+        made = [encoded(pair) for pair in settings.made.cross]
+        fields.append(
+            dropdown(
+                "set:cross",
+                "Cross two groups",
+                choices,
+                made,
+                multi=True,
+                encoding="json",
+                placeholder="None",
+            )
+        )
+    if settings.made.saved_rows:
+        fields.append(button("Forget the saved selections", setting({"saved_rows": []})))
+    return fields
 
 
 def _outliers_toolbar(study: Study) -> list[Component]:
@@ -118,13 +176,14 @@ def _outliers_toolbar(study: Study) -> list[Component]:
 
 
 TABS = {
-    "overview": Tab("Overview"),
+    "overview": Tab("Overview", grids_above=(FINDINGS,)),
     "data": Tab("Data", _data_toolbar, (FILE, "columns", "preview")),
     "components": Tab("Components", grids_below=("retention", "variance", "adequacy", "bootstrap")),
     "variables": Tab(
         "Variables", _variables_toolbar, grids_below=("reliability", "variable-tables")
     ),
-    "samples": Tab("Samples", grids_below=("row-tables",)),
+    "samples": Tab("Samples", _samples_toolbar, grids_below=("row-tables",)),
+    "groups": Tab("Groups", _groups_toolbar, grids_below=("cluster-tables", "group-tables")),
     "outliers": Tab("Outliers", _outliers_toolbar, grids_below=("outlier-tables",)),
     "learn": Tab("Learn"),
 }
@@ -154,8 +213,7 @@ def card_names(study: Study, tab: str) -> list[str]:
 
 
 def card(state: State, name: str) -> Component:
-    if name == LEARN:
-        return learn_card(state)
-    if name == FILE:
-        return file_card(state)
+    special = {LEARN: learn_card, FILE: file_card, FINDINGS: findings_card, EDITOR: editor_card}
+    if name in special:
+        return special[name](state)
     return grid_card(state, name) if name in GRIDS else plot_card(state, name)

@@ -58,3 +58,20 @@ def matched_components(cosines: Floats) -> tuple[Ints, Ints]:
         pair[:] = np.unravel_index(likeness.argmax(), likeness.shape)
         likeness[pair[0]] = likeness[:, pair[1]] = -1
     return pairs[0], pairs[1]
+
+
+def procrustes(target: Floats, other: Floats, weights: Floats) -> tuple[Floats, float]:
+    """`other` (n x k) turned, mirrored, scaled and moved onto `target`, and the share that fits.
+
+    Only rows of positive weight steer it. The share is 1 - m², from 0 to 1.
+    """
+    rows, shares = weights > 0, weights[weights > 0] / weights.sum()
+    centres = shares @ target[rows], shares @ other[rows]
+    A, B = (
+        (it[rows] - at) * np.sqrt(shares)[:, None]
+        for it, at in zip((target, other), centres, strict=True)
+    )
+    left, singular, right = np.linalg.svd(B.T @ A, full_matrices=False)
+    stretch = singular.sum() / np.sum(B**2)
+    aligned = (other - centres[1]) @ left @ right * stretch + centres[0]
+    return aligned, float(min(stretch * singular.sum() / np.sum(A**2), 1))

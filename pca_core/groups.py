@@ -6,8 +6,8 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .correlation import cross_correlations
-from .scaling import constant_columns
-from .table import weights_or_ones
+from .scaling import column_summary, constant_columns
+from .table import CACHE_CELLS, spans, weights_or_ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,33 @@ class Association:
     tested_share: Floats  # k: what chance makes Beta-distributed; η² or r² under equal weights
     n_rows: int
     degrees_of_freedom: int  # that the column uses up
+
+
+@dataclass(frozen=True, eq=False)
+class GroupProfiles:
+    means: Floats  # g x p
+    overall: Floats  # p
+    differences: Floats  # g x p: from the overall mean, in standard deviations of all the rows
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def group_profiles(
+    X: Floats, codes: Ints, n_groups: int, weights: Floats | None = None
+) -> GroupProfiles:
+    """Of the observed cells of X (n x p), by each row's code (n). NaN where a group has none."""
+    weights, origin = weights_or_ones(weights, len(X)), column_summary(X[:100]).mean
+    counts, sums, squares = np.zeros((3, n_groups, X.shape[1]))
+    for rows in spans(len(X), 8 * CACHE_CELLS // X.shape[1]):
+        members = (codes[rows] == np.arange(n_groups)[:, None]) * weights[rows]
+        shifted = np.nan_to_num(X[rows] - np.nan_to_num(origin))
+        counts += members @ ~np.isnan(X[rows])
+        sums += members @ shifted
+        squares += members @ shifted**2
+    overall, mean_square = np.array([sums, squares]).sum(axis=1) / counts.sum(axis=0)
+    differences = (sums / counts - overall) / np.sqrt(mean_square - overall**2)
+    return GroupProfiles(
+        sums / counts + np.nan_to_num(origin), overall + np.nan_to_num(origin), differences
+    )
 
 
 def group_moments(

@@ -1,45 +1,140 @@
 """`pca-workbench run` and `apply`: the library's results, printed."""
 
 import argparse
+import shutil
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import msgspec
+import pandas as pd
 
+from pca_analysis.data.dataset import Source
 from pca_analysis.data.settings import PART_OF
-from pca_analysis.exports import EXPORTS, write_csv
-from pca_analysis.exports.summaries import summary_record, summary_text
+from pca_analysis.exports import write_csv
+from pca_analysis.exports.catalogue import FIGURE_KINDS
+from pca_analysis.exports.delivery import (
+    EXTENSIONS,
+    holds_one_table,
+    refuse_input,
+    selected_lines,
+    write_table,
+)
+from pca_analysis.exports.summaries import monitoring_record, summary_record, summary_text
 from pca_analysis.tables import TABLES, build_table
 from pca_analysis.tables.rows import diagnostics_with_scores
+from pca_core.errors import InputError
 
 from . import library
-from .flags import Parser, add_role_flags, add_setting_flags, as_flags, as_keywords, plot_options
+from .flags import (
+    Parser,
+    add_role_flags,
+    add_setting_flags,
+    as_flags,
+    as_keywords,
+    plot_options,
+    split_list,
+)
+from .result import Result
+
+ALARM_STATUS = 3
 
 
 def main(arguments: Sequence[str]) -> None:
     given = _parser().parse_args(arguments)
     keywords = as_keywords(given) | {"options": plot_options(given.option)}
-    if given.command == "apply":
-        result = library.apply(given.model, given.file, **keywords)
-    else:
-        result = library.fit(
-            given.file, metadata=given.metadata, new_rows=given.new_rows, **keywords
+    if given.plot and not any(it.suffix.lower() in (*FIGURE_KINDS, ".zip") for it in given.out):
+        raise InputError(
+            f"--plot needs --out with a file ending in {' '.join(FIGURE_KINDS)} or .zip."
         )
-    for path in given.out:
-        result.save(path, given.table)
-    study = result.study
+    if given.command == "run":
+        _hand_over(
+            given,
+            library.fit(given.file, metadata=given.metadata, new_rows=given.new_rows, **keywords),
+        )
+        return
+    with TemporaryDirectory(prefix="pca-workbench-") as scratch:
+        files = {str(path): _on_disk(path, Path(scratch)) for path in given.file}
+        if len(files) > 1:
+            alarms = _apply_to_several(given, files, keywords)
+        else:
+            _hand_over(given, result := library.apply(given.model, *files.values(), **keywords))
+            alarms = monitoring_record(result.study.analysis)["alarms"]
+    if given.fail_on_alarm and alarms:
+        sys.exit(ALARM_STATUS)
+
+
+def _hand_over(given: argparse.Namespace, result: Result) -> None:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the caption says it too
+        captions = [
+            result.save(path, given.table, plot=given.plot, select=given.select)
+            for path in given.out
+        ]
+    is_saved = any(holds_one_table(path.suffix, given.table) for path in given.out)
     if given.json:
-        print(msgspec.json.format(msgspec.json.encode(summary_record(study)).decode()))
-    elif given.table and not any(path.suffix.lower() == ".csv" for path in given.out):
-        write_csv(build_table(study.analysis, given.table), sys.stdout.buffer)
-    elif given.command == "apply" and not given.out:
-        write_csv(diagnostics_with_scores(study.analysis), sys.stdout.buffer)
+        _print_json(summary_record(result.study))
+    elif (given.table and not is_saved) or (given.command == "apply" and not given.out):
+        write_csv(_table(given, result), sys.stdout.buffer)
     else:
-        print(summary_text(study))
+        print(summary_text(result.study))
+    _print_notices(result)
+    for caption in dict.fromkeys(filter(None, captions)):
+        print(f"caption: {caption}", file=sys.stderr)
+
+
+def _apply_to_several(
+    given: argparse.Namespace, files: dict[str, Path], keywords: dict[str, Any]
+) -> int:
+    """One table of them all, with a column for the file. Gives the number of alarms."""
+    for path in given.out:
+        refuse_input(path, map(Source.at, [given.model, *files.values()]))
+    tables, records = [], []
+    for name, path in files.items():
+        result = library.apply(given.model, path, **keywords)
+        tables.append(table := _table(given, result))
+        table.insert(0, "source file", name, allow_duplicates=True)
+        records.append({"file": name, **summary_record(result.study)})
+        _print_notices(result, f"{name}: ")
+    whole = pd.concat(tables).rename_axis(str(tables[0].index.name))
+    for path in given.out:
+        write_table(whole, path, given.table or "diagnostics")
+    totals = {key: sum(it[key] for it in records) for key in ("rows_read", "rows_scored", "alarms")}
+    if given.json:
+        change = next(
+            ({"file": it["file"], **it["change"]} for it in records if it["change"]), None
+        )
+        _print_json({**totals, "change": change, "files": records})
+    elif not given.out:
+        write_csv(whole, sys.stdout.buffer)
+    return int(totals["alarms"])
+
+
+def _on_disk(path: Path, scratch: Path) -> Path:
+    if str(path) != "-":
+        return path
+    with (scratch / "standard input").open("ab") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    return Path(file.name)
+
+
+def _table(given: argparse.Namespace, result: Result) -> pd.DataFrame:
+    analysis = result.study.analysis
+    table = build_table(analysis, given.table) if given.table else diagnostics_with_scores(analysis)
+    about = TABLES[given.table or "diagnostics"]
+    return selected_lines(analysis, table, about, result.positions(given.select))
+
+
+def _print_json(record: dict[str, Any]) -> None:
+    print(msgspec.json.format(msgspec.json.encode(record).decode()))
+
+
+def _print_notices(result: Result, prefix: str = "") -> None:
     for notice in result.notices:
         hint = "".join(f" [{fix.label}: {as_flags(fix.changes)}]" for fix in notice.fixes)
-        print(f"{notice.level}: {notice.text}{hint}", file=sys.stderr)
+        print(f"{notice.level}: {prefix}{notice.text}{hint}", file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,8 +143,14 @@ def _parser() -> argparse.ArgumentParser:
     analyse = commands.add_parser("run", description="Analyse a table, or a .pca project.")
     apply = commands.add_parser("apply", description="Score new rows against a saved model.")
     apply.add_argument("model", type=Path, help="A model file, from --out MODEL.json.")
+    apply.add_argument("file", type=Path, nargs="+", help="Tables to score; - is standard input.")
+    analyse.add_argument("file", type=Path, help="A table, in any format that the page reads.")
+    apply.add_argument(
+        "--fail-on-alarm",
+        action="store_true",
+        help=f"End with status {ALARM_STATUS} if a row alarms.",
+    )
     for command in (analyse, apply):
-        command.add_argument("file", type=Path, help="A table, in any format that the page reads.")
         shown = command.add_mutually_exclusive_group()
         shown.add_argument("--json", action="store_true", help="Print the summary as JSON.")
         shown.add_argument(
@@ -61,19 +162,32 @@ def _parser() -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="PATH",
-            help=f"Write a file, by its extension: {' '.join(EXPORTS)}, or .csv for --table.",
+            help=f"Write a file, by its extension: {' '.join(EXTENSIONS)}.",
+        )
+        lists: dict[str, Any] = {"type": split_list, "action": "extend", "default": []}
+        command.add_argument(
+            "--plot", metavar="NAME", help="The plot for a figure; several become panels.", **lists
+        )
+        command.add_argument("--size", metavar="85x70", help="A figure's width, and height, in mm.")
+        command.add_argument(
+            "--select",
+            metavar="IDS",
+            help="Rows to label in a figure, or to keep in a table.",
+            **lists,
         )
         command.add_argument(
             "--option",
             action="append",
             default=[],
             metavar="PLOT.OPTION=VALUE",
-            help="A plot's option in the report or project, such as biplot.x=PC3.",
+            help="A plot's option, such as biplot.x=PC3.",
         )
     analyse.add_argument("--metadata", type=Path, metavar="FILE", help="A sample sheet to join.")
     analyse.add_argument("--new-rows", type=Path, metavar="FILE", help="Rows to project, not fit.")
     add_role_flags(analyse)
     add_role_flags(apply)
     add_setting_flags(analyse, PART_OF)
-    add_setting_flags(apply, [field for field, part in PART_OF.items() if part == "read"])
+    add_setting_flags(
+        apply, [field for field, part in PART_OF.items() if part in ("read", "display", "figure")]
+    )
     return parser

@@ -46,10 +46,11 @@ def as_keywords(given: argparse.Namespace) -> dict[str, Any]:
         for field in FIELDS
         if (value := getattr(given, field, None)) is not None
     }
+    keywords["size"] = given.size
     for flag, (role, _) in ROLE_KEYWORDS.items():
         is_list = role in ("supplementary", "ignored")
         texts = getattr(given, flag)
-        keywords[flag] = [name for text in texts for name in _split(text)] if is_list else texts
+        keywords[flag] = [name for text in texts for name in split_list(text)] if is_list else texts
     return keywords
 
 
@@ -85,14 +86,14 @@ def _parsed(field: str, value: Any) -> Any:
     item = item_type(field)
     if isinstance(item, inspect.TupleType):
         if bad := [text for text in value if "=" not in text]:
-            raise InputError(f"{_flag(field)} takes COLUMN=VALUE, not {bad[0]!r}.")
-        free_text = field in ("keep", "relabel", "level_order", "component_names")
+            raise InputError(f"{_flag(field)} takes NAME=VALUE, not {bad[0]!r}.")
+        free_text = field in ("keep", "relabel", "level_order", "component_names", "group_names")
         return [text.split("=", 1) if free_text else text.rsplit("=", 1) for text in value]
     if item:
-        return [part for text in value for part in _split(text)]
+        return [part for text in value for part in split_list(text)]
     return value.lower().split("x") if field == "image_size" else value
 
 
-def _split(text: str) -> list[str]:
+def split_list(text: str) -> list[str]:
     """A,B or, where a name holds a comma, "A, in kg",B."""
     return [name for row in csv.reader([text], skipinitialspace=True) for name in row]

@@ -1,5 +1,6 @@
 """Settings as keywords, in the forms that Python users write them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -23,7 +24,7 @@ ROLE_KEYWORDS = {
 
 def setting_changes(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The argument for `Settings.changed`. A keyword that is None is left as it was."""
-    known = [*FIELDS, *ROLE_KEYWORDS]
+    known = [*FIELDS, *ROLE_KEYWORDS, "size"]
     if unknown := [name for name in keywords if name not in known]:
         guess = "".join(f" Did you mean {it}?" for it in get_close_matches(unknown[0], known, 1))
         raise InputError(f"There is no setting named {unknown[0]!r}.{guess}")
@@ -31,6 +32,15 @@ def setting_changes(keywords: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(share := given.get("variance"), float) and 0 < share < 1:
         raise InputError(f"variance is a percentage: for {share:.0%}, pass {100 * share:g}.")
     changes = {name: _as_declared(name, value) for name, value in given.items() if name in FIELDS}
+    if "size" in given:
+        sides = (
+            re.split(r"\s*[x×,]\s*", size.lower().removesuffix("mm").strip())
+            if isinstance(size := given["size"], str)
+            else _as_list(size)
+        )
+        if len(sides) not in (1, 2):
+            raise InputError(f"A size is a width and a height in mm, such as 85x70, not {size!r}.")
+        changes |= {"height": None} | dict(zip(("width", "height"), sides, strict=False))
     changes["+roles"] = changes.pop("roles", []) + [
         (as_text(column), role)
         for keyword, (role, _) in ROLE_KEYWORDS.items()

@@ -7,11 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from msgspec import structs
-
 from pca_analysis.data.dataset import Source
 from pca_analysis.data.roles import NUMBERS_ONLY
-from pca_analysis.data.settings import Settings, entry
+from pca_analysis.data.settings import Settings
 from pca_analysis.study.model_file import is_model
 from pca_analysis.study.pipeline import Inputs, Study, read_inputs, run
 from pca_analysis.study.project_file import is_project, open_project
@@ -93,7 +91,7 @@ def fit(
         study = run(Inputs(source, **extra), start.changed(changes))  # type: ignore[arg-type]
     if "new_rows" in others:
         others["new_rows"].check_width(study.analysis.fit)
-    return Result(_with_options(study, options or {}), given, scratch)
+    return Result(_with_looks(study, options, changes), given, scratch)
 
 
 def apply(
@@ -131,7 +129,7 @@ def apply(
     inputs = Inputs(given.source, model=Source.at(Path(model)))
     study = run(inputs, _starting_settings(given, changes).changed(changes))
     given.check_width(study.analysis.fit)
-    return Result(_with_options(study, options or {}), given)
+    return Result(_with_looks(study, options, changes), given)
 
 
 def load(path: str | os.PathLike[str]) -> Result:
@@ -193,14 +191,10 @@ def _starting_settings(given: Given, changes: Mapping[str, Any]) -> Settings:
     return Settings().changed({**given.read_changes, "roles": roles, "level_order": orders})
 
 
-def _with_options(study: Study, options: PlotOptions) -> Study:
-    if not options:
+def _with_looks(study: Study, options: PlotOptions | None, changes: Mapping[str, Any]) -> Study:
+    if not options and not any(key.startswith("group_") for key in changes):
         return study
-    from pca_analysis.views import VIEWS
-    from pca_analysis.views.scene import Scene
+    from .figures import check_typed_style, with_options
 
-    stored = study.views.options | {
-        name: dict(entry(VIEWS, name, "plot").with_options(Scene.of(study, name), typed).given)
-        for name, typed in options.items()
-    }
-    return replace(study, views=structs.replace(study.views, options=stored))
+    check_typed_style(study, changes)
+    return with_options(study, options or {})

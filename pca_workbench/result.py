@@ -17,6 +17,7 @@ from pca_analysis.data.notices import Notice
 from pca_analysis.data.roles import first_with_role
 from pca_analysis.data.settings import Settings
 from pca_analysis.exports import write_output
+from pca_analysis.exports.catalogue import FIGURE_KINDS, USUAL_PLOT
 from pca_analysis.exports.delivery import refuse_input
 from pca_analysis.exports.summaries import summary_text
 from pca_analysis.model.labels import row_index
@@ -28,7 +29,7 @@ from pca_analysis.tables import HEADINGS, TABLES, build_table
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
-from .inputs import Given, TableLike, given_table
+from .inputs import Given, TableLike, as_text, given_table
 from .keywords import setting_changes
 
 if TYPE_CHECKING:
@@ -84,6 +85,13 @@ class Result:
         """What was dropped, filled or guessed, and any advice: warnings first."""
         return self.study.notices
 
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper that says what was done."""
+        from pca_analysis.exports.methods import methods_paragraph
+
+        return methods_paragraph(self.study)
+
     def table(self, name: str) -> pd.DataFrame:
         """One of the tables of the page and the workbook.
 
@@ -122,16 +130,16 @@ class Result:
         select : list, optional
             Rows to mark, or for "row-causes" to explain, by their labels in `table("scores")`.
         **options
-            The plot's own, with _ for -. `options` lists them.
+            The plot's own, with _ for -, which `options` lists; or settings of style.
 
         Examples
         --------
         >>> result.plot("biplot", x="PC1", y="PC3").show()  # doctest: +SKIP
         """
-        from .figures import plotly_figure
+        from .figures import plotly_figure, styled
 
-        typed = {key.replace("_", "-"): value for key, value in options.items()}
-        return plotly_figure(self.study, name, colour_by, self._positions(select), typed)
+        keywords = {"colour_by": colour_by, **options}
+        return plotly_figure(styled(self.study, [name], self.positions(select), keywords), name)
 
     def options(self, name: str) -> dict[str, list[str] | None]:
         """The options of the plot `name`, each with its choices, or None if it takes any text."""
@@ -165,20 +173,40 @@ class Result:
                 warnings.warn(notice.text, stacklevel=2)
         return _scores(replace(analysis, fit=fit), given)
 
-    def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        table: str | None = None,
+        *,
+        plot: str | Sequence[str] = (),
+        select: Iterable[object] = (),
+        **style: Any,
+    ) -> str | None:
         """Write a file, whole or not at all.
 
         Parameters
         ----------
         path : path
-            Its extension says what to write: .xlsx, .html (a report), .py, .R or .m (a script),
-            .json (the model), .pca (a project, with the data) or .csv (one table).
+            Its extension says what to write: .pdf, .svg, .png or .tiff (a figure), .zip (every
+            figure), .xlsx, .html (a report), .py, .R or .m (a script), .json (the model), .pca (a
+            project, with the data), or .csv or .parquet (one table).
         table : str, optional
-            The table for a .csv file. By default, the scores.
+            The table for a file of one. By default, the scores.
+        plot : str or list, optional
+            The plot for a figure, by default the biplot. Several become lettered panels.
+        select : list, optional
+            The rows to label in a figure, or to keep in a table.
+        **style
+            Such as ``size=(85, 70)`` in mm, ``font_size=7`` or ``title``, and the plot's options.
+
+        Returns
+        -------
+        str or None
+            A figure's caption.
 
         Examples
         --------
-        >>> result.save("report.html")  # doctest: +SKIP
+        >>> result.save("biplot.pdf", plot="biplot", size=85)  # doctest: +SKIP
         """
         target = Path(path).expanduser()
         if target.suffix.lower() == ".pca" and _file_versions(self.study) != self._versions:
@@ -186,7 +214,28 @@ class Result:
                 "A file has changed since it was read. Fit it again to save a project."
             )
         refuse_input(target, [self._given.source])
-        write_output(self.study, target, table)
+        plots, rows = [plot] if isinstance(plot, str) else list(plot), self.positions(select)
+        if target.suffix.lower() in FIGURE_KINDS:
+            plots = plots or [USUAL_PLOT]
+        study = self.study
+        if style or len(rows):
+            from .figures import styled
+
+            study = styled(study, plots, rows, style)
+        caption = write_output(study, target, table, plots, selected=bool(len(rows)))
+        if caption and caption.left_out:
+            warnings.warn(caption.left_out, stacklevel=2)
+        return caption.text if caption else None
+
+    def positions(self, labels: Iterable[object]) -> Ints:
+        """Where the rows of these labels are in the tables of rows, counted from 0."""
+        if not (wanted := [labels] if isinstance(labels, str | int) else list(labels)):
+            return np.empty(0, np.intp)
+        index = self.table("scores").index
+        texts = index.map(as_text)  # as the command line gives them
+        if unknown := [it for it in wanted if it not in index and it not in texts]:
+            raise InputError(f"There is no row labelled {unknown[0]!r}.")
+        return np.flatnonzero(index.isin(wanted) | texts.isin(wanted))
 
     def __repr__(self) -> str:
         return "\n".join([summary_text(self.study), *self._remarks()])
@@ -204,14 +253,6 @@ class Result:
     @property
     def _analysis(self) -> Analysis:
         return self.study.analysis
-
-    def _positions(self, labels: Iterable[object]) -> Ints:
-        if not (wanted := [labels] if isinstance(labels, str | int) else list(labels)):
-            return np.empty(0, np.intp)
-        index = self.table("scores").index
-        if unknown := [label for label in wanted if label not in index]:
-            raise InputError(f"There is no row labelled {unknown[0]!r}.")
-        return np.flatnonzero(index.isin(wanted))
 
     def _remarks(self) -> Sequence[str]:
         lines = [f"{notice.level.capitalize()}: {notice.text}" for notice in self.notices]

@@ -95,6 +95,7 @@ class Dataset:
     below_limit: BelowLimit | None = None
     image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
     notices: tuple[Notice, ...] = ()
+    drawn: tuple[str, ...] = ()  # groups that were drawn from the result, and so cannot test it
     # Other names for the columns, such as gene symbols or questions, under their own heading.
     annotations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # Each sample's row and each name's column in the file, from 1; the reverse when transposed.

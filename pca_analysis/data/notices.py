@@ -1,5 +1,6 @@
 """What was dropped, filled, guessed or looks wrong, with the change of settings that mends it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -25,9 +26,15 @@ class Notice:
     fixes: tuple[Fix, ...] = ()
 
 
+def shown_name(name: str) -> str:
+    """For people. Programs know a column without a heading by pandas' name for it."""
+    unnamed = re.fullmatch(r"Unnamed: (\d{1,9})", name)
+    return f"Column {int(unnamed[1]) + 1}" if unnamed else name
+
+
 def listed(names: Sequence[object], most: int = 5) -> str:
     """'a, b and c', or 'a, b and 7 more' past `most` names."""
-    shown = [" ".join(str(name).split()) for name in names[:most]]
+    shown = [" ".join(shown_name(str(name)).split()) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -17,6 +17,9 @@ from .read_settings import ReadSettings
 
 Entry = TypeVar("Entry")
 Role = Literal["variable", "supplementary", "group", "id", "weight", "ignored"]
+Shape = Literal[
+    "circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open"
+]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 
 _PLAIN_WORDS = {
@@ -32,6 +35,19 @@ _PLAIN_WORDS = {
 
 class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
+
+
+class MadeColumns(_Part, frozen=True):
+    """Dataset -> Dataset, with columns of groups that the file does not have."""
+
+    cross: Annotated[
+        tuple[tuple[str, str], ...],
+        Meta(description="A column of every pair of two columns' groups, as FIRST=SECOND."),
+    ] = ()
+    saved_rows: Annotated[
+        tuple[tuple[str, str], ...],
+        Meta(description="A group of the column Selection, as the page saves it."),
+    ] = ()
 
 
 class ModelSettings(_Part, frozen=True):
@@ -131,6 +147,14 @@ class ResultSettings(_Part, frozen=True):
         str | None,
         Meta(description="The annotation that labels the variables, such as gene symbols."),
     ] = None
+    blocks: Annotated[
+        str | None,
+        Meta(description="Test groups by permuting only within this column's, such as donors."),
+    ] = None
+    clusters: Annotated[
+        Annotated[int, Meta(ge=2, le=60)] | Literal["auto"] | None,
+        Meta(description="Cluster the rows on the kept components: a number, or auto."),
+    ] = None
     confidence: Annotated[
         float, Meta(ge=0.5, lt=1, description="The confidence level of limits and ellipses.")
     ] = 0.95
@@ -149,13 +173,65 @@ class DisplaySettings(_Part, frozen=True):
         tuple[Count, Count] | None,
         Meta(description="Width and height in pixels, when each row is a picture."),
     ] = None
+    palette: Annotated[
+        Literal["colour", "greyscale"],
+        Meta(description="The groups' colours; greyscale also survives printing in black."),
+    ] = "colour"
+    group_colours: Annotated[
+        tuple[tuple[str, str], ...], Meta(description="A group's colour, as GROUP=#rrggbb.")
+    ] = ()
+    group_shapes: Annotated[
+        tuple[tuple[str, Shape], ...], Meta(description="A group's shape, as GROUP=square.")
+    ] = ()
+    group_names: Annotated[
+        tuple[tuple[str, str], ...], Meta(description="A group's name in plots, as GROUP=NAME.")
+    ] = ()
+    group_order: Annotated[
+        tuple[str, ...], Meta(description="The groups that come first in plots, in order.")
+    ] = ()
+    point_size: Annotated[
+        Annotated[float, Meta(ge=0.5, le=30)] | None,
+        Meta(description="The width of a row's mark, in points."),
+    ] = None
+    opacity: Annotated[
+        float, Meta(ge=0.05, le=1, description="Of a row's mark, from 0.05 to 1.")
+    ] = 0.85
+
+
+class FigureSettings(_Part, frozen=True):
+    """Of a saved figure."""
+
+    width: Annotated[float, Meta(ge=40, le=600, description="A figure's width in mm.")] = 170
+    height: Annotated[
+        Annotated[float, Meta(ge=30, le=600)] | None,
+        Meta(description="Its height in mm; by default, what it needs."),
+    ] = None
+    font: Annotated[Literal["sans", "serif"], Meta(description="Its typeface.")] = "sans"
+    font_size: Annotated[
+        Annotated[float, Meta(ge=4, le=36)] | None,
+        Meta(description="Its text size in points; by default, to suit the width."),
+    ] = None
+    grid: Annotated[bool, Meta(description="Whether it has grid lines.")] = False
+    legend: Annotated[
+        Literal["auto", "right", "below", "none"], Meta(description="Where its legend stands.")
+    ] = "auto"
+    footnotes: Annotated[
+        bool, Meta(description="Whether it has footnotes; its caption has their words anyway.")
+    ] = True
+    dpi: Annotated[int, Meta(ge=72, le=1200, description="The resolution of a PNG or TIFF.")] = 300
+
+    @property
+    def text_size(self) -> float:
+        return self.font_size or (7 if self.width < 120 else 8 if self.width < 220 else 14)
 
 
 class Settings(_Part, frozen=True):
     read: ReadSettings = ReadSettings()
+    made: MadeColumns = MadeColumns()
     model: ModelSettings = ModelSettings()
     result: ResultSettings = ResultSettings()
     display: DisplaySettings = DisplaySettings()
+    figure: FigureSettings = FigureSettings()
 
     def as_json(self) -> dict[str, dict[str, Any]]:
         document: dict[str, dict[str, Any]] = msgspec.json.decode(msgspec.json.encode(self))
@@ -195,6 +271,8 @@ class Settings(_Part, frozen=True):
                 others = [item for item in part[field] if msgspec.json.encode(item) not in added]
                 value = [*others, *value]
             part[field] = value
+        if str(clusters := document["result"]["clusters"]).isdigit():  # as flags give it
+            document["result"]["clusters"] = int(clusters)
         return parse_settings(document)
 
 

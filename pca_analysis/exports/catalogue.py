@@ -21,6 +21,16 @@ class Export:
     needs: Need = "model"
 
 
+FIGURE_KINDS = {".pdf": "pdf", ".svg": "svg", ".png": "png", ".tiff": "tiff", ".tif": "tiff"}
+USUAL_PLOT = "biplot"
+
+
+@dataclass(frozen=True)
+class Caption:
+    text: str
+    left_out: str  # the part of it that says what found no room
+
+
 def _workbook(study: Study, file: BinaryIO) -> None:
     from .workbook import write_workbook
 

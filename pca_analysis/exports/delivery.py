@@ -4,28 +4,56 @@ import codecs
 import re
 import secrets
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePath
 from typing import BinaryIO, cast
 
+import numpy as np
+import pandas as pd
+
+from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
 from .. import examples
 from ..data.dataset import AnySource, Source
+from ..data.notices import listed
+from ..data.packed_rows import unpacked_rows
+from ..data.settings import entry
+from ..results.analysis import Analysis
 from ..study.pipeline import Study
-from .catalogue import EXPORTS, Export
-from .csv_file import write_csv
+from ..tables import TABLES, ResultTable, build_table
+from ..tables.rows import diagnostics_with_scores
+from .catalogue import EXPORTS, FIGURE_KINDS, USUAL_PLOT, Caption, Export
+from .table_files import TABLE_WRITERS
 
 Writer = Callable[[BinaryIO], object]
 
+EXTENSIONS = tuple(dict.fromkeys([*EXPORTS, *TABLE_WRITERS, *FIGURE_KINDS, ".zip"]))
 _MOST_LETTERS_IN_STEM = 40
 
 
-def write_output(study: Study, path: Path, table: str | None) -> None:
-    """Write the export that the extension names; for .csv, `table` or else the scores."""
-    if path.suffix.lower() == ".csv":
-        writers: Mapping[str, Writer] = {path.name: partial(_write_table, study, table)}
+def write_output(
+    study: Study, path: Path, table: str | None, plots: Sequence[str] = (), selected: bool = False
+) -> Caption | None:
+    """Write what the extension names. `table` and `plots` say what goes into a file of those."""
+    extension, captions = path.suffix.lower(), []
+
+    def write_plots(file: BinaryIO) -> None:
+        from .figure_files import write_figure, write_figures
+
+        if extension == ".zip":
+            write_figures(study, plots, file)
+        else:
+            captions.append(
+                write_figure(study, plots or [USUAL_PLOT], FIGURE_KINDS[extension], file)
+            )
+
+    writers: Mapping[str, Writer]
+    if extension in (*FIGURE_KINDS, ".zip"):
+        writers = {path.name: write_plots}
+    elif holds_one_table(extension, table):
+        writers = {path.name: partial(_write_table, study, table, extension, selected=selected)}
     else:
         # A project's data are unpacked under other names, and are gone when the command ends.
         data = study.inputs.data
@@ -37,6 +65,21 @@ def write_output(study: Study, path: Path, table: str | None) -> None:
     for target in targets:
         _check_target(study, target)
     _write_whole(targets)
+    return next(iter(captions), None)
+
+
+def write_table(table: pd.DataFrame, path: Path, name: str) -> None:
+    """Of the catalogue's table `name`, in the format that the extension names."""
+    if (extension := path.suffix.lower()) not in TABLE_WRITERS:
+        raise InputError(f"Several files can be written only as {listed(list(TABLE_WRITERS))}.")
+    _write_whole({path: partial(TABLE_WRITERS[extension], table, TABLES[name])})
+
+
+def holds_one_table(extension: str, table: str | None) -> bool:
+    """An .xlsx is the whole workbook, unless the table asked for is one that that leaves out."""
+    if extension.lower() == ".xlsx":
+        return bool(table and entry(TABLES, table, "table").on_demand)
+    return extension.lower() in TABLE_WRITERS
 
 
 def download(study: Study, extension: str, file: BinaryIO) -> str:
@@ -61,11 +104,25 @@ def download(study: Study, extension: str, file: BinaryIO) -> str:
     return f"{stem}.zip"
 
 
-def table_download(study: Study, name: str, file: BinaryIO) -> str:
-    """One table as CSV. Without the byte order mark, Excel would garble accents."""
-    file.write(codecs.BOM_UTF8)
-    _write_table(study, name, file)
-    return f"{_stem(study)}_{name}.csv"
+def table_download(
+    study: Study, name: str, file: BinaryIO, extension: str = ".csv", selected: bool = False
+) -> str:
+    """Without the byte order mark, Excel would garble a CSV's accents."""
+    file.write(codecs.BOM_UTF8 * (extension == ".csv"))
+    _write_table(study, name, extension, file, selected)
+    return f"{_stem(study)}_{name}{'_selected' * selected}{extension}"
+
+
+def figure_download(study: Study, plots: Sequence[str], extension: str, file: BinaryIO) -> str:
+    """With no plots, a zip of them all."""
+    from .figure_files import write_figure, write_figures
+
+    kind = entry(FIGURE_KINDS, extension, "kind of figure")
+    if not plots:
+        write_figures(study, (), file, kind)
+        return f"{_stem(study)}_figures.zip"
+    write_figure(study, plots, kind, file)
+    return f"{_stem(study)}_{plots[0] if len(plots) == 1 else 'figure'}{extension}"
 
 
 def _export(extension: str) -> Export:
@@ -73,7 +130,7 @@ def _export(extension: str) -> Export:
         if known.lower() == extension.lower():
             return export
     given = f"ending in {extension}" if extension else "with no extension"
-    raise InputError(f"Cannot write a file {given}. Choose from {' '.join(EXPORTS)} and .csv.")
+    raise InputError(f"Cannot write a file {given}. Choose from {' '.join(EXTENSIONS)}.")
 
 
 def _writers(
@@ -88,14 +145,23 @@ def _writers(
     return script_writers(study, export.language, folder / name, own_file)
 
 
-def _write_table(study: Study, name: str | None, file: BinaryIO) -> None:
-    from ..tables import build_table
-    from ..tables.rows import diagnostics_with_scores
+def _write_table(
+    study: Study, name: str | None, extension: str, file: BinaryIO, selected: bool = False
+) -> None:
+    analysis, write = study.analysis, entry(TABLE_WRITERS, extension, "kind of table")
+    if name is None and analysis.fit.saved:
+        write(diagnostics_with_scores(analysis), TABLES["diagnostics"], file)
+        return
+    table, about = build_table(analysis, name or "scores"), TABLES[name or "scores"]
+    rows = unpacked_rows(study.views.selection * selected, len(analysis.fit.rows))
+    write(selected_lines(analysis, table, about, rows), about, file)
 
-    if name is None and study.analysis.fit.saved:
-        write_csv(diagnostics_with_scores(study.analysis), file)
-    else:
-        write_csv(build_table(study.analysis, name or "scores"), file)
+
+def selected_lines(
+    analysis: Analysis, table: pd.DataFrame, about: ResultTable, rows: Ints
+) -> pd.DataFrame:
+    """All the lines, if they are not rows or none is selected."""
+    return table[np.isin(about.rows(analysis), rows)] if about.rows and len(rows) else table
 
 
 def _stem(study: Study) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from pca_core.permanova import PERMUTATIONS
 from pca_core.rotation import ROTATIONS
 from pca_core.scaling import SCALINGS
 
+from .. import __version__
 from ..data.notices import counted, listed
 from ..data.roles import first_with_role
 from ..model.fit import Fit
@@ -15,9 +17,15 @@ from ..preparation.recipe import Recipe
 from ..preparation.status import Status
 from ..preparation.steps import STEPS
 from ..results.analysis import Analysis
+from ..results.group_tests import blocks_of, testable_columns
 from ..results.retention import recommended_components
 from ..results.scales import is_questionnaire
+from ..study.pipeline import Study
+from ..views import wanted_views
+from ..views.outlines import outline_sentence
+from ..views.scene import Scene
 
+_PROGRAM = f"PCA Workbench {__version__}"
 _SCALED = {
     "standardize": "centred and scaled to unit variance",
     "center": "centred but not scaled",
@@ -42,8 +50,8 @@ _LEFT_OUT = {
 }
 
 
-def methods_paragraph(analysis: Analysis) -> str:
-    fit = analysis.fit
+def methods_paragraph(study: Study) -> str:
+    analysis, fit = study.analysis, study.analysis.fit
     sentences = [
         _opening(fit),
         *_rows(fit),
@@ -53,8 +61,9 @@ def methods_paragraph(analysis: Analysis) -> str:
         _retention(analysis),
         *_presentation(analysis),
         *_monitoring(analysis),
+        *_groups(study),
     ]
-    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
+    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences if sentence)
 
 
 def _were(count: int, noun: str) -> str:
@@ -66,7 +75,7 @@ def _opening(fit: Fit) -> str:
     if fit.saved:
         rows = counted(fit.model.n_rows or 0, "observation")
         return (
-            f"Using PCA Workbench, {_were(len(fit.rows), 'observation')} projected onto a saved "
+            f"Using {_PROGRAM}, {_were(len(fit.rows), 'observation')} projected onto a saved "
             f"principal component analysis (PCA) of {rows} "
             f"and {variables}, with that model's preparation, centre and scale."
         )
@@ -74,7 +83,7 @@ def _opening(fit: Fit) -> str:
     if fit.dataset.is_matrix:
         is_correlation = np.allclose(np.diag(fit.dataset.numbers), 1)
         data = f"a {'correlation' if is_correlation else 'covariance'} matrix of {variables}"
-    return f"Principal component analysis (PCA) was performed with PCA Workbench on {data}."
+    return f"Principal component analysis (PCA) was performed with {_PROGRAM} on {data}."
 
 
 def _rows(fit: Fit) -> list[str]:
@@ -234,4 +243,38 @@ def _monitoring(analysis: Analysis) -> list[str]:
         )
     if fit.rows.n_missing[fit.rows.watched].any():
         sentences.append("An observation with missing values was judged by its observed ones.")
+    return sentences
+
+
+def _groups(study: Study) -> list[str]:
+    analysis, fit = study.analysis, study.analysis.fit
+    sentences = [outline_sentence(Scene.of(study, "biplot"))]
+    if testable_columns(analysis):
+        sentences.append(
+            "Components were tested against the metadata by one-way ANOVA or Pearson's "
+            "correlation, with Benjamini and Hochberg's adjustment."
+        )
+    if testable_columns(analysis) and fit.rows.weights is None:
+        blocks = f" within {blocks_of(analysis)}" * bool(blocks_of(analysis))
+        sentences.append(
+            "Groups were compared by PERMANOVA on the Euclidean distances of the scaled data, with "
+            f"{PERMUTATIONS} permutations{blocks}, and their spread by permuting the distances to "
+            "the group means."
+        )
+    if found := fit.clustering:
+        outcome = (
+            f"into {found.count} clusters" if found.count > 1 else "and no clusters were found"
+        )
+        rule = " The number was the largest at which the density fell clearly between every two."
+        sentences.append(
+            f"Observations were grouped on {counted(found.centres.shape[1], 'component')} by "
+            f"Ward's method, consolidated by k-means, {outcome}."
+            + rule
+            * (analysis.settings.clusters == "auto")
+        )
+    if "stability" in wanted_views(study):
+        sentences.append(
+            "Sensitivity to the scaling, the method and the choice of observations was assessed by "
+            "refitting, and comparing the scores after a Procrustes rotation."
+        )
     return sentences

@@ -19,7 +19,7 @@ def provenance(study: Study) -> list[tuple[str, str]]:
         "components": analysis.n_components,
     }
     for part, fields in study.settings.as_json().items():
-        if fit.saved and part == "model":
+        if part in ("figure", "made") or (fit.saved and part == "model"):
             continue
         for name, value in fields.items():
             if value in (None, "auto", []) and decided.get(name) not in (None, ()):

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -15,7 +16,7 @@ from ..results.findings import component_meanings, other_findings
 from ..results.summary import finding
 from ..study.pipeline import Study
 from ..tables import TABLES
-from ..views import VIEWS, View, theme
+from ..views import VIEWS, View, theme, wanted_views
 from ..views.scene import Drawing, Scene
 from .excerpts import excerpt
 from .methods import methods_paragraph
@@ -30,6 +31,7 @@ _SECTIONS = {
     "components": ("Components", {"variance": 20, "retention": 10, "adequacy": 4}),
     "variables": ("Variables", {"sorted-loadings": 60, **_BESIDE_LOADINGS}),
     "samples": ("Samples", {"scores": 20}),
+    "groups": ("Groups", {"group-tests": 20, "pairwise-tests": 30, "cluster-summaries": 20}),
     "outliers": ("Outliers", {"alarms": 20}),
 }
 _ROTATED_TABLES = {
@@ -70,7 +72,7 @@ def write_report(study: Study, file: BinaryIO) -> None:
         others=other_findings(analysis),
         notices=study.notices,
         sections=sections,
-        methods=methods_paragraph(analysis),
+        methods=methods_paragraph(study),
         convention=analysis.convention,
         provenance=provenance(study),
         # With no "<" in them, the figures cannot end the element that holds them.
@@ -83,15 +85,11 @@ def write_report(study: Study, file: BinaryIO) -> None:
 
 
 def _plots(study: Study) -> list[_DrawnView]:
-    plots = []
-    for done, (name, view) in enumerate(VIEWS.items()):
-        report("Drawing the report", done / len(VIEWS))
-        if view.relevant(study.analysis):
-            try:
-                drawing = view.draw(Scene.of(study, name))
-            except InputError:
-                continue
-            plots.append(_DrawnView(name, view, drawing))
+    plots, names = [], wanted_views(study)
+    for done, name in enumerate(names):
+        report("Drawing the report", done / len(names))
+        with suppress(InputError):
+            plots.append(_DrawnView(name, VIEWS[name], VIEWS[name].draw(Scene.of(study, name))))
     return plots
 
 

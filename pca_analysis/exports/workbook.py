@@ -1,6 +1,7 @@
 """The workbook: a summary, a sheet for each table, the settings and the notices."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -40,13 +41,27 @@ _STYLES: dict[str, dict[str, Any]] = {
 Styles = Mapping[str, Format]
 
 
-def write_workbook(study: Study, file: BinaryIO) -> None:
-    tables = _applicable_tables(study)
+@contextmanager
+def _book(file: BinaryIO) -> Iterator[tuple[xlsxwriter.Workbook, Styles]]:
     with TemporaryDirectory(prefix="pca-workbook-") as scratch:
         # Each row goes to disk as it is written, so memory does not grow with the tables.
         options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
         book = xlsxwriter.Workbook(file, options | {"use_zip64": True})
-        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        yield book, {name: book.add_format(style) for name, style in _STYLES.items()}
+        report("Packing the workbook", 1)
+        book.close()
+
+
+def write_sheet(table: pd.DataFrame, about: ResultTable, file: BinaryIO) -> None:
+    if not _fits(table):
+        raise InputError("The table is too large for a sheet. Save it as CSV or Parquet.")
+    with _book(file) as (book, styles):
+        _write_table(book.add_worksheet("Data"), styles, about, table)
+
+
+def write_workbook(study: Study, file: BinaryIO) -> None:
+    tables = _applicable_tables(study)
+    with _book(file) as (book, styles):
         _write_summary(book.add_worksheet("Summary"), styles, study, tables)
         for name, table in tables.items():
             if _fits(table):
@@ -57,8 +72,6 @@ def write_workbook(study: Study, file: BinaryIO) -> None:
             ("Notices", ("level", "notice"), notices),
         ):
             _write_pairs(book.add_worksheet(title), styles, 0, header, lines)
-        report("Packing the workbook", 1)
-        book.close()
 
 
 def _applicable_tables(study: Study) -> dict[str, pd.DataFrame]:
@@ -88,7 +101,7 @@ def _write_summary(
     analysis, convention = study.analysis, study.analysis.convention
     about = [
         ("Finding", finding(analysis)),
-        ("Methods", methods_paragraph(analysis)),
+        ("Methods", methods_paragraph(study)),
         ("Convention", f"{convention.label}. {convention.help}"),
     ]
     sheet.hide_gridlines(2)

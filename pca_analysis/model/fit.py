@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from pca_core.arrays import Floats
+from pca_core.arrays import Floats, Ints
+from pca_core.clusters import Tree
 from pca_core.correlation import correlation_from_covariance, covariance_matrix
 from pca_core.errors import InputError
 from pca_core.model import Model
@@ -51,6 +52,21 @@ class SavedModel:
 
 
 @dataclass(frozen=True, eq=False)
+class Clustering:
+    """Of the whole table, even once the fit has been narrowed to some of its clusters."""
+
+    codes: Ints  # for every row; -1 where it has no scores
+    distances: Floats  # of every row from its centre
+    centres: Floats  # clusters x components; a single one if no clusters were found
+    tree: Tree
+    evidence: Floats  # see `gap_evidence`
+
+    @property
+    def count(self) -> int:
+        return len(self.centres)
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     dataset: Dataset
     settings: ModelSettings  # with the kind and its preset filled in
@@ -64,6 +80,7 @@ class Fit:
     notices: tuple[Notice, ...] = ()
     new: Dataset | None = None
     saved: SavedModel | None = None
+    clustering: Clustering | None = None
 
     def has(self, need: Need) -> bool:
         if need in ("covariances", "fitted rows") and self.saved:

@@ -44,9 +44,18 @@ def numbers(fit: Fit, name: str) -> Floats:
     )
 
 
+def milliseconds(fit: Fit, name: str) -> Floats:
+    """A column of dates, counted from 1970."""
+    never = np.datetime64("NaT", "ms")
+    times = np.concatenate([it.times.get(name, np.full(it.n_rows, never)) for it in fit.datasets])
+    return np.asarray((times - np.datetime64(0, "s")) / np.timedelta64(1, "ms"))
+
+
 def colour_values(fit: Fit, name: str) -> Floats:
     """A variable as it was prepared, since a raw count says more of depth; else as in the file."""
     preparation = fit.recipe.preparation
+    if name in fit.dataset.times:
+        return milliseconds(fit, name)
     if not preparation.changes_values or name not in preparation.inputs:
         return numbers(fit, name)
     if name in fit.variable_position:
@@ -102,7 +111,9 @@ def colour_columns(fit: Fit) -> list[str]:
     numeric = [name for name in fit.dataset.numeric if fit.roles[name] != "group"]
     if has_many_numbers(fit):
         numeric = [name for name in numeric if fit.roles[name] != "variable"]
-    return group_columns(fit) + numeric[:_MOST_VARIABLES_OFFERED]
+    return list(
+        dict.fromkeys([*group_columns(fit), *fit.dataset.times, *numeric[:_MOST_VARIABLES_OFFERED]])
+    )
 
 
 def has_many_numbers(fit: Fit) -> bool:
@@ -143,6 +154,17 @@ def row_index(fit: Fit) -> pd.Index:
     if column is None and fit.new is None:
         return pd.RangeIndex(1, len(fit.rows) + 1, name="row")
     return pd.Index(row_ids(fit, np.arange(len(fit.rows))), dtype="str", name=column or "row")
+
+
+def rows_with_ids(fit: Fit, text: str) -> tuple[Ints, list[str]]:
+    """For a typed list of ids, in any case. Also those of them that no row has."""
+    ids = row_index(fit).astype("str").str.lower()
+    known, wanted = set(ids), [text.strip()]
+    for separator in (r"[;\n\t]", ",", " "):
+        parts = ([it] if it.lower() in known else re.split(separator, it) for it in wanted)
+        wanted = [piece.strip() for part in parts for piece in part if piece.strip()]
+    found = np.flatnonzero(ids.isin([it.lower() for it in wanted]))
+    return found, [it for it in wanted if it.lower() not in known]
 
 
 def row_status(fit: Fit) -> pd.Categorical:

@@ -153,7 +153,7 @@ def principal_names(count: int) -> list[str]:
 
 def analyse(fit: Fit, settings: ResultSettings) -> Analysis:
     convention = entry(CONVENTIONS, settings.convention, "convention")
-    count = _count_components(fit, settings)
+    count = count_components(fit, settings)
     if settings.flip and max(settings.flip) > fit.model.n_components:
         existing = counted(fit.model.n_components, "component")
         raise InputError(f"Cannot flip component {max(settings.flip)} of {existing}.")
@@ -206,7 +206,7 @@ def _signs(settings: ResultSettings, components: Sequence[int]) -> Floats:
     return np.array([-1.0 if j + 1 in settings.flip else 1.0 for j in components])
 
 
-def _count_components(fit: Fit, settings: ResultSettings) -> int:
+def count_components(fit: Fit, settings: ResultSettings) -> int:
     rank = fit.model.rank
     if settings.components is None and settings.variance is not None:
         return min(rank, cumulative_rule(fit.model, settings.variance))

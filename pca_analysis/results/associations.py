@@ -20,6 +20,11 @@ from ..preparation.status import only_rows
 from .analysis import Analysis
 from .inference import adjusted_p, association_p
 
+NO_METADATA = (
+    "There is no metadata to compare: it takes a group, a date or a supplementary number. "
+    "Give a column one of those roles, or add a sample sheet."
+)
+
 
 @dataclass(frozen=True)
 class Associations:
@@ -59,21 +64,14 @@ def associate(analysis: Analysis) -> Associations:
     fit = analysis.fit
     scores, weights = _scores(analysis), fit.rows.counted_weights
     tests, measures = {}, []
-    for name, role in fit.roles.items():
-        if role == "group" or (name in _dates(fit) and is_batch_date(fit.dataset, name)):
-            tests[name] = eta_squared(
-                scores, categories(fit, name).codes[fit.rows.counted], weights
-            )
-            measures.append("η²")
-    for name, values in _quantities(fit):
-        if name not in tests:
-            tests[name] = correlation(scores, values[fit.rows.counted[: len(values)]], weights)
-            measures.append("r")
+    for name in tested_groups(fit):
+        tests[name] = eta_squared(scores, categories(fit, name).codes[fit.rows.counted], weights)
+        measures.append("η²")
+    for name, values in tested_numbers(fit).items():
+        tests[name] = correlation(scores, values, weights)
+        measures.append("r")
     if not tests:
-        raise InputError(
-            "There is no metadata to compare: it takes a group, a date or a supplementary number. "
-            "Give a column one of those roles, or add a sample sheet."
-        )
+        raise InputError(NO_METADATA)
     # Centring within groups uses up a row for each group but one.
     centring = fit.recipe.preparation.centring
     lost = len(centring.levels) - 1 if centring else 0
@@ -84,6 +82,27 @@ def associate(analysis: Analysis) -> Associations:
         np.array([test.strength for test in tests.values()]),
         adjusted_p(np.array([association_p(test) for test in tests.values()])),
     )
+
+
+def tested_groups(fit: Fit) -> list[str]:
+    """Not those that were drawn from the result, nor the one whose differences were taken out."""
+    batches = [name for name in _dates(fit) if is_batch_date(fit.dataset, name)]
+    untested = (*fit.dataset.drawn, fit.settings.center_within)
+    return [
+        it
+        for it, role in fit.roles.items()
+        if (role == "group" or it in batches) and it not in untested
+    ]
+
+
+def tested_numbers(fit: Fit) -> dict[str, Floats]:
+    """The values of the rows that count."""
+    groups = {*tested_groups(fit), fit.settings.center_within}
+    return {
+        name: values[fit.rows.counted[: len(values)]]
+        for name, values in _quantities(fit)
+        if name not in groups
+    }
 
 
 def _scores(analysis: Analysis) -> Floats:

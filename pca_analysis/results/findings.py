@@ -5,17 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from pca_core.arrays import Floats
+from pca_core.groups import group_profiles
 
 from ..data.notices import listed
-from ..model.labels import row_ids
+from ..model.labels import categories, row_name
 from .analysis import Analysis
+from .associations import associate, tested_groups, tested_numbers
+from .clusters import cluster_verdict
 from .outliers import diagnose
 from .retention import recommendation
 from .scales import is_questionnaire, reliability_sentence
 from .summary import alarm_count
 
 _MOST_COMPONENTS_DESCRIBED = 20
-_NAMED = 5
+_NAMED = 3
+_NOTABLE_SHARE = 0.2  # of a component's variance
 _SHARE_OF_STRONGEST = 0.6  # a variable that loads at least so much is one of the strong
 
 
@@ -23,7 +27,42 @@ def component_meanings(analysis: Analysis) -> list[tuple[str, str]]:
     """Each kept component's title, and a sentence that follows on from it."""
     count = min(analysis.n_components, _MOST_COMPONENTS_DESCRIBED)
     variables = analysis.variable_labels
-    return [(analysis.title(j), _meaning(analysis.loadings[:, j], variables)) for j in range(count)]
+    return [
+        (analysis.title(j), _meaning(analysis.loadings[:, j], variables) + _separation(analysis, j))
+        for j in range(count)
+    ]
+
+
+def _separation(analysis: Analysis, component: int) -> str:
+    """The metadata that goes with the component most, if it does so strongly and beyond chance."""
+    fit = analysis.fit
+    if not fit.has("fitted rows") or not (tested_groups(fit) or tested_numbers(fit)):
+        return ""
+    found = associate(analysis)
+    strength = found.strength[:, component]
+    shares = np.where(np.array(found.measures) == "r", strength**2, strength)
+    shares = np.where(found.adjusted_p[:, component] < 0.05, shares, 0)
+    if shares[best := int(shares.argmax())] < _NOTABLE_SHARE:
+        return ""
+    column = found.names[best]
+    if found.measures[best] == "r":
+        return f" It follows {column} (r = {strength[best]:.2f})."
+    groups, scores = categories(fit, column), analysis.scores([component])[fit.rows.counted]
+    means = group_profiles(
+        scores, groups.codes[fit.rows.counted], len(groups.categories), fit.rows.counted_weights
+    ).means
+    high, low = (groups.categories[int(pick(means))] for pick in (np.nanargmax, np.nanargmin))
+    return f" It separates {column}: {high} is high and {low} low."
+
+
+def odd_rows(analysis: Analysis) -> str:
+    """How many rows are flagged, and the worst of them."""
+    fit, found = analysis.fit, diagnose(analysis)
+    flagged = np.flatnonzero(found.outlier & fit.rows.watched)
+    worst = flagged[np.argsort(-found.severity[flagged], kind="stable")[:_NAMED]]
+    named = [f"{row_name(fit, row, True)} ({found.severity[row]:,.1f}×)" for row in worst.tolist()]
+    furthest = f" Furthest beyond: {listed(named)}." if named else ""
+    return alarm_count(analysis) + furthest
 
 
 def other_findings(analysis: Analysis) -> list[str]:
@@ -31,19 +70,9 @@ def other_findings(analysis: Analysis) -> list[str]:
     sentences = [] if fit.saved else [recommendation(fit)]
     if is_questionnaire(analysis):
         sentences.append(reliability_sentence(analysis))
-    if not fit.has("rows"):
-        return sentences
-    found = diagnose(analysis)
-    flagged = np.flatnonzero(
-        found.outlier & (fit.rows.is_new if fit.rows.is_new.any() else fit.rows.fitted)
-    )
-    worst = flagged[np.argsort(-found.severity[flagged], kind="stable")[:_NAMED]]
-    named = [
-        f"{label} ({found.severity[row]:,.1f}×)"
-        for label, row in zip(row_ids(fit, worst), worst, strict=True)
-    ]
-    furthest = f" Furthest out, as a multiple of the limit: {listed(named)}." if named else ""
-    return [*sentences, alarm_count(analysis) + furthest]
+    if fit.clustering:
+        sentences.append(cluster_verdict(fit.clustering))
+    return [*sentences, odd_rows(analysis)] if fit.has("rows") else sentences
 
 
 def _meaning(loadings: Floats, variables: Sequence[str]) -> str:
@@ -53,4 +82,4 @@ def _meaning(loadings: Floats, variables: Sequence[str]) -> str:
     for verb, sign in (("rises", 1), ("falls", -1)):
         if names := [variables[i] for i in strong if np.sign(loadings[i]) == sign]:
             parts.append(f"{verb} with {listed(names, _NAMED)}")
-    return f"{'; it '.join(parts)}."
+    return f"{', and '.join(parts)}."

@@ -33,7 +33,10 @@ CHOICES: Mapping[str, Mapping[str, str]] = {
     },
     "decimal": {"point": "Point (1.5)", "comma": "Comma (1,5)"},
     "samples_in": {"rows": "Rows", "columns": "Columns"},
-    "content": {"samples": "Samples", "matrix": "A covariance or correlation matrix"},
+    "content": {"samples": "Raw data", "matrix": "A covariance or correlation matrix"},
+    "palette": {"colour": "Colour-blind safe", "greyscale": "Survives greyscale"},
+    "font": {"sans": "Sans-serif", "serif": "Serif"},
+    "legend": {"auto": "Automatic", "right": "Right", "below": "Below", "none": "None"},
     "dash": {"missing": "A missing value", "zero": "Zero"},
     "missing": {
         "auto": "Automatic",

@@ -28,6 +28,7 @@ VERSION = 2
 _KIND = "model"
 _BYTES_LOOKED_AT = 1024
 _LENGTH_TOLERANCE = 1e-6
+_OF_THE_TABLE = dict.fromkeys(("variance", "label_by", "blocks", "clusters"))  # not of the model
 
 Positive = Annotated[float, Meta(gt=0)]
 NotNegative = Annotated[float, Meta(ge=0)]
@@ -87,7 +88,7 @@ def write_model(analysis: Analysis, file: BinaryIO) -> None:
         format_name(_KIND),
         VERSION,
         fit.recipe,
-        replace(analysis.settings, components=analysis.n_components, variance=None, flip=flips),
+        replace(analysis.settings, components=analysis.n_components, flip=flips, **_OF_THE_TABLE),
         model.method,
         model.scaling,
         int(model.n_rows),

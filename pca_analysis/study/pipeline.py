@@ -1,6 +1,8 @@
 """Files + Settings -> Study: the one path that the page and the command line both take."""
 
+import dataclasses
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -10,19 +12,22 @@ from ..data.dataset import AnySource, Dataset, Source
 from ..data.memo import Cache, Memo
 from ..data.notices import Notice
 from ..data.read_settings import ReadSettings
-from ..data.roles import column_called
-from ..data.settings import ModelSettings, Settings
+from ..data.roles import column_called, require_column
+from ..data.settings import MadeColumns, ModelSettings, Settings
 from ..model.fit import Fit
 from ..model.fitting import fit_dataset
 from ..model.new_rows import against_saved_model, with_new_rows
+from ..preparation.made_columns import with_made_columns
 from ..reading import read_with_metadata
 from ..results.advice import advise
-from ..results.analysis import Analysis, analyse
+from ..results.analysis import Analysis, analyse, count_components
+from ..results.clusters import find_clusters, with_clusters
 from ..results.retention import recommended_components
 from .model_file import read_model
 from .view_state import ViewState
 
 _MOST_SOUGHT_UNASKED = 80
+_OPEN_BESIDE_A_MODEL = ("rotation", "flip", "convention", "component_names", "label_by")
 
 
 @dataclass(frozen=True)
@@ -65,15 +70,16 @@ def run(
     if fit.saved:
         fixed = fit.saved.result
         result = fixed if settings.result == Settings().result else settings.result
-        kept = replace(
-            fixed, rotation=result.rotation, flip=result.flip, convention=result.convention
-        )
-        if settings.model != ModelSettings(roles=settings.model.roles) or result != kept:
+        kept = replace(fixed, **{it: getattr(result, it) for it in _OPEN_BESIDE_A_MODEL})
+        is_refitted = settings.model != ModelSettings(roles=settings.model.roles)
+        if is_refitted or result != kept or settings.made != MadeColumns():
             raise InputError(
                 "A saved model fixes the variables, their preparation, the components and the "
                 "confidence. To change them, fit the original table again."
             )
         settings = replace(settings, result=result)
+    for column in filter(None, (*chain(*settings.made.cross), settings.result.blocks)):
+        require_column(fit.dataset, column)
     if colour_by := settings.display.colour_by:
         display = replace(settings.display, colour_by=column_called(fit.dataset, colour_by))
         settings = replace(settings, display=display)
@@ -87,6 +93,41 @@ def fit_inputs(inputs: Inputs, settings: Settings, cache: Cache) -> Fit:
         rows = None if inputs.data == inputs.model else inputs.data
         return cache.call(against_saved_model, saved, rows, settings.read, settings.model.roles)
     dataset = read_inputs(inputs, settings.read, cache)
+    if settings.made != MadeColumns():
+        dataset = cache.call(with_made_columns, dataset, settings.made)
+    if not settings.result.clusters:
+        return _fit(dataset, inputs, settings, cache)
+    # The clusters are those of the table before it is narrowed to any of them.
+    at_hand = tuple(pair for pair in settings.model.keep if pair[0] in dataset.roles)
+    whole = _fit(
+        dataset, inputs, replace(settings, model=replace(settings.model, keep=at_hand)), cache
+    )
+    count = count_components(whole, settings.result)
+    fit = cache.call(_clustered, whole, count, settings.result.clusters, settings.made)
+    if at_hand == settings.model.keep:
+        return fit
+    narrowed = _fit(cache.call(_dataset_of, fit), inputs, settings, cache)
+    return cache.call(_keeping_clusters, narrowed, fit)
+
+
+def _clustered(fit: Fit, n_components: int, wanted: int | str, made: MadeColumns) -> Fit:
+    fit = with_clusters(fit, find_clusters(fit, n_components, wanted))
+    dataset = with_made_columns(fit.dataset, made)
+    return dataclasses.replace(
+        fit, dataset=dataset, roles={**fit.roles, **dataset.roles, **fit.roles}
+    )
+
+
+def _dataset_of(fit: Fit) -> Dataset:
+    """As a result of its own, since a cache keeps only what comes from its results."""
+    return dataclasses.replace(fit.dataset)
+
+
+def _keeping_clusters(narrowed: Fit, whole: Fit) -> Fit:
+    return dataclasses.replace(narrowed, clustering=whole.clustering)
+
+
+def _fit(dataset: Dataset, inputs: Inputs, settings: Settings, cache: Cache) -> Fit:
     fit = cache.call(fit_dataset, dataset, settings.model)
     # Needing more components than a partial fit holds is the one way for a result to refit.
     while fit.is_partial and (needed := _components_needed(fit, settings)) > fit.settings.leading:

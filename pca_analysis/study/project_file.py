@@ -23,6 +23,7 @@ from ..data.roles import assign_roles
 from ..data.settings import Count, ModelSettings, Role, Settings
 from ..model.fit import Fit
 from ..preparation.kinds import MEASUREMENTS
+from ..preparation.made_columns import with_made_columns
 from ..reading.formats import DAMAGE
 from ..reading.size import check_bytes
 from .documents import Header, damaged, decode_document, foreign, format_name
@@ -170,7 +171,7 @@ def _as_decided(inputs: Inputs, manifest: _Manifest, cache: Cache) -> Settings:
     if not decided.kind or fit_inputs(inputs, settings, cache).settings.kind != kind:
         settings = settings.as_kind(kind)
     # A reading that finds other variables may find none, so their roles come before any fit.
-    suggested = assign_roles(read(settings.read), settings.model)
+    suggested = assign_roles(with_made_columns(read(settings.read), settings.made), settings.model)
     fitted = [name for name, role in decided.roles.items() if role == "variable"]
     settings = settings.changed(
         {
@@ -202,4 +203,5 @@ def _roles_in_effect(fit: Fit) -> dict[str, Role]:
     return {
         name: "ignored" if role == "variable" and name not in used else role
         for name, role in fit.roles.items()
+        if name not in fit.dataset.drawn
     }

@@ -33,6 +33,8 @@ def column_renamed(settings: Settings, dataset: Dataset, old: str, new: str) -> 
             for code in settings.read.missing_codes
         ],
         "center_within": settings.model.center_within and follow(settings.model.center_within),
+        "blocks": settings.result.blocks and follow(settings.result.blocks),
+        "cross": [list(map(follow, pair)) for pair in settings.made.cross],
         "colour_by": colour_by and follow(colour_by),
         "rename": others + [(in_file, new)] * (new != in_file),
     }

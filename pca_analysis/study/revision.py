@@ -1,6 +1,6 @@
 """Changing a study that someone is looking at, so that the rest of it keeps its place."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..data.dataset import Dataset
 from ..data.read_settings import ReadSettings
 from ..data.settings import PRESET_FIELDS, ModelSettings, ResultSettings, Settings
 from ..preparation.kinds import MEASUREMENTS
+from ..preparation.made_columns import crossed_name, with_made_columns
 from ..results.analysis import Analysis
 from .pipeline import Inputs, Study, fit_inputs, read_inputs, run
 
@@ -47,6 +48,14 @@ def _revised(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Stu
     if settings.read != previous.settings.read or inputs.metadata != previous.inputs.metadata:
         dataset = read_inputs(inputs, settings.read, previous.cache)
         settings = _for_another_reading(settings, previous.analysis.fit.dataset, dataset)
+    if changes.keys() & {"clusters", "saved_rows", "cross"} or previous.analysis.fit.dataset.drawn:
+        settings = _for_other_groups(settings, previous, inputs)
+    if changes.get("clusters") and not previous.settings.result.clusters:
+        settings = settings.changed({"colour_by": None})  # which is then the clusters
+    if changes.keys() == {"cross"} and (
+        crosses := {*settings.made.cross} - {*previous.settings.made.cross}
+    ):
+        settings = settings.changed({"colour_by": crossed_name(*min(crosses))})
     fit = fit_inputs(inputs, settings, previous.cache)
     if "components" not in changes and (settings.result.components or 0) > fit.model.rank:
         settings = settings.changed({"components": fit.model.rank})
@@ -84,27 +93,60 @@ def with_exclusions_moved(settings: Settings, before: Dataset, after: Dataset) -
     return replace(settings, model=replace(model, exclude=tuple(rows.tolist())))
 
 
+def _for_other_groups(settings: Settings, previous: Study, inputs: Inputs) -> Settings:
+    """Without the choices that name a made column, or a group of one, that is gone."""
+    before = previous.analysis.fit.dataset
+    made = set(before.roles) - set(
+        read_inputs(inputs, previous.settings.read, previous.cache).roles
+    )
+    unnarrowed = _without_columns(settings, made, crosses=False)
+    after = fit_inputs(inputs, unnarrowed, previous.cache).dataset
+    settings = _without_columns(settings, made - set(after.roles))
+    return settings.changed(
+        {
+            "keep": [
+                (it, level)
+                for it, level in settings.model.keep
+                if it not in made or level in after.text[it].categories
+            ]
+        }
+    )
+
+
+def _without_columns(
+    settings: Settings, gone: Collection[str | None], crosses: bool = True
+) -> Settings:
+    single = [it for it in ("center_within", "blocks", "colour_by") if settings.value(it) in gone]
+    paired = {
+        it: [pair for pair in settings.value(it) if pair[0] not in gone]
+        for it in ("roles", "column_weights", "keep")
+    }
+    cross = [pair for pair in settings.made.cross if not (crosses and set(pair) & set(gone))]
+    variables = [name for name in settings.model.variables if name not in gone]
+    return settings.changed(
+        {**dict.fromkeys(single), **paired, "cross": cross, "variables": variables}
+    )
+
+
 def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) -> Settings:
     """Without the choices that name rows or columns which the new reading lacks."""
-    model, display = with_exclusions_moved(settings, before, after).model, settings.display
-    if not set(before.numeric) & set(after.numeric) or before.is_matrix != after.is_matrix:
+    model = with_exclusions_moved(settings, before, after).model
+    if (
+        not set(before.numeric or before.text) & set(after.numeric or after.text)
+        or before.is_matrix != after.is_matrix
+    ):
         lasting = ("method", "scaling", "missing") + _STEPS * (not after.is_matrix)
         kept = ModelSettings(**{field: getattr(model, field) for field in lasting})
-        return Settings(settings.read, kept, ResultSettings(convention=settings.result.convention))
-    model = replace(
-        model,
-        variables=tuple(name for name in model.variables if name in after.roles),
-        center_within=model.center_within if model.center_within in after.roles else None,
-        **{
-            field: tuple(pair for pair in getattr(model, field) if pair[0] in after.roles)
-            for field in ("roles", "column_weights", "keep")
-        },
-    )
+        return Settings(
+            settings.read, model=kept, result=ResultSettings(convention=settings.result.convention)
+        )
     if settings.result.label_by not in ("", *after.annotations):
         settings = settings.changed({"label_by": None})
-    if display.colour_by not in after.roles:
-        display = replace(display, colour_by=None)
-    return replace(settings, model=model, display=display)
+    if any(getattr(before.plan, it) != getattr(after.plan, it) for it in _LAYOUT):
+        settings = settings.changed({"saved_rows": []})
+    remaining = {*with_made_columns(after, settings.made).roles, *before.drawn}
+    named = {*before.roles, *(name for name in model.variables if ".." in name)}
+    return _without_columns(replace(settings, model=model), named - remaining)
 
 
 def _on_shared_variables(before: Analysis, after: Analysis) -> tuple[Floats, Floats]:

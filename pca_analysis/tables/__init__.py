@@ -11,8 +11,10 @@ from pca_core.arrays import Ints
 from ..data.settings import entry
 from ..model.fit import Need
 from ..results.analysis import Analysis
+from ..results.clusters import has_clusters
+from ..results.group_tests import testable_columns
 from ..results.scales import is_questionnaire
-from . import components, data, rows, variables
+from . import components, data, groups, rows, variables
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class ResultTable:
 
     title: str
     explanation: str
-    topic: Literal["components", "variables", "samples", "outliers", "data"]
+    topic: Literal["components", "variables", "samples", "groups", "clusters", "outliers", "data"]
     build: Callable[[Analysis], pd.DataFrame]
     needs: Need = "model"
     dim_below: float = 0  # smaller magnitudes are shown faintly
@@ -35,6 +37,13 @@ class ResultTable:
 HEADINGS = {
     "explained_percent": "% of variance",
     "cumulative_percent": "cumulative %",
+    "r_squared": "R²",
+    "f": "F",
+    "smallest_p": "smallest possible p",
+    "adjusted_p": "adjusted p",
+    "spread_f": "F of spread",
+    "spread_p": "p of spread",
+    "overall_mean": "mean of all",
     "item_rest": "r with the rest",
     "alpha_without": "alpha without it",
     "t_squared": "T²",
@@ -46,6 +55,10 @@ HEADINGS = {
 
 def _has_categories(analysis: Analysis) -> bool:
     return bool(analysis.fit.recipe.encodings)
+
+
+def _has_metadata(analysis: Analysis) -> bool:
+    return bool(testable_columns(analysis))
 
 
 def _is_rotated(analysis: Analysis) -> bool:
@@ -253,6 +266,69 @@ TABLES = {
         rows.associations,
         needs="fitted rows",
         has_p_values=True,
+    ),
+    "data-with-scores": ResultTable(
+        "The data with scores",
+        "The file's own columns, with each row's scores, cluster and flags beside them.",
+        "samples",
+        rows.data_with_scores,
+        needs="rows",
+        rows=rows.every_row,
+        on_demand=True,
+    ),
+    "group-tests": ResultTable(
+        "Tests of the groups",
+        "PERMANOVA of the scaled table against each column alone, with 999 permutations. "
+        "A small p for the spread means that the groups are unequally scattered.",
+        "groups",
+        groups.group_tests,
+        relevant=_has_metadata,
+        needs="fitted rows",
+        has_p_values=True,
+    ),
+    "pairwise-tests": ResultTable(
+        "Tests of each pair",
+        "The same test on two groups at a time, with Benjamini and Hochberg's adjustment.",
+        "groups",
+        groups.pairwise_tests,
+        relevant=_has_metadata,
+        needs="fitted rows",
+        has_p_values=True,
+    ),
+    "cluster-summaries": ResultTable(
+        "The clusters in brief",
+        "What sets each cluster apart, and the rows nearest to its centre.",
+        "clusters",
+        groups.cluster_summaries,
+        needs="fitted rows",
+        relevant=has_clusters,
+    ),
+    "cluster-profiles": ResultTable(
+        "Cluster profiles",
+        "Each cluster's mean, or share of a level, and its difference from that of all rows in "
+        "standard deviations.",
+        "clusters",
+        groups.cluster_profiles,
+        needs="fitted rows",
+        relevant=has_clusters,
+    ),
+    "clusters": ResultTable(
+        "Each row's cluster",
+        "By Ward's tree on the kept components, consolidated by k-means.",
+        "clusters",
+        groups.clusters,
+        needs="fitted rows",
+        rows=rows.every_row,
+        relevant=has_clusters,
+    ),
+    "stability": ResultTable(
+        "Does the picture hold?",
+        "The share of the kept scores' variance that each alternative fit reproduces, once it is "
+        "turned to match: in all, and for each component.",
+        "components",
+        groups.stability,
+        needs="fitted rows",
+        on_demand=True,
     ),
     "alarms": ResultTable(
         "Alarms",

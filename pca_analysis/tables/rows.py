@@ -8,7 +8,9 @@ import pandas as pd
 from pca_core.arrays import Floats, Ints
 from pca_core.contributions import row_contributions, row_cos2
 
-from ..model.labels import categories, metadata_columns, numbers, row_index, row_status
+from ..data.roles import first_with_role
+from ..model.fit import Fit
+from ..model.labels import categories, metadata_columns, row_index, row_status
 from ..results import outliers
 from ..results.analysis import Analysis, fit_scores
 from ..results.associations import associate
@@ -65,9 +67,45 @@ def diagnostics(analysis: Analysis) -> pd.DataFrame:
 
 
 def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
-    table = diagnostics(analysis)
+    """Followed by the file's columns that the model does not use."""
+    fit, table = analysis.fit, diagnostics(analysis)
     table[analysis.kept_names] = analysis.scores(range(analysis.n_components))
-    return table
+    used = set(fit.recipe.inputs)
+    others = _file_columns(fit, [name for name in fit.dataset.columns if name not in used])
+    return _joined(table, others)
+
+
+def data_with_scores(analysis: Analysis) -> pd.DataFrame:
+    fit, judged = analysis.fit, diagnostics(analysis)
+    names = [name for name in fit.dataset.columns if name not in fit.dataset.drawn]
+    added = pd.DataFrame(
+        analysis.scores(range(analysis.n_components)), judged.index, analysis.kept_names
+    )
+    added = _joined(added, _file_columns(fit, fit.dataset.drawn))
+    return _joined(
+        _file_columns(fit, names), _joined(added, judged[["t_squared", "q", "outlier", "status"]])
+    )
+
+
+def _file_columns(fit: Fit, names: Sequence[str]) -> pd.DataFrame:
+    """As they were read, but for the id, which labels the rows."""
+    names = [name for name in names if name != first_with_role(fit.roles, "id")]
+    numeric, index = [name for name in names if name not in fit.dataset.text], row_index(fit)
+    blocks = [
+        pd.DataFrame(it.numbers, columns=it.numeric, copy=False).reindex(columns=numeric)
+        for it in fit.datasets
+    ]
+    text = pd.DataFrame(
+        {name: categories(fit, name) for name in names if name in fit.dataset.text},
+        range(len(index)),
+    )
+    table = pd.concat([pd.concat(blocks, ignore_index=True), text], axis=1)[names].set_axis(index)
+    return table.rename_axis(_unused(str(index.name), table.rename_axis(None)))
+
+
+def _joined(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    more = more.rename(columns=lambda name: _unused(name, table)).set_axis(table.index)
+    return pd.concat([table, more], axis=1)
 
 
 def every_row(analysis: Analysis) -> Ints:
@@ -123,11 +161,7 @@ def _with_metadata(
     analysis: Analysis, values: Floats, columns: list[str] | None = None
 ) -> pd.DataFrame:
     fit, table = analysis.fit, _by_row(analysis, values, columns)
-    metadata = {
-        _unused(name, table): (categories if name in fit.dataset.text else numbers)(fit, name)
-        for name in metadata_columns(fit)
-    }
-    return pd.concat([table, pd.DataFrame(metadata, table.index)], axis=1)
+    return _joined(table, _file_columns(fit, metadata_columns(fit)))
 
 
 def _unused(name: str, table: pd.DataFrame) -> str:

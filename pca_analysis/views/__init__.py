@@ -10,13 +10,30 @@ from ..data.notices import listed
 from ..data.wavelengths import wavelengths
 from ..model.fit import Need
 from ..results.analysis import Analysis
-from . import arrows, bars, causes, data, heatmaps, monitoring, scores, scree
+from ..study.pipeline import Study
+from . import (
+    arrows,
+    bars,
+    causes,
+    clusters,
+    data,
+    groups,
+    heatmaps,
+    monitoring,
+    plane,
+    scores,
+    scree,
+    stability,
+)
+from .finishing import FINISHING
 from .options import Option
-from .outlines import outline_kind
 from .points import left_out_rows
 from .scene import Drawing, Offer, Scene
 
-Topic = Literal["overview", "data", "components", "variables", "samples", "outliers"]
+STARTED = "for"  # the option that says which fit a slow card was started for
+_CELLS_OF_A_SMALL_TABLE = 200_000
+
+Topic = Literal["overview", "data", "components", "variables", "samples", "groups", "outliers"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +49,7 @@ class View:
     gesture: str = ""  # what can be done with it in the page, but not in a report
     wide: bool = False
     uses_selection: bool = False
+    on_demand: str = ""  # the words of the button that starts it, if it is slow
     relevant: Callable[[Analysis], bool] = lambda analysis: True
 
     def draw(self, scene: Scene) -> Drawing:
@@ -49,11 +67,12 @@ class View:
     def with_options(self, scene: Scene, typed: Mapping[str, object]) -> Scene:
         """The scene with options as people type them, such as x="PC3". A wrong one is an error."""
         scene.fit.require(self.needs)
-        keys = [offer(scene).key for offer in self.options]
+        offers = (*self.options, *FINISHING)
+        keys = [offer(scene).key for offer in offers]
         if unknown := [key for key in typed if key not in keys]:
-            known = f"Its options are {listed(keys, len(keys))}" if keys else "It has none"
+            known = f"Its options are {listed(keys, len(keys))}"
             raise InputError(f"{self.title} has no option {unknown[0]!r}. {known}.")
-        for key, offer in zip(keys, self.options, strict=True):
+        for key, offer in zip(keys, offers, strict=True):
             if key in typed:  # in order, since one choice may settle the next one's list
                 scene = replace(scene, given={**scene.given, key: offer(scene).parse(typed[key])})
         return scene
@@ -69,6 +88,10 @@ def _has_steps(analysis: Analysis) -> bool:
         and analysis.fit.recipe.preparation.changes_values
         and not _is_spectrum(analysis)
     )
+
+
+def _is_clustered(analysis: Analysis) -> bool:
+    return analysis.fit.clustering is not None
 
 
 def _has_missing(analysis: Analysis) -> bool:
@@ -89,22 +112,21 @@ VIEWS = {
         "overview",
         arrows.biplot,
         options=(
-            *scores.PLANE,
+            *plane.PLANE,
             arrows.biplot_scaling,
-            left_out_rows,
-            outline_kind,
             arrows.arrow_count,
+            *plane.row_options(plane.row_labels),
         ),
         uses_selection=True,
     ),
     "scores-3d": View(
         "3D scores",
-        "The rows on three components. Drag to turn the cloud.",
+        "The rows on three components.",
         "overview",
         scores.scores_3d,
         options=(*scores.SPACE, left_out_rows),
         needs="rows",
-        wide=True,
+        gesture="Drag to turn the cloud.",
         uses_selection=True,
     ),
     "variable-correlations": View(
@@ -117,7 +139,7 @@ VIEWS = {
     ),
     "component-correlations": View(
         "Correlations between components",
-        "The same scale. Principal components never repeat each other.",
+        "Principal components never repeat each other.",
         "overview",
         heatmaps.between_components,
     ),
@@ -132,7 +154,7 @@ VIEWS = {
     ),
     "prepared-spectra": View(
         "Spectra as prepared",
-        "The same rows after the steps under Prepare the data.",
+        "The same rows after the steps of preparation.",
         "data",
         data.prepared_spectra,
         options=(left_out_rows,),
@@ -141,7 +163,7 @@ VIEWS = {
     ),
     "raw-values": View(
         "Values as read",
-        "Before the steps under Prepare the data.",
+        "Before the steps of preparation.",
         "data",
         data.raw_values,
         needs="rows",
@@ -149,7 +171,7 @@ VIEWS = {
     ),
     "prepared-values": View(
         "Values as prepared",
-        "After those steps, and before scaling.",
+        "After the steps of preparation, and before scaling.",
         "data",
         data.prepared_values,
         needs="rows",
@@ -178,6 +200,15 @@ VIEWS = {
         scree.cross_validation_curve,
         needs="fitted rows",
     ),
+    "stability": View(
+        "Does the picture hold?",
+        "The score plot again under other reasonable choices.",
+        "components",
+        stability.side_by_side,
+        needs="fitted rows",
+        wide=True,
+        on_demand="Try the alternatives",
+    ),
     "loading-lines": View(
         "Loadings by wavelength",
         "Peaks and troughs are the bands that a component responds to.",
@@ -192,7 +223,7 @@ VIEWS = {
         "Arrows near the circle are well shown. Those that point the same way correlate.",
         "variables",
         arrows.correlation_circle,
-        options=(*scores.PLANE, arrows.arrow_count),
+        options=(*plane.PLANE, arrows.arrow_count),
     ),
     "strongest-variables": View(
         "Strongest variables",
@@ -213,14 +244,7 @@ VIEWS = {
         "Close points are similar rows.",
         "samples",
         scores.score_plot,
-        options=(
-            *scores.PLANE,
-            scores.shapes,
-            scores.FIND,
-            left_out_rows,
-            outline_kind,
-            scores.row_labels,
-        ),
+        options=(*plane.PLANE, *plane.row_options(plane.row_labels_if_few)),
         needs="rows",
         gesture="Draw a lasso around some, or click one, to follow them in every plot and table.",
         wide=True,
@@ -250,6 +274,40 @@ VIEWS = {
         needs="rows",
         wide=True,
         uses_selection=True,
+    ),
+    "cluster-tree": View(
+        "Which clusters are there?",
+        "Ward's tree of the rows on the kept components. Long stems part real clusters.",
+        "groups",
+        clusters.cluster_tree,
+        needs="fitted rows",
+        relevant=_is_clustered,
+    ),
+    "cluster-evidence": View(
+        "How many clusters?",
+        "Any cloud can be cut into parts, but only real clusters have gaps between them.",
+        "groups",
+        clusters.cluster_evidence,
+        needs="fitted rows",
+        relevant=_is_clustered,
+    ),
+    "group-boxes": View(
+        "Do the groups differ?",
+        "The boxes show one component. The test uses every variable.",
+        "groups",
+        groups.group_boxes,
+        options=(groups.tested_grouping, *groups.COMPONENT),
+        needs="fitted rows",
+        wide=True,
+    ),
+    "row-heatmap": View(
+        "Heatmap of the rows",
+        "Each column is a row of the table. Red is above the variable's mean, and blue below.",
+        "groups",
+        groups.row_heatmap,
+        options=(groups.grouping,),
+        needs="fitted rows",
+        wide=True,
     ),
     "control-charts": View(
         "Control charts",
@@ -295,3 +353,16 @@ VIEWS = {
         uses_selection=True,
     ),
 }
+
+
+def wanted_views(study: Study) -> list[str]:
+    """For a report. A slow one is there if it was opened in the page, or the table is small."""
+    analysis = study.analysis
+    is_small = analysis.fit.rows.values.size <= _CELLS_OF_A_SMALL_TABLE
+    return [
+        name
+        for name, view in VIEWS.items()
+        if analysis.fit.has(view.needs)
+        and view.relevant(analysis)
+        and (not view.on_demand or is_small or study.views.options.get(name, {}).get(STARTED))
+    ]

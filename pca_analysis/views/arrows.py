@@ -1,6 +1,7 @@
 """Variables as arrows: over the scores in the biplot, and alone in the correlation circle."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,8 @@ from . import marks, theme
 from .chart import Labels, Trace, chart
 from .frame import HALF_CARD, Frame
 from .options import Option
-from .outlines import outline_groups
-from .points import choose_points, point_traces
+from .plane import PLANE, plane_of, row_labels
 from .scene import Drawing, Scene
-from .scores import PLANE, frame_scores, not_kept_note
 
 _ARROW, _SUPPLEMENTARY = "#3b4654", "#b0451a"
 _ARROW_COUNTS = (0, 5, 10, 20, 40)
@@ -25,9 +24,10 @@ _SPECTRAL_BANDS = 40
 
 
 def biplot_scaling(scene: Scene) -> Option:
+    choices = {"distance": "Distance biplot", "correlation": "Correlation biplot"}
     if scene.analysis.has_unit_scores or not scene.fit.has("rows"):
-        return Option("keeps", "Keeps", {"correlation": "Correlations"})
-    return Option("keeps", "Keeps", {"distance": "Distances", "correlation": "Correlations"})
+        del choices["distance"]
+    return Option("keeps", "Type", choices, is_minor=True)
 
 
 def arrow_count(scene: Scene) -> Option:
@@ -38,7 +38,7 @@ def arrow_count(scene: Scene) -> Option:
     choices = {count: str(count) for count in _ARROW_COUNTS if count < total}
     if total <= max(_ARROW_COUNTS):
         choices[total] = "All"
-    return Option("arrows", label, choices, 10)
+    return Option("arrows", label, choices, 10, is_minor=True)
 
 
 def biplot(scene: Scene) -> Drawing:
@@ -47,41 +47,23 @@ def biplot(scene: Scene) -> Drawing:
         return Drawing(
             circle.chart, f"There are no rows, so these are the arrows alone. {circle.note}"
         )
-    analysis = scene.analysis
-    pair = scene.components(PLANE)
-    by_loadings = scene.chosen(biplot_scaling) == "correlation"
-    xy = analysis.scores(pair, unit=by_loadings)
-    tips = (analysis.loadings if by_loadings else analysis.in_view.eigenvectors)[:, pair]
-    points = choose_points(scene)
-    outlines = outline_groups(points, xy)
-    frame = frame_scores(xy[points.rows], outlines, HALF_CARD)
+    analysis, by_loadings = scene.analysis, scene.chosen(biplot_scaling) == "correlation"
+    plane = plane_of(scene, row_labels, HALF_CARD, unit=by_loadings)
+    tips = (analysis.loadings if by_loadings else analysis.in_view.eigenvectors)[:, plane.pair]
     chosen, note = _strongest(scene, tips)
     first_level = scene.fit.recipe.levels.start
     chosen, levels = chosen[chosen < first_level], chosen[chosen >= first_level]
     names, level_names = ([analysis.variable_labels[j] for j in it] for it in (chosen, levels))
-    centres = level_scores(analysis, pair, unit=by_loadings)[levels - first_level]
-    stretch = _stretch_to_fill(frame, tips[chosen])
-    frame = frame.including(1.15 * stretch * tips[chosen])  # with room for the labels
-    traces = point_traces(
-        points, [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)], outlines.too_small
-    )
-    traces += outlines.traces
-    axes = frame.axes(*map(analysis.title, pair))
+    centres = level_scores(analysis, plane.pair, unit=by_loadings)[levels - first_level]
+    stretch = _stretch_to_fill(plane.frame, tips[chosen])
+    frame = plane.frame.including(1.15 * stretch * tips[chosen])  # with room for the labels
+    traces, axes = [_levels(centres, level_names)] if level_names else [], {}
     if names:
         traces.append(_arrows(tips[chosen], names, _ARROW, xaxis="x2", yaxis="y2"))
-        axes |= _arrow_axes(frame, stretch, "Loading" if by_loadings else "Eigenvector")
-    if level_names:
-        traces.append(_levels(centres, level_names))
-    plot = chart(
-        traces,
-        Labels(frame, np.vstack([tips[chosen] * stretch, centres]), names + level_names),
-        **axes,
-        uirevision=scene.revision(pair, by_loadings),
-        **points.layout,
-    )
-    notes = [note, points.note, not_kept_note(analysis, pair)]
-    x, y = xy.T
-    return Drawing(plot, " ".join(filter(None, notes)), points.positions(x=x, y=y))
+        axes = _arrow_axes(frame, stretch, "Loading" if by_loadings else "Eigenvector")
+    ends = np.vstack([tips[chosen] * stretch, centres])
+    drawing = plane.drawing(frame, traces, ends, names + level_names, [note], by_loadings, **axes)
+    return replace(drawing, footnote=f"{note} {drawing.footnote}".strip())
 
 
 def correlation_circle(scene: Scene) -> Drawing:
@@ -107,7 +89,7 @@ def correlation_circle(scene: Scene) -> Drawing:
     )
     if analysis.rotation and analysis.rotation.is_oblique:
         note += " The rotated components are correlated, so an arrow may leave the circle."
-    return Drawing(plot, note.strip())
+    return Drawing(plot, note.strip(), footnote=note.strip())
 
 
 def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
@@ -166,14 +148,6 @@ def _arrows(tips: Floats, names: Sequence[str], colour: str, **more: Any) -> Tra
         f"<b>{theme.plain(n)}</b><br>{x:.3g}, {y:.3g}"
         for n, (x, y) in zip(names, tips, strict=True)
     ]
-    heads = {
-        "symbol": "arrow",
-        "angleref": "previous",
-        "size": [0, 9, 0] * len(tips),
-        "color": colour,
-        "opacity": 1,
-        "line": {"width": 0},
-    }
     hovertext = [text for label in hover for text in ("", label, "")]
     x, y = path.T
     return marks.line(
@@ -182,7 +156,7 @@ def _arrows(tips: Floats, names: Sequence[str], colour: str, **more: Any) -> Tra
         colour,
         1.2,
         mode="lines+markers",
-        marker=heads,
+        marker=marks.arrowheads(colour, [0, 9, 0] * len(tips)),
         hovertext=hovertext,
         hoverinfo="text",
         meta="arrows",

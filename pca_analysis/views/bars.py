@@ -36,7 +36,7 @@ def strongest_variables(scene: Scene) -> Drawing:
     (component,) = scene.components(COMPONENT)
     values = analysis.loadings[:, component]
     plot = ranked_bars(values, analysis.variable_labels, f"Loading on {analysis.title(component)}")
-    return Drawing(plot, ranked_note(len(values)))
+    return Drawing(plot, ranked_note(len(values)), footnote=ranked_note(len(values)))
 
 
 def loading_lines(scene: Scene) -> Drawing:
@@ -79,9 +79,8 @@ def selection_profile(scene: Scene) -> Drawing:
         scene.analysis.variable_labels,
         "Selected minus the rest, in standard deviations",
     )
-    return Drawing(
-        plot, f"{counted(int(selected.sum()), 'row')} selected. {ranked_note(len(difference))}"
-    )
+    note = f"{counted(int(selected.sum()), 'row')} selected. {ranked_note(len(difference))}"
+    return Drawing(plot, note, footnote=note)
 
 
 def largest(values: Floats) -> Ints:
@@ -106,7 +105,9 @@ def ranked_bars(values: Floats, names: Sequence[str], title: str, colour: str = 
 
 def ranked_axis(labels: Sequence[str], most_letters: int = 24) -> dict[str, Any]:
     # Room for at least eight, so that three bars do not become three slabs.
-    return theme.label_axis(labels, most_letters, range=[max(len(labels), 8) - 0.5, -0.5])
+    return theme.label_axis(
+        labels, most_letters, range=[max(len(labels), 8) - 0.5, -0.5], _is_ranked=True
+    )
 
 
 def ranked_note(total: int) -> str:

@@ -20,7 +20,9 @@ from .scene import Drawing, Scene, fixed
 _MOST_ROWS_EXPLAINED = 500
 _MOST_ROWS_COMPARED = 150
 
-STATISTIC = fixed("statistic", "Statistic", {"worst": "The worse", "T²": "T²", "Q": "Q"})
+STATISTIC = fixed(
+    "statistic", "Explain", {"worst": "T² or Q, whichever is further out", "T²": "T²", "Q": "Q"}
+)
 
 
 def row_causes(scene: Scene) -> Drawing:
@@ -40,7 +42,9 @@ def row_causes(scene: Scene) -> Drawing:
     absent = len(parts) - len(measured)
     note = f"{counted(absent, 'missing cell')} took no part. " if absent else ""
     answer = _verdict(scene.analysis, rows, who)
-    return Drawing(plot, (note + ranked_note(len(measured))).strip(), answer=answer)
+    return Drawing(
+        plot, (note + ranked_note(len(measured))).strip(), answer=answer, footnote=f"For {who}."
+    )
 
 
 def row_values(scene: Scene) -> Drawing:
@@ -89,8 +93,8 @@ def _verdict(analysis: Analysis, rows: Ints, who: str) -> str:
     row = rows[0]
     statistics = {"T²": (found.t_squared, found.t_squared_limit), "Q": (found.q, found.q_limit)}
     parts = [
-        f"{name} = {value[row]:.4g} is {'beyond' if value[row] > limit[row] else 'within'} its "
-        f"{level} limit of {limit[row]:.4g}"
+        f"{name} = {_figure(value[row])} is {'beyond' if value[row] > limit[row] else 'within'} "
+        f"its {level} limit of {_figure(limit[row])}"
         for name, (value, limit) in statistics.items()
         if not np.isnan(value[row] + limit[row])
     ]
@@ -98,6 +102,10 @@ def _verdict(analysis: Analysis, rows: Ints, who: str) -> str:
         return f"There are too few rows for a limit, so {who} cannot be judged."
     answer = f"Yes, {who} is odd" if found.outlier[row] else f"No, {who} is not odd"
     return f"{answer}: {', and '.join(parts)}."
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= value < 1e12 else f"{value:.4g}"
 
 
 def _colour(found: Diagnostics, rows: Ints) -> str:

@@ -16,9 +16,10 @@ from ..model.fit import Fit
 from ..model.labels import categories, row_ids
 from . import marks, theme
 from .chart import Trace, chart
-from .points import choose_points, group_names
+from .points import choose_points
 from .sampling import thinned
 from .scene import Drawing, Scene
+from .style import MISSING
 
 _MOST_TILES = 150
 _MOST_NAMED, _MOST_BOXES = 30, 24
@@ -102,23 +103,23 @@ def _spectra(scene: Scene, table: Floats, places: Sequence[int], names: tuple[st
     breaks = np.unique(np.searchsorted(columns, spectrum_breaks(scene.fit, names)))
     breaks = np.append(breaks, len(columns))  # one after each row lets a trace hold a whole group
     codes: Ints = np.zeros(len(values), np.intp)
-    levels = [""]
+    looks = [("", theme.ACCENT, 0)]
     if points.groups:
-        groups = categories(scene.fit, points.groups)
-        codes, levels = (
-            groups.codes[points.rows].astype(np.intp),
-            [*group_names(scene.fit, points.groups), "(missing)"],
-        )
+        codes = categories(scene.fit, points.groups).codes[points.rows].astype(np.intp)
+        looks = [(it.name, it.colour, it.rank) for it in scene.styles(points.groups)]
+        looks.append((MISSING, theme.RULE, 900))
     traces: list[Trace] = []
     for code in np.unique(codes).tolist():
         lines = np.insert(values[codes == code], breaks, np.nan, axis=1)
         x = np.tile(np.insert(positions[columns], breaks, np.nan), len(lines))
-        colour = theme.group_colour(code) if code >= 0 else theme.RULE
-        traces.append(marks.line(x, lines.ravel(), colour, 0.8, name=levels[code], opacity=0.65))
+        name, colour, rank = looks[code]
+        entry = {"name": name, "legendrank": 1 + rank, "opacity": 0.65}
+        traces.append(marks.line(x, lines.ravel(), colour, 0.8, **entry))
     axes = {"xaxis": theme.axis("Wavelength"), "yaxis": theme.axis("Value")}
     plot = chart(traces, **axes, legend=points.layout["legend"])
     shown, total = len(values), int(points.shown.sum())
-    return Drawing(plot, f"A sample of {shown} of {total:,} rows." if shown < total else "")
+    note = f"A sample of {shown} of {total:,} rows." if shown < total else ""
+    return Drawing(plot, note, footnote=note)
 
 
 def raw_values(scene: Scene) -> Drawing:
@@ -150,7 +151,7 @@ def _distributions(scene: Scene, values: Floats, names: Sequence[str]) -> Drawin
         )
     summaries = np.array([box_summary(line) for line in lines])
     plot = chart(
-        marks.boxes(np.arange(len(lines)), summaries, theme.ACCENT, across=True),
+        marks.boxes(np.arange(len(lines)), summaries, theme.ACCENT),
         xaxis=theme.axis("Value"),
         yaxis=theme.label_axis(names, range=[max(len(names), 6) - 0.5, -0.5]),
         **theme.FIXED,

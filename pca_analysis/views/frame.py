@@ -12,8 +12,9 @@ from pca_core.arrays import Floats
 from . import theme
 
 # The smallest plot areas of a card, in pixels. On larger ones, labels have more room.
-HALF_CARD, WHOLE_CARD = (340.0, 280.0), (640.0, 440.0)
+HALF_CARD, WHOLE_CARD = (340.0, 250.0), (640.0, 440.0)
 
+_SPOTS_A_MARK = 14  # how far down the list a label goes so as not to cover a mark
 # Spots to try, as a turn from straight outwards and a gap in pixels: near and outward ones first.
 _TURNS, _GAPS = np.array(
     sorted(
@@ -76,15 +77,18 @@ def label_offsets(
     sizes: Floats,
     room: Floats,
     unit: float = 1,
-    taken: Floats | None = None,
+    ink: Floats | None = None,
+    blocked: Floats | None = None,
 ) -> list[Spot | None]:
-    """For each label in turn, the nearest spot outwards from its point that covers no other.
+    """For each label in turn, a near spot outwards from its point that covers no other label.
 
-    `anchors` (labels x sizes of the plot x 2) are measured from the middle of the `room`, as are
-    any other points that are `taken`. `unit` is how many of those measures make a screen's pixel.
+    All is measured from the middle of the `room`, with `unit` measures to a screen's pixel.
+    `anchors` are labels x sizes of the plot x 2. Points of `ink` (m x 2) are better left in view,
+    and `blocked` boxes (m x their middle and half their size x 2) must be.
     """
-    centres = anchors if taken is None else np.concatenate([anchors, taken[:, None]])
-    halves, gaps = np.full((len(centres), 1, 2), 2 * unit), _GAPS * unit
+    centres, halves, gaps = anchors, np.full((len(anchors), 1, 2), 2.0 * unit), _GAPS * unit
+    if blocked is not None:
+        centres, halves = np.vstack([centres, blocked[:, :1]]), np.vstack([halves, blocked[:, 1:]])
     found: list[Spot | None] = []
     for point, anchor, half in zip(xy, anchors, sizes / 2, strict=True):
         angles = np.arctan2(point[1], point[0]) + _TURNS
@@ -98,7 +102,8 @@ def label_offsets(
         if not len(free := np.flatnonzero(inside & ~overlaps.any(axis=(1, 2)))):
             found.append(None)
             continue
-        best = free[0]
+        covered = 0 if ink is None else (np.abs(spots[free] - ink) < half).all(axis=2).sum(axis=1)
+        best = free[np.argmin(free + _SPOTS_A_MARK * np.sqrt(covered))]
         centres, halves = np.vstack([centres, spots[[best]]]), np.vstack([halves, [[half]]])
         found.append(Spot(shifts[best], gaps[best] > gaps.min()))
     return found

@@ -29,13 +29,15 @@ SORTING = fixed("order", "Order", {"component": "By component", "file": "As in t
 
 def between_variables(scene: Scene) -> Drawing:
     fit = scene.fit
-    chosen, note = _telling_variables(scene.analysis)
+    chosen, note = telling_variables(scene.analysis)
     matrix = variable_correlations(fit, tuple(chosen.tolist()))
     order = np.arange(len(chosen))
     if scene.chosen(CLUSTERING) != "file":
         order = cluster_order(matrix)
     names = [scene.analysis.variable_labels[index] for index in chosen[order]]
-    return Drawing(heatmap(matrix[np.ix_(order, order)], names, names, "Correlation"), note)
+    return Drawing(
+        heatmap(matrix[np.ix_(order, order)], names, names, "Correlation"), note, footnote=note
+    )
 
 
 def between_components(scene: Scene) -> Drawing:
@@ -62,14 +64,14 @@ def between_components(scene: Scene) -> Drawing:
 
 def variables_by_components(scene: Scene) -> Drawing:
     analysis = scene.analysis
-    chosen, note = _telling_variables(analysis)
+    chosen, note = telling_variables(analysis)
     if scene.chosen(SORTING) != "file":
         order = analysis.variables_by_component
         chosen = order[np.isin(order, chosen)]
     names = [analysis.variable_labels[index] for index in chosen]
     columns = analysis.kept_names[:_MOST_COMPONENTS]
     values = analysis.correlations[chosen, : len(columns)]
-    return Drawing(heatmap(values, names, columns, "Correlation"), note)
+    return Drawing(heatmap(values, names, columns, "Correlation"), note, footnote=note)
 
 
 def associations(scene: Scene) -> Drawing:
@@ -89,7 +91,7 @@ def associations(scene: Scene) -> Drawing:
     note = "* Adjusted p below 0.05."
     if len(rows) < len(found.names):
         note += f" The {len(rows)} strongest of {len(found.names):,} columns."
-    return Drawing(plot, note)
+    return Drawing(plot, note, footnote=note)
 
 
 def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], scale: str) -> Chart:
@@ -140,7 +142,7 @@ def _printed(value: float, tight: bool) -> str:
     return text.replace(".00", "").replace("0.", ".") if tight else text
 
 
-def _telling_variables(analysis: Analysis) -> tuple[Ints, str]:
+def telling_variables(analysis: Analysis) -> tuple[Ints, str]:
     """All the variables, or those that each kept component correlates with most, taken in turn."""
     total = len(analysis.fit.variables)
     if total <= MOST_VARIABLES:

@@ -32,26 +32,30 @@ def rings(x: Any, y: Any, size: float = 16, **more: Any) -> Trace:
     )
 
 
+def arrowheads(colour: str, sizes: list[int]) -> dict[str, Any]:
+    """The markers of a line, of which those that have a size point along it."""
+    plain = {"opacity": 1, "line": {"width": 0}}
+    return {"symbol": "arrow", "angleref": "previous", "size": sizes, "color": colour, **plain}
+
+
 def bars(x: Any, y: Any, colour: Any, **more: Any) -> Trace:
     return {"type": "bar", "x": x, "y": y, "marker": {"color": colour}, **more}
 
 
-def boxes(
-    places: Ints, summaries: Floats, colour: str, across: bool = False, **more: Any
-) -> list[Trace]:
-    """Box plots, from each one's lower whisker, three quartiles and upper whisker (m x 5)."""
+def boxes(places: Ints, summaries: Floats, colour: str) -> list[Trace]:
+    """Level box plots, from each one's lower whisker, three quartiles and upper whisker (m x 5)."""
 
     def path(sideways: list[float], heights: list[int]) -> tuple[Floats, Floats]:
         breaks = np.full((len(places), 1), np.nan)
         x, y = places[:, None] + 0.3 * np.array(sideways), summaries[:, heights]
         x, y = (np.hstack([it, breaks]).ravel() for it in (x, np.where(np.isnan(x), np.nan, y)))
-        return (y, x) if across else (x, y)
+        return y, x
 
     body = path([-1, 1, 1, -1, -1], [1, 1, 3, 3, 1])
     strokes = path([0, 0, np.nan, -1, 1, np.nan, 0, 0], [0, 1, 0, 2, 2, 0, 3, 4])
     return [
-        line(*body, colour, 1, fill="toself", fillcolor=f"{colour}38", **more),
-        line(*strokes, colour, 1.4, **(more | {"name": ""})),
+        line(*body, theme.INK, 0.8, fill="toself", fillcolor=f"{colour}38", _is_on_top=True),
+        line(*strokes, theme.INK, 1.2, _is_on_top=True),
     ]
 
 
@@ -92,6 +96,17 @@ def rule_label(y: float, text: str) -> dict[str, Any]:
         "bgcolor": "rgba(255,255,255,0.85)",
         "font": {"size": 11, "color": theme.MUTED},
     }
+
+
+def rule_title(x: float, text: str) -> dict[str, Any]:
+    """An annotation above an upright rule, where no other line runs."""
+    return rule_label(1, text) | {"xref": "x", "x": x, "xanchor": "center", "yref": "paper"}
+
+
+def corner_note(text: str) -> dict[str, Any]:
+    """An annotation at the top left of the plot."""
+    place = {"x": 0.01, "xanchor": "left", "yref": "paper", "yanchor": "top", "yshift": -2}
+    return rule_label(1, text) | place | {"font": {"size": 11, "color": theme.INK}}
 
 
 def _scatter(**trace: Any) -> Trace:

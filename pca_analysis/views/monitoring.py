@@ -1,6 +1,6 @@
 """Which rows are odd, and when: T² against Q, and control charts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 
 from ..model.fit import Limit
+from ..model.labels import milliseconds
 from ..results.inference import factor_score_limit
 from ..results.outliers import diagnose, find_change, limits_for
 from . import marks, theme
@@ -65,11 +66,9 @@ def influence(scene: Scene) -> Drawing:
         uirevision=scene.revision(analysis.n_components, logs),
         **points.layout,
     )
-    note = (
-        f"Limits are for {'new' if new else 'fitted'} rows. {_stated('T²', limits.t_squared)} "
-        f"{_stated('Q', limits.q)} {points.note}"
-    )
-    return Drawing(plot, note.strip(), points.positions(x=found.t_squared, y=found.q))
+    method = f"{_stated('T²', limits.t_squared)} {_stated('Q', limits.q)}"
+    note = f"Limits are for {'new' if new else 'fitted'} rows."
+    return points.drawing(plot, [note], method, x=found.t_squared, y=found.q)
 
 
 def control_charts(scene: Scene) -> Drawing:
@@ -107,7 +106,8 @@ def control_charts(scene: Scene) -> Drawing:
         traces += _chart_traces(points, along, panel, y)
         positions[y] = panel.values
     if (change := find_change(analysis)) and not np.isnan(start := along[change.start]):
-        layout["shapes"].append(marks.rule("x", start, "Change", theme.INK))
+        layout["shapes"].append(marks.rule("x", start, "", theme.INK))
+        layout["annotations"] = [marks.rule_title(start, "Change")]
     plot = chart(
         [*traces, marks.rings([None], [None], 10, name="Beyond the limit", legendgroup="beyond")],
         xaxis=x_axis | {"anchor": "free", "position": 0, "zeroline": False},
@@ -115,8 +115,12 @@ def control_charts(scene: Scene) -> Drawing:
         **layout,
         **points.layout,
     )
-    note = " ".join([*(_stated(panel.name, panel.limit) for panel in panels), points.note])
-    return Drawing(plot, note.strip(), points.positions(**positions))
+    note = f"Dashed lines are {100 * analysis.settings.confidence:g}% limits."
+    method = " ".join(_stated(panel.name, panel.limit) for panel in panels)
+    return replace(
+        points.drawing(plot, [note], method, **positions),
+        footnote=f"{note} {points.caption}".strip(),
+    )
 
 
 def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
@@ -129,7 +133,7 @@ def _order(scene: Scene, new: bool) -> tuple[Floats, dict[str, Any]]:
     if not column:
         along[own] = np.arange(1, dataset.n_rows + 1)
         return along, theme.axis("New row" if new else "Row", hoverformat="d")
-    along[own] = (dataset.times[column] - np.datetime64(0, "s")) / np.timedelta64(1, "ms")
+    along[own] = milliseconds(fit, column)[own]
     return along, theme.axis(column, type="date", hoverformat="%Y-%m-%d %H:%M")
 
 

@@ -8,7 +8,7 @@ from pca_core.errors import InputError
 
 from ..data.notices import listed
 
-_LONGEST_TEXT = 200
+_LONGEST_TEXT = 5000
 _MOST_CHOICES_NAMED = 12
 
 
@@ -21,6 +21,7 @@ class Option:
     choices: Mapping[Any, str] | None = None  # each value as stored, and as people know it
     default: Any = None  # the first choice, unless it is given
     lists_columns: bool = False
+    is_minor: bool = False  # so that a card folds it away
     aliases: Mapping[str, Any] = field(default_factory=dict)  # other words for the choices
 
     @property

@@ -5,19 +5,27 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pca_core.arrays import Floats
+from pca_core.errors import InputError
 from pca_core.groups import convex_hull, ellipse_outline, group_moments
 
 from ..model.labels import categories, group_columns
 from ..preparation.status import only_rows
-from ..results.inference import ellipse_squared_radius
+from ..results.inference import ellipse_squared_radius, t_squared_limit
 from . import marks, theme
 from .chart import Trace
 from .options import Option
 from .points import Points
 from .scene import Scene
 
-KINDS = {"data": "Data ellipses", "mean": "Ellipses of the mean", "hull": "Hulls", "none": "None"}
+KINDS = {
+    "auto": "Automatic",
+    "data": "Data ellipses",
+    "mean": "Ellipses of the mean",
+    "hull": "Hulls",
+    "none": "None",
+}
 _FEWEST_ROWS = 3
+_FEWEST_FOR_AN_ELLIPSE = 8  # with fewer, it would reach far beyond the group's points
 _FEWEST_TO_FILL = 15  # a smaller group's ellipse is so wide that it would tint the whole plot
 _MOST_GROUPS_OUTLINED = 12
 
@@ -33,7 +41,7 @@ def outline_kind(scene: Scene) -> Option:
     if not (fit.has("fitted rows") and column and column in group_columns(fit)):
         return Option("outline", "Outline", {}, "none")
     are_many = len(categories(fit, column).categories) > _MOST_GROUPS_OUTLINED
-    return Option("outline", "Outline", KINDS, "none" if are_many else None)
+    return Option("outline", "Outline", KINDS, "none" if are_many else None, is_minor=True)
 
 
 def outline_groups(points: Points, xy: Floats) -> Outlines:
@@ -49,30 +57,72 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
         only_rows(groups.codes, fit.rows.counted).astype(np.intp),
     )
     moments = group_moments(xy, codes, count, fit.rows.counted_weights)
-    outlines = Outlines()
-    sizes = np.bincount(codes[codes >= 0], minlength=count) if kind == "hull" else moments.counts
-    for code, size in enumerate(sizes.tolist()):
-        if size < _FEWEST_ROWS:
+    outlines, styles, level = Outlines(), scene.styles(points.groups), f"{100 * confidence:g}%"
+    names = {
+        "data": f"{level} data ellipse",
+        "mean": f"{level} ellipse of the mean",
+        "hull": "Convex hull",
+    }
+    used: dict[str, None] = {}
+    for code, rows in enumerate(np.bincount(codes[codes >= 0], minlength=count).tolist()):
+        size = float(moments.counts[code])
+        own = kind if kind != "auto" else "data" if size >= _FEWEST_FOR_AN_ELLIPSE else "hull"
+        if (rows if own == "hull" else size) < _FEWEST_ROWS:
             outlines.too_small[code] = " (too small to outline)"
             continue
-        if kind == "hull":
+        if own == "hull":
             ring = convex_hull(xy[codes == code])
         else:
-            radius = ellipse_squared_radius(kind, size, confidence)
+            radius = ellipse_squared_radius("data" if own == "data" else "mean", size, confidence)
             covariance = moments.covariances[code] * fit.model.inflation
             ring = ellipse_outline(moments.means[code], covariance, radius)
-        colour = theme.group_colour(code)
+        colour, used[names[own]] = styles[code].colour, None
         area = {
             "fill": "toself",
-            "fillcolor": colour + ("10" if size >= _FEWEST_TO_FILL else "00"),
+            "fillcolor": colour + ("10" if own == "hull" or size >= _FEWEST_TO_FILL else "00"),
             "legendgroup": points.uid(code),
             "meta": "outline",
             "uid": points.uid(code, "outline"),
         }
         outlines.traces.append(marks.line(ring[:, 0], ring[:, 1], colour, 1.2, "solid", **area))
-    level = f"{100 * confidence:g}%"
-    names = {"data": f"{level} data ellipse", "mean": f"{level} ellipse of the mean"}
-    key = marks.line(
-        [None], [None], theme.MUTED, name=names.get(kind, "Convex hull"), legendrank=2000
-    )
-    return Outlines([*outlines.traces, key], outlines.too_small)
+    keys = [marks.line([None], [None], theme.MUTED, name=name, legendrank=2000) for name in used]
+    return Outlines([*outlines.traces, *keys], outlines.too_small)
+
+
+def overall_ellipse(scene: Scene) -> Option:
+    choices = {"hide": "Hidden", "show": "Shown"} if scene.fit.has("fitted rows") else {}
+    return Option("hotelling", "Hotelling ellipse", choices, "hide", is_minor=True)
+
+
+def hotelling_ellipse(scene: Scene, xy: Floats) -> list[Trace]:
+    """The limit of T² in the plane's two components."""
+    fit, confidence = scene.fit, scene.analysis.settings.confidence
+    if scene.chosen(overall_ellipse) == "hide":
+        return []
+    xy = only_rows(xy, fit.rows.counted)
+    moments = group_moments(xy, np.zeros(len(xy), np.intp), 1, fit.rows.counted_weights)
+    limit = t_squared_limit(fit.model.leading(2), confidence, new_rows=False)
+    if np.isnan(limit.value):
+        raise InputError(limit.formula)
+    x, y = ellipse_outline(
+        moments.means[0], moments.covariances[0] * fit.model.inflation, limit.value
+    ).T
+    name = f"{100 * confidence:g}% Hotelling T²"
+    return [marks.line(x, y, theme.INK, 1, "dash", name=name, legendrank=2001, meta="outline")]
+
+
+def outline_sentence(scene: Scene) -> str:
+    """For a methods paragraph."""
+    level = f"{100 * scene.analysis.settings.confidence:g}%"
+    ellipses = f"{level} prediction ellipses for a new observation, assuming normal scores"
+    phrases = {
+        "auto": f"{ellipses}, or by convex hulls if they had fewer than {_FEWEST_FOR_AN_ELLIPSE}",
+        "data": ellipses,
+        "mean": f"{level} confidence ellipses of their mean",
+        "hull": "convex hulls",
+    }
+    if (kind := scene.chosen(outline_kind)) == "auto":
+        sizes = categories(scene.fit, scene.colour_by or "")[scene.fit.rows.counted].value_counts()
+        are_large = sizes[sizes >= _FEWEST_ROWS] >= _FEWEST_FOR_AN_ELLIPSE
+        kind = "hull" if not are_large.any() else "data" if are_large.all() else kind
+    return f"Groups were outlined by {phrases[kind]}." if kind in phrases else ""

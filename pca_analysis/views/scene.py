@@ -11,16 +11,17 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 
-from ..data.notices import counted
+from ..data.notices import Fix, counted
+from ..data.packed_rows import unpacked_rows
 from ..data.settings import DisplaySettings
 from ..model.fit import Fit
 from ..model.labels import default_colour
 from ..results.analysis import Analysis
 from ..study.pipeline import Study
-from ..study.view_state import unpacked_rows
 from .chart import Chart
 from .options import Option
 from .screen import on_screen
+from .style import GroupStyle, group_styles
 from .theme import Figure
 
 
@@ -31,6 +32,10 @@ class Drawing:
     # Every row's coordinate on each plotly axis ("x", "y2"), so that a lasso finds undrawn rows.
     positions: Mapping[str, Floats] = field(default_factory=dict)
     answer: str = ""  # what the plot shows, in words, to stand above it
+    footnote: str = ""  # what a saved figure must say itself, since it has no note
+    caption: str = ""  # what else a reader needs who has only the saved figure
+    method: str = ""  # formulas, for those who ask
+    fixes: tuple[Fix, ...] = ()  # changes of settings that it suggests
 
     @cached_property
     def figure(self) -> Figure:
@@ -43,6 +48,7 @@ class Scene:
     display: DisplaySettings = field(default_factory=DisplaySettings)
     selection: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     given: Mapping[str, Any] = field(default_factory=dict)  # the stored value of each option
+    is_printed: bool = False  # so without the marks that only help on a screen
 
     @classmethod
     def of(cls, study: Study, card: str = "") -> "Scene":
@@ -59,6 +65,9 @@ class Scene:
         """The chosen column, the first group if none was chosen, or None for one colour."""
         chosen = self.display.colour_by
         return default_colour(self.fit) if chosen is None else chosen or None
+
+    def styles(self, column: str) -> list[GroupStyle]:
+        return group_styles(self.fit, self.display, column)
 
     @property
     def hidden(self) -> list[str]:
@@ -124,6 +133,8 @@ def component_axes(*labels: str) -> tuple[Offer, ...]:
     return axes
 
 
-def fixed(key: str, label: str, choices: Mapping[str, str] | None = None) -> Offer:
+def fixed(
+    key: str, label: str, choices: Mapping[str, str] | None = None, is_minor: bool = False
+) -> Offer:
     """An option that is the same for every analysis."""
-    return lambda scene: Option(key, label, choices)
+    return lambda scene: Option(key, label, choices, is_minor=is_minor)

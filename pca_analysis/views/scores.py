@@ -1,47 +1,25 @@
 """Score plots: one large, one in three dimensions, and a matrix of them."""
 
-from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from pca_core.arrays import Floats, Ints
+from pca_core.arrays import Floats
 
-from ..data.notices import counted, listed
-from ..model.labels import categories, group_columns, row_ids, row_index
-from ..results.analysis import Analysis
-from . import marks, theme
-from .chart import Labels, Trace, chart
-from .frame import WHOLE_CARD, Frame, frame_around
+from . import theme
+from .chart import Trace, chart
+from .frame import WHOLE_CARD
 from .options import Option
-from .outlines import Outlines, outline_groups
-from .points import Points, choose_points, point_traces, rows_on_view
-from .scene import Drawing, Scene, component_axes, fixed
+from .plane import not_kept_note, plane_of, row_labels_if_few
+from .points import choose_points, point_traces
+from .scene import Drawing, Scene, component_axes
 
-_MOST_LABELS = 150
 _MOST_IN_MATRIX = 5
 _MOST_POINTS_3D = 2000
 _MOST_POINTS_IN_MATRIX = 6000
-_MOST_LABELLED_UNASKED = 30
 
-PLANE, SPACE = component_axes("X", "Y"), component_axes("X", "Y", "Z")
-FIND = fixed("find", "Find a row")
-
-
-def shapes(scene: Scene) -> Option:
-    fit = scene.fit
-    levels = {name: len(categories(fit, name).categories) for name in group_columns(fit)}
-    # Past the last colour, shapes already tell the groups apart. The last shape is for "missing".
-    are_free = levels.get(scene.colour_by or "", 0) <= len(theme.GROUP_COLOURS)
-    columns = {name: name for name in levels if are_free and levels[name] < len(theme.SYMBOLS)}
-    return Option("shape", "Shape by", {"": "Nothing", **columns}, lists_columns=True)
-
-
-def row_labels(scene: Scene) -> Option:
-    choices = {"selected": "Selected rows", "all": "All that fit", "none": "None"}
-    are_few = rows_on_view(scene).sum() <= _MOST_LABELLED_UNASKED
-    return Option("labels", "Labels", choices, "all" if are_few else None)
+SPACE = component_axes("X", "Y", "Z")
 
 
 def matrix_size(scene: Scene) -> Option:
@@ -53,31 +31,8 @@ def matrix_size(scene: Scene) -> Option:
 
 
 def score_plot(scene: Scene) -> Drawing:
-    analysis, fit = scene.analysis, scene.fit
-    pair = scene.components(PLANE)
-    xy = analysis.scores(pair)
-    shape_by = scene.chosen(shapes)
-    found, search_note = _search(scene)
-    points = choose_points(scene, shape_by=shape_by or None, also=found)
-    outlines = outline_groups(points, xy)
-    frame = frame_scores(xy[points.rows], outlines, WHOLE_CARD)
-    found = found[points.shown[found]]
-    labelled = _labelled_rows(points, xy, found)
-    traces = point_traces(
-        points, [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)], outlines.too_small
-    )
-    if len(found):
-        traces.append(marks.rings(xy[found, 0], xy[found, 1], name="Found"))
-    plot = chart(
-        [*traces, *outlines.traces],
-        Labels(frame, xy[labelled], row_ids(fit, labelled)),
-        **frame.axes(*map(analysis.title, pair)),
-        uirevision=scene.revision(pair),
-        **points.layout,
-    )
-    notes = [search_note, points.note, not_kept_note(analysis, pair)]
-    x, y = xy.T
-    return Drawing(plot, " ".join(filter(None, notes)), points.positions(x=x, y=y))
+    plane = plane_of(scene, row_labels_if_few, WHOLE_CARD)
+    return plane.drawing(plane.frame)
 
 
 def scores_3d(scene: Scene) -> Drawing:
@@ -88,7 +43,7 @@ def scores_3d(scene: Scene) -> Drawing:
     drawn = scores[points.rows]
     # Equal units, but no side so thin that its tick labels run together.
     spans = np.ptp(drawn, axis=0)
-    spans = 1.1 * np.maximum(spans, 0.45 * (spans.max() or 1))
+    spans = 1.1 * np.maximum(spans, 0.6 * (spans.max() or 1))
     middles = (drawn.min(axis=0) + drawn.max(axis=0)) / 2
     box: dict[str, Any] = {
         f"{key}axis": {
@@ -103,16 +58,15 @@ def scores_3d(scene: Scene) -> Drawing:
         for key, j, middle, span in zip("xyz", triple, middles, spans, strict=True)
     }
     box["aspectratio"] = dict(zip("xyz", 1.55 * spans / np.sqrt((spans**2).sum()), strict=True))
-    box["camera"] = {"eye": {"x": 1.15, "y": -1.65, "z": 0.7}, "center": {"z": -0.15}}
+    box["camera"] = {"eye": {"x": 1.2, "y": -1.7, "z": 0.75}, "center": {"z": -0.12}}
     plot = chart(
         point_traces(points, [(analysis.names[j], scores[:, i]) for i, j in enumerate(triple)]),
         scene=box,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         legend=points.layout["legend"] | {"itemsizing": "constant"},
         uirevision="camera",
-        meta=points.caption,
     )
-    return Drawing(plot, f"{points.note} {not_kept_note(analysis, triple)}".strip())
+    return points.drawing(plot, [not_kept_note(analysis, triple)])
 
 
 def score_matrix(scene: Scene) -> Drawing:
@@ -141,40 +95,4 @@ def score_matrix(scene: Scene) -> Drawing:
         )
     del axes["xaxis"]["scaleanchor"]
     plot = chart(traces, **axes, uirevision=scene.revision(count), **points.layout)
-    return Drawing(plot, points.note, points.positions(**positions))
-
-
-def frame_scores(xy: Floats, outlines: Outlines, pixels: tuple[float, float]) -> Frame:
-    rings = [np.column_stack([t["x"], t["y"]]) for t in outlines.traces if "fill" in t]
-    return frame_around(xy, pixels, rings)
-
-
-def not_kept_note(analysis: Analysis, components: Sequence[int]) -> str:
-    beyond = [analysis.names[j] for j in sorted(set(components)) if j >= analysis.n_components]
-    if not beyond:
-        return ""
-    kept = counted(analysis.n_components, "kept component")
-    return f"{listed(beyond)} {'lies' if len(beyond) == 1 else 'lie'} beyond the {kept}."
-
-
-def _search(scene: Scene) -> tuple[Ints, str]:
-    wanted = scene.chosen(FIND).strip()
-    if not wanted:
-        return np.empty(0, np.intp), ""
-    ids = row_index(scene.fit).astype("str").str.lower()
-    rows = np.flatnonzero(ids == wanted.lower())
-    if not len(rows):
-        rows = np.flatnonzero(ids.str.contains(wanted.lower(), regex=False))
-    return rows[:_MOST_LABELS], f"Found {counted(len(rows), 'row')}."
-
-
-def _labelled_rows(points: Points, xy: Floats, found: Ints) -> Ints:
-    """Found rows first, then the selected, then the rest from the outside in."""
-    scene = points.scene
-    labels = scene.chosen(row_labels)
-    parts = [found]
-    if labels != "none":
-        parts.append(np.intersect1d(scene.selection, points.rows))
-    if labels == "all":
-        parts.append(points.rows[np.argsort(-np.hypot(*xy[points.rows].T))])
-    return np.array(list(dict.fromkeys(np.concatenate(parts).tolist()))[:_MOST_LABELS], np.intp)
+    return points.drawing(plot, (), "", **positions)

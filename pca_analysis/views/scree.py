@@ -92,6 +92,8 @@ def scree(scene: Scene) -> Drawing:
         yaxis3=theme.axis("Cumulative", range=[0, 108], domain=[0.77, 1], dtick=50, **percent),
         shapes=[marks.rule("y", mean, colour=theme.MUTED)],
         annotations=[marks.rule_label(mean, f"Mean eigenvalue = {float(f'{mean:.3g}'):,g}")],
+        margin={"t": 22, "b": 40},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         hovermode="x",
         barmode="overlay",
         **theme.FIXED,

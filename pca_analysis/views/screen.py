@@ -9,7 +9,7 @@ from . import theme
 from .chart import Chart, Labels, Trace
 from .frame import label_offsets
 
-_LEGEND_LETTERS, _TITLE_LETTERS, _LABEL_LETTERS = 26, 70, 24
+_LEGEND_LETTERS, _TITLE_LETTERS, _LABEL_LETTERS = 34, 70, 28
 _LETTER_WIDTH, _LINE_HEIGHT = 6.2, 14.0
 # A label keeps its offset in pixels as its plot grows, so it must stay clear at every size.
 _SIZES = np.array([1, 1.2, 1.45, 1.8])
@@ -22,6 +22,7 @@ def on_screen(chart: Chart) -> theme.Figure:
     layout = {
         key: fitted_axis(it) if "axis" in key else it for key, it in _public(chart.layout).items()
     }
+    layout = _titled(layout, 200)
     if "legend" in layout:
         layout["legend"] = _titled(layout["legend"], _LEGEND_LETTERS)
     if "scene" in layout:

@@ -7,9 +7,11 @@ import base64
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
+
+from ..data.settings import Shape
 
 Figure = dict[str, Any]
 
@@ -22,17 +24,11 @@ GROUP_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#332288", "#999933", "#882255", "#555555"),
 )
-SYMBOLS = (
-    "circle",
-    "square",
-    "diamond",
-    "cross",
-    "x",
-    "circle-open",
-    "square-open",
-    "diamond-open",
-)
+# Dark, light and middling, so that they still differ in grey. Their shapes differ too.
+GREYSCALE_COLOURS = ("#14213d", "#f2b134", "#2a7fb8")
+SYMBOLS: tuple[str, ...] = get_args(Shape)
 DIVERGING = [[0, "#2166ac"], [0.25, "#85b9d8"], [0.5, "#f9f9f9"], [0.75, "#ee9b7b"], [1, "#b2182b"]]
+PRINTED_PIXEL = 0.55  # the points that a mark's pixel takes in print
 SEQUENTIAL = "Viridis"
 
 CONFIG: Any = {
@@ -121,6 +117,10 @@ def colour_bar(title: str) -> dict[str, Any]:
         "thickness": 10,
         "outlinewidth": 0,
         "len": 0.85,
+        # Measured from the card's edge, it stands clear of an axis on the right.
+        "xref": "container",
+        "x": 1,
+        "xanchor": "right",
         "tickfont": font,
     }
 

@@ -49,7 +49,7 @@ def test_counts_are_recognised_and_one_setting_undoes_it(tmp_path):
     guessed = study(tmp_path, sequenced())
     assert "500 variables, treated as sequencing counts" in finding(guessed.analysis)
     assert likeness(table(guessed, "scores")["PC1"], np.arange(8) % 2) > 0.98
-    assert "size factor" in methods_paragraph(guessed.analysis)
+    assert "size factor" in methods_paragraph(guessed)
     plain = revise(guessed, guessed.inputs, {"kind": "measurements"})
     assert "standardised" in finding(plain.analysis)
     assert "PC1 merely follows the rows' totals" in notices(plain)

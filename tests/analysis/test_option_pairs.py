@@ -34,6 +34,7 @@ PAIRS = [
 ]
 REFUSED = {("weights", "robust"): "weight"}
 NEEDS_MORE = {"loading-lines", "raw-spectra", "prepared-spectra", "missing-cells"}
+SLOW = {"stability", "bootstrap-eigenvalues", "bootstrap-loadings"}
 
 
 def study_with(folder, pair):
@@ -78,15 +79,19 @@ def test_pair(tmp_path, pair):
         correlations = (both / np.outer(deviations, deviations))[:-3, -3:]
         assert analysis.correlations[:, :3] == approx(correlations, abs=1e-7)
 
-    for name in VIEWS.keys() - NEEDS_MORE:
+    for name in VIEWS.keys() - NEEDS_MORE - SLOW:
         drawing = VIEWS[name].draw(Scene(analysis, selection=np.arange(6, 12)))
         assert orjson.loads(orjson.dumps(drawing.figure))["data"], name
     refused = {"supplementary", "levels", "column-contributions"} | (
         {"adequacy"} if "wide" in pair else set()
     )
+    if "weights" in pair:
+        refused |= {"group-tests", "pairwise-tests"}
     if not analysis.rotation:
         refused |= {"rotated-loadings", "rotated-scores", "rotated-correlations"}
-    for name in TABLES.keys() - {"bootstrap-eigenvalues", "bootstrap-loadings"}:
+    if pair[0] in ("weights", "gaps", "robust", "varimax"):
+        assert build_table(analysis, "stability")["agreement"].between(0.5, 1).all()
+    for name in TABLES.keys() - SLOW:
         if name in refused:
             with pytest.raises(InputError):
                 build_table(analysis, name)

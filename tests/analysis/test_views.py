@@ -46,7 +46,7 @@ def test_every_figure_is_valid_plotly(name):
             go.Figure(draw(result, view, selection=[0, 1]).figure)
             drawn.add(view)
     relevant = {view for view in VIEWS if VIEWS[view].relevant(result.analysis)}
-    assert relevant - drawn <= {"associations"}
+    assert relevant - drawn <= {"associations", "group-boxes"}
 
 
 @pytest.mark.parametrize("text", ["x\n1\n4\n2\n9\n", "x,y\n1,2\n4,1\n", "x,y\n1,2\n2,4\n4,8\n"])
@@ -81,7 +81,9 @@ def test_a_correlation_biplot_multiplies_back_to_the_standardised_data(tmp_path)
 
 def test_small_groups_get_a_prediction_ellipse_or_a_word_in_the_legend(tmp_path):
     drawing = draw(
-        study(tmp_path, with_column(TABLE_B, "g", "PPPQQR"), roles=[("g", "group")]), "biplot"
+        study(tmp_path, with_column(TABLE_B, "g", "PPPQQR"), roles=[("g", "group")]),
+        "biplot",
+        outline="data",
     )
     names = [trace.get("name") for trace in drawing.figure["data"] if trace["showlegend"]]
     assert names == [

@@ -6,7 +6,8 @@ from tests.servers import ROOT, running_server
 
 # Each picture's link and window size.
 PICTURES = {
-    "overview": ("?example=penguins", 1840, 680),
+    "overview": ("?example=penguins", 1366, 690),
+    "editor": ("?example=penguins&width=85", 1280, 720),
     "outliers": ("?example=process&tab=outliers", 1280, 720),
     "learn": ("?example=digits&tab=learn&learn.lesson=eigenfaces", 1280, 740),
 }
@@ -16,7 +17,9 @@ def main():
     with running_server() as server, chromium() as browser:
         for name, (query, width, height) in PICTURES.items():
             page = browser.new_page(viewport={"width": width, "height": height})
-            Workbench(page, server.url).open(query)
+            workbench = Workbench(page, server.url).open(query)
+            if name == "editor":
+                workbench.edit_figure("biplot")
             page.wait_for_timeout(1000)  # for the formulas to be typeset
             page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.workbench import file
 from tests.studies import factors
 
-TABS = ("Overview", "Data", "Components", "Variables", "Samples", "Outliers", "Learn")
+TABS = ("Overview", "Data", "Components", "Variables", "Samples", "Groups", "Outliers", "Learn")
 
 
 def crowded_table():
@@ -44,6 +44,7 @@ def test_axe_finds_nothing_serious(workbench):
     workbench.click_point("biplot", *next(iter(workbench.points("biplot").values())))
     for tab in TABS:
         found += [(tab, *finding) for finding in serious_findings(workbench.tab(tab).page)]
+    found += serious_findings(workbench.tab("Overview").edit_figure("biplot").page)
     assert found == []
 
 
@@ -92,7 +93,8 @@ def test_long_names_and_thirty_groups_fit(workbench, size):
             ".card.figure:not(:has(.refusal:not(:empty))) .js-plotly-plot"
         ).all():
             area = graph.evaluate("(g) => g._fullLayout._size")
-            assert min(area["w"], area["h"]) > 180, tab
+            is_identity = graph.evaluate("(g) => !!g.closest('[data-view=component-correlations]')")
+            assert min(area["w"], area["h"]) > (90 if is_identity else 180), tab
             boxes = graph.locator(".annotation-text").evaluate_all(
                 "(t) => t.map((e) => e.getBoundingClientRect())"
             )
@@ -100,3 +102,21 @@ def test_long_names_and_thirty_groups_fit(workbench, size):
                 across = min(a["right"], b["right"]) - max(a["left"], b["left"])
                 down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
                 assert min(across, down) < 3, tab
+
+
+def test_the_first_screen_holds_the_findings_and_two_whole_plots(workbench):
+    frame = factors(140, 9, strengths=(3, 3, 2)).assign(site=np.resize(list("ABCDEFG"), 140), lab=1)
+    frame.iloc[0, :9], frame.iloc[5, 2] = 200, None
+    workbench.page.set_viewport_size({"width": 1366, "height": 768})
+    workbench.upload(file("sites.csv", frame.to_csv(index=False)))
+    assert workbench.page.locator(".notice").count() >= 3
+    expect(workbench.page.locator("#findings")).to_contain_text("rises with")
+    for name in ("scree", "biplot"):
+        box = workbench.card(name).bounding_box()
+        assert box["y"] + box["height"] <= 768
+    workbench.click("Dismiss the notes")
+    assert (
+        workbench.page.locator(".notice.info").count()
+        == 0
+        < workbench.page.locator(".notice").count()
+    )

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 from pytest import approx
 
-from tests.browser.workbench import file
+from tests.browser.workbench import as_shown, file
 from tests.studies import B_EIGENVALUES, TABLE_B, with_column
 
 TURNED = "".join(
@@ -25,7 +25,7 @@ def test_one_switch_turns_a_table(workbench):
         "b": "5",
         "c": "3",
     }
-    assert eigenvalues(workbench) == approx(B_EIGENVALUES, abs=1e-4)
+    assert eigenvalues(workbench) == as_shown(B_EIGENVALUES)
 
 
 def test_a_missing_code_and_a_filter(workbench):
@@ -33,7 +33,7 @@ def test_a_missing_code_and_a_filter(workbench):
     workbench.upload(file("b.csv", text)).tab("Data").type("set:missing_codes", "77")
     assert workbench.traces("missing-cells")[0]["z"][1] == [0, 100, 0, 0, 0, 0, 0]
     workbench.choose("set:keep", "kind: x").click("Leave those rows out")
-    assert eigenvalues(workbench) == approx([2.542773, 0.409346, 0.047881], abs=1e-4)
+    assert eigenvalues(workbench) == as_shown([2.542773, 0.409346, 0.047881])
 
 
 def test_roles_change_for_ticked_or_found_columns(workbench):
@@ -45,7 +45,7 @@ def test_roles_change_for_ticked_or_found_columns(workbench):
     roles = ["id", "ignored", "ignored", "variable", "variable", "variable"]
     assert [line["role"] for line in workbench.grid("columns")] == roles
     workbench.click("Undo").type("option:columns:search", "x").click("Supplementary")
-    assert eigenvalues(workbench) == approx(B_EIGENVALUES, abs=1e-4)
+    assert eigenvalues(workbench) == as_shown(B_EIGENVALUES)
 
 
 def test_pasted_cells(workbench):
@@ -55,7 +55,7 @@ def test_pasted_cells(workbench):
         document.dispatchEvent(new ClipboardEvent("paste", {clipboardData})); }""",
         TABLE_B.replace(",", "\t"),
     )
-    assert eigenvalues(workbench.settle()) == approx(B_EIGENVALUES, abs=1e-4)
+    assert eigenvalues(workbench.settle()) == as_shown(B_EIGENVALUES)
 
 
 def test_a_file_that_gives_no_result_can_be_read_another_way(workbench):
@@ -77,7 +77,7 @@ def test_a_grid_pages_sorts_and_searches_on_the_server(workbench):
     card = workbench.card("row-tables")
     card.get_by_role("columnheader", name="PC1", exact=True).click()
     lowest = float(workbench.settle().grid("row-tables")[0]["PC1"])
-    assert lowest == approx(min(x for x, _ in workbench.points("score-plot").values()), abs=1e-4)
+    assert lowest == as_shown([min(x for x, _ in workbench.points("score-plot").values())])[0]
     assert card.locator(".ag-row").count() < 100
 
 

@@ -1,37 +1,67 @@
-import base64
-import xml.etree.ElementTree as ElementTree
+import re
+import zipfile
+from xml.etree import ElementTree
 
-import pytest
+import pandas as pd
 from PIL import Image
+from playwright.sync_api import expect
 from pytest import approx
 
 from tests.browser.workbench import file
 from tests.studies import TABLE_B, factors
 
 
-@pytest.mark.parametrize(
-    ("query", "card", "shape", "least"),
-    [
-        ("?example=iris", "biplot", "path", 150),
-        ("?example=iris", "variable-correlations", "rect", 16),
-        ("?example=penguins&tab=data", "missing-cells", "rect", 400),
-    ],
-)
-def test_an_svg_is_all_vectors(workbench, query, card, shape, least):
-    svg = ElementTree.parse(workbench.open(query).save_figure(card, "Save SVG", width=85)).getroot()
-    assert svg.get("width") == "85mm"
-    assert svg.findall(".//{*}image") == []
-    assert len(svg.findall(f".//{{*}}{shape}")) >= least
+def texts_of(path):
+    return [text.text for text in ElementTree.parse(path).findall(".//{*}text")]
 
 
-def test_a_png_has_the_chosen_size_and_resolution(workbench):
-    workbench.open("?example=iris")
-    with Image.open(
-        workbench.save_figure("scores-3d", "Save PNG", width=127, height=102, dpi=200)
-    ) as png:
-        assert png.size == approx((1000, 803), abs=2)
-        assert png.info["dpi"] == approx((200, 200), abs=0.1)
-        assert len(png.convert("RGB").getcolors(1 << 24)) > 500
+def test_the_editor_styles_a_figure_and_the_page_keeps_the_style(workbench):
+    page = workbench.open("?example=penguins").page
+    workbench.card("biplot").locator(".legend .traces", has_text="Chinstrap").click()
+    page.wait_for_timeout(400)  # plotly waits to see whether it is a double click
+    workbench.settle().edit_figure("biplot").click("One column").type(
+        "option:biplot:title", "Birds"
+    )
+    gentoo = f"style:{b'Species:Gentoo'.hex()}"
+    workbench.type(f"{gentoo}:group_names", "Papua").click("Move Papua earlier")
+    workbench.control(f"{gentoo}:group_colours").locator("input").fill("#aa0000")
+    expect(page).to_have_url(re.compile("aa0000"))
+    preview = workbench.settle().page.locator("#editor-preview img")
+    svg = workbench.save_figure("SVG")
+    texts = texts_of(svg)
+    assert texts.index("Papua") < texts.index("Adelie") and "Birds" in texts
+    assert "Chinstrap" not in texts and "#aa0000" in svg.read_text()
+    with Image.open(workbench.save_figure("TIFF")) as tiff:
+        assert tiff.width == 1004
+        shape = preview.evaluate("(image) => image.naturalHeight / image.naturalWidth")
+        assert shape == approx(tiff.height / tiff.width, abs=0.002)
+    workbench.open(page.url.removeprefix(workbench.url))
+    colours = workbench.graph("scores-3d").evaluate(
+        "(g) => g.data.map((t) => [t.name, t.marker.color])"
+    )
+    assert ["Papua", "#aa0000"] in colours
+
+
+def test_the_3d_plot_is_saved_from_its_angle_and_all_plots_as_a_zip(workbench):
+    workbench.upload(file("t.csv", factors(30, 4).to_csv(index=False)))
+    first = workbench.edit_figure("scores-3d").save_figure("SVG").read_bytes()
+    workbench.click("Done").graph("scores-3d").scroll_into_view_if_needed()
+    box = workbench.graph("scores-3d").bounding_box()
+    workbench.page.mouse.move(box["x"] + 200, box["y"] + 200)
+    workbench.page.mouse.down()
+    workbench.page.mouse.move(box["x"] + 300, box["y"] + 230, steps=5)
+    workbench.page.mouse.up()
+    assert workbench.settle().edit_figure("scores-3d").save_figure("SVG").read_bytes() != first
+    workbench.choose("option:editor:with", "Scree plot")
+    assert {"a", "b", "Eigenvalue"} <= set(texts_of(workbench.save_figure("SVG")))
+    every = workbench.download(workbench.page.get_by_role("button", name="Every plot"))
+    assert {"scree.pdf", "influence.pdf"} <= set(zipfile.ZipFile(every.path()).namelist())
+
+
+def test_the_selected_rows_are_handed_over_with_their_scores(workbench):
+    workbench.upload(file("b.csv", TABLE_B)).tab("Samples").type("ids:list", "S2, s5")
+    saved = pd.read_parquet(workbench.export("Only the selected rows (.parquet)").path())
+    assert saved[["id", "a"]].to_numpy().tolist() == [["s2", 4], ["s5", 8]]
 
 
 def test_a_project_restores_the_analysis(workbench):
@@ -58,17 +88,3 @@ def test_a_saved_model_scores_new_rows(workbench):
     assert alarm["row"] == "2"
     for tab in ("Overview", "Data", "Components", "Variables", "Samples", "Learn"):
         assert "unexpectedly" not in workbench.tab(tab).page.locator("main").inner_text()
-
-
-def test_a_saved_figure_has_its_whole_legend_and_says_if_it_is_a_sample(workbench):
-    frame = factors(6000, 4).assign(site=[f"site {row % 30}" for row in range(6000)])
-    workbench.upload(file("sites.csv", frame.to_csv(index=False)))
-    workbench.page.goto(
-        "data:image/svg+xml;base64,"
-        + base64.b64encode(workbench.save_figure("biplot", "Save SVG").read_bytes()).decode()
-    )
-    page = workbench.page
-    assert "of 6,000 rows" in page.locator(".gtitle").text_content()
-    last, legend = page.locator(".legendtext").last, page.locator(".legend .bg")
-    assert last.text_content() == "site 29"
-    assert last.bounding_box()["y"] < legend.bounding_box()["y"] + legend.bounding_box()["height"]

@@ -5,10 +5,9 @@ import io
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
-from pytest import approx
 
 from tests.browser.test_data_tab import eigenvalues
-from tests.browser.workbench import file
+from tests.browser.workbench import as_shown, file
 from tests.studies import B_EIGENVALUES, TABLE_B, factors, with_column
 
 KINDS = with_column(TABLE_B, "kind", ["low", "High", "mid", "low", "high ", "mid"])
@@ -26,7 +25,7 @@ def test_the_reading_is_painted_and_a_click_changes_it(workbench):
     assert painted(workbench, "missing") == ["n/a"]
     workbench.click("Row 4: sample").click("Leave it out")
     assert "s2" in painted(workbench, "as-left-out")
-    assert eigenvalues(workbench) == approx(B_EIGENVALUES, abs=1e-4)
+    assert eigenvalues(workbench) == as_shown(B_EIGENVALUES)
     workbench.tab("Data").click("Bring it back").click("Column 3: variable")
     workbench.click("Supplementary")
     assert workbench.finding.startswith("7 rows, 2 variables")
@@ -45,7 +44,7 @@ def test_a_renamed_column_keeps_its_role_and_its_levels_merge_and_are_ordered(wo
     assert workbench.finding.startswith("6 rows, 3 variables")
     workbench.click("Variable")
     numbered = pd.read_csv(io.StringIO(TABLE_B), index_col=0).assign(dose=[1, 3, 2] * 2)
-    assert eigenvalues(workbench) == approx(np.linalg.eigvalsh(numbered.corr())[::-1], abs=1e-4)
+    assert eigenvalues(workbench) == as_shown(np.linalg.eigvalsh(numbered.corr())[::-1])
 
 
 def test_a_long_table_is_pivoted_on_request(workbench):
@@ -55,7 +54,7 @@ def test_a_long_table_is_pivoted_on_request(workbench):
     assert workbench.finding.startswith("18 rows, 1 variable")
     for part, column in {"sample": "id", "name": "variable", "value": "value"}.items():
         workbench.choose(f"option:file:{part}", column)
-    assert eigenvalues(workbench.click("Pivot")) == approx(B_EIGENVALUES, abs=1e-4)
+    assert eigenvalues(workbench.click("Pivot")) == as_shown(B_EIGENVALUES)
 
 
 def test_what_was_said_of_one_sheet_is_not_said_of_the_next(workbench):
@@ -70,7 +69,7 @@ def test_what_was_said_of_one_sheet_is_not_said_of_the_next(workbench):
 def test_steps_survive_a_turn(workbench):
     workbench.upload(file("b.csv", TABLE_B)).tab("Data").unfold("Prepare the data")
     workbench.choose("set:transform", "Logarithm").choose("set:samples_in", "Columns")
-    assert workbench.finding.startswith("3 rows, 6 variables, logarithm")
+    assert workbench.finding.startswith("3 rows, 6 variables, logged")
 
 
 def test_a_search_keeps_the_ticks(workbench):

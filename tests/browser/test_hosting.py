@@ -9,7 +9,7 @@ from tests.browser.workbench import Workbench, file
 from tests.servers import running_server
 from tests.studies import TABLE_B, factors, with_column
 
-TABS = ("Data", "Components", "Variables", "Samples", "Outliers", "Learn", "Overview")
+TABS = ("Data", "Components", "Variables", "Samples", "Groups", "Outliers", "Learn", "Overview")
 MARKUP = "<img src=//example.invalid/x onerror=alert(1)>"
 # A server whose first job stands still until it is cancelled, so that no test depends on speed.
 HELD = """

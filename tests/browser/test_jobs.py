@@ -29,7 +29,7 @@ def test_omics(workbench, shared_files):
     assert workbench.upload(files).finding.startswith("24 rows, 2,341 variables")
     workbench.unfold("Prepare the data")
     workbench.choose("set:transform", "Logarithm").type("set:most_variable", 500)
-    assert workbench.finding.startswith("24 rows, 500 variables, logarithm")
+    assert workbench.finding.startswith("24 rows, 500 variables, logged")
     assert workbench.traces("scree")[0]["y"][:2] == approx(eigenvalues[:2])
     assert [t["name"] for t in workbench.traces("biplot") if t["meta"] == "rows"] == ["C", "T"]
 
@@ -63,7 +63,8 @@ def test_spectra(workbench, shared_files):
     workbench.unfold("Prepare the data")
     workbench.choose("set:transform", "Standard normal variate (SNV)")
     workbench.choose("set:transform", "First derivative")
-    assert workbench.finding.startswith("80 rows, 700 variables")
+    assert workbench.finding.startswith("80 rows, 700 variables, treated as spectra: SNV")
+    workbench.choose("set:scaling", "Standardise")
     assert workbench.traces("scree")[0]["y"][:2] == approx(eigenvalues[:2])
 
     errors, best = workbench.tab("Components").traces("cross-validation")
@@ -116,7 +117,7 @@ def test_questionnaire(workbench, shared_files):
     workbench.upload(shared_files / "bfi.csv").click("Leave those rows out").tab("Components")
     assert workbench.finding.startswith("2,436 rows, 25 variables, standardised. Five components")
     adequacy = {line["statistic"]: float(line["value"]) for line in workbench.grid("adequacy")}
-    assert (adequacy["KMO overall"], adequacy["Bartlett chi-square"]) == (0.8486, 18146.07)
+    assert (adequacy["KMO overall"], adequacy["Bartlett chi-square"]) == (0.849, 18146)
     assert workbench.grid("retention")[0]["components"] == "5"
 
     workbench.unfold("Why do my numbers differ?")

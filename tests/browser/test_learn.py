@@ -148,8 +148,7 @@ def test_a_unit_moves_one_fit_and_the_figure_can_be_saved(bench, page):
     slider(bench).press("Home")
     expect(readings(bench).first).not_to_have_text("99.81%")
     expect(readings(bench).last).to_have_text("36.20%")
-    bench.click("Save First eigenvector of the correlation matrix")
-    saved = bench.download(page.get_by_role("button", name="Save SVG"))
+    saved = bench.download(page.get_by_role("button", name="Save First eigenvector of the corr"))
     assert "Flavanoids" in saved.path().read_text()
 
 

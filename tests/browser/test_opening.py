@@ -14,7 +14,7 @@ def test_a_sheet_with_numbers_joins_the_table_on_the_page(workbench):
     workbench.upload(file("wide.csv", WIDE.to_csv())).upload(file("sheet.csv", SHEET.to_csv()))
     assert workbench.finding.startswith("24 rows, 40 variables")
     assert {"fat", "lean"} <= {trace["name"] for trace in workbench.traces("biplot")}
-    assert workbench.click("Open that alone").finding.startswith("24 rows, 1 variable")
+    assert workbench.click("Analyse that file instead").finding.startswith("24 rows, 1 variable")
 
 
 def test_of_two_files_the_sheet_may_be_the_larger(workbench):
@@ -56,7 +56,7 @@ def test_a_double_click_applies_a_fix_once(workbench):
     skewed = np.exp(factors(200, 8) / 2).round(3) + 1.001
     workbench.upload(file("amounts.csv", skewed.to_csv(index=False)))
     workbench.page.get_by_role("button", name="Take logs").dblclick()
-    assert workbench.settle().finding.startswith("200 rows, 8 variables, logarithm, standardised")
+    assert workbench.settle().finding.startswith("200 rows, 8 variables, logged and standardised")
 
 
 def test_a_sheet_of_numbers_is_known_by_its_ids(workbench):

@@ -128,3 +128,19 @@ def test_turning_the_cloud_selects_nothing_but_a_click_does(workbench):
     mouse.up()
     expect(workbench.page.locator("#selection strong")).to_have_text(re.compile(r"D\d+ selected"))
     assert workbench.settle() and graph.evaluate(eye) == approx(turned, abs=0.05)
+
+
+def test_shift_adds_alt_takes_away_and_a_selection_becomes_a_group(workbench):
+    page, points = workbench.page, workbench.upload(file("b.csv", TABLE_B)).points("biplot")
+    workbench.click_point("biplot", *points["s1"])
+    page.keyboard.down("Shift")
+    workbench.lasso("biplot", [(0.2, -1.4), (1.9, -1.4), (1.9, 1.4), (0.2, 1.4)])
+    page.keyboard.up("Shift")
+    page.keyboard.down("Alt")
+    workbench.click_point("biplot", *points["s6"])
+    page.keyboard.up("Alt")
+    assert highlighted(workbench, "biplot") == {"s1", "s4", "s5"}
+    assert highlighted(workbench.click("Undo"), "biplot") == {"s1", "s4", "s5", "s6"}
+    workbench.click("Save as a group").tab("Groups")
+    expect(workbench.card("group-boxes")).to_contain_text("Group 1 (n = 4)")
+    expect(workbench.card("group-boxes")).to_contain_text("get no test")

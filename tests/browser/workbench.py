@@ -12,11 +12,12 @@ _SETTLED = """() => new Promise((resolve) => {
       || !window.dash_clientside?.pca?.state.files || pca.upload
       || cards.some((card) => !card.querySelector(".js-plotly-plot")?._fullData?.length
         && !card.querySelector(".refusal").textContent)
-      || [...document.querySelectorAll(".card .table")].some((table) => !table.textContent);
+      || [...document.querySelectorAll(".card .table, #findings, #editor-preview")]
+        .some((part) => !part.textContent);
     calm = busy ? 0 : calm + 1;
     if (calm > 6) resolve(clearInterval(timer));
   }, 40);
-  setTimeout(() => resolve("still busy"), 60000);
+  setTimeout(() => resolve("still busy"), 30000);
 })"""
 
 _TRACES = """(graph) => graph._fullData.map((trace) => {
@@ -56,24 +57,33 @@ class Workbench:
         return self.settle()
 
     def click(self, label, exact=True):
-        self.page.get_by_role("button", name=label, exact=exact).first.click()
+        found = self.page.get_by_role("button", name=label, exact=exact, include_hidden=True)
+        self.reveal(found.first).click()
         return self.settle()
 
     def unfold(self, heading):
         self.page.locator("summary", has_text=heading).click()
+
+    def reveal(self, part):
+        """Opens the fold that it is in, if that is shut."""
+        fold = part.locator("xpath=ancestor::details[not(@open)]/summary")
+        part.wait_for(state="attached")
+        if fold.count():
+            fold.click()
+        return part
 
     def control(self, key):
         return self.page.locator(f'[data-key="{key}"]')
 
     def choose(self, key, label):
         """`key` is set:FIELD or option:CARD:NAME."""
-        self.control(key).locator(".dash-dropdown").click()
+        self.reveal(self.control(key)).locator(".dash-dropdown").click()
         self.page.get_by_role("option", name=label, exact=True).click()
         self.page.keyboard.press("Escape")
         return self.settle()
 
     def type(self, key, text):
-        box = self.control(key).locator("input")
+        box = self.reveal(self.control(key)).locator("input")
         box.fill(str(text))
         box.press("Enter")
         self.page.wait_for_timeout(450)  # past a search box's debounce
@@ -149,22 +159,28 @@ class Workbench:
 
     def export(self, label):
         self.page.locator("#export-menu summary").click()
-        return self.download(self.page.locator("#export-menu").get_by_role("button", name=label))
+        items = self.page.locator("#export-menu").get_by_role("button", name=label)
+        return self.download(items.first)
 
     def download(self, button):
         with self.page.expect_download() as saved:
             button.click()
         return saved.value
 
-    def save_figure(self, name, button, **size):
+    def edit_figure(self, name):
         self.card(name).get_by_role("button", name="Save").click()
-        dialog = self.page.locator("#figure-dialog")
-        for field, value in size.items():
-            dialog.locator(f'[name="{field}"]').fill(str(value))
-        return self.download(dialog.get_by_role("button", name=button)).path()
+        return self.settle()
+
+    def save_figure(self, kind):
+        return self.download(self.page.get_by_role("button", name=f"Save {kind}")).path()
 
 
 def file(name, content):
     """A file to upload that exists only in memory."""
     data = content.encode() if isinstance(content, str) else content
     return {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+
+
+def as_shown(numbers):
+    """As a grid rounds numbers under 10."""
+    return [round(number, 3) for number in numbers]

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from components.links import follow_link, link_to
 from components.state import Files
-from pca_analysis.study.view_state import packed_rows, unpacked_rows
+from pca_analysis.data.packed_rows import packed_rows, unpacked_rows
 from pca_core.errors import InputError
 
 

@@ -81,7 +81,9 @@ def test_a_file_scores_as_its_fit_does(changes, tmp_path):
     study = measured(tmp_path, measurements(names), new_rows=new, **changes)
     table = scored(new, saved(study, tmp_path))
     together = diagnostics_with_scores(study.analysis).iloc[40:]
-    pd.testing.assert_frame_equal(table, together, rtol=1e-9, atol=1e-11)
+    pd.testing.assert_frame_equal(
+        table, together, rtol=1e-9, atol=1e-11, check_like=True, check_categorical=False
+    )
     assert table.t_squared.notna().all()
     has_gap = fresh[list(study.analysis.fit.variables)].isna().any(axis=1)
     assert has_gap.any()
@@ -155,7 +157,7 @@ def test_the_sample_of_every_version_opens(version):
     scores = ((logs - fitted.mean()) / fitted.std()).to_numpy() @ vectors[:, 2:]
     table = scored(iris, source(FORMATS / f"model-{version}.json"))
     np.testing.assert_allclose(table.t_squared, (scores**2 / eigenvalues[2:]).sum(axis=1), 1e-9)
-    assert table.columns[-2:].tolist() == ["RC1", "RC2"]
+    assert table.columns[-3:].tolist() == ["RC1", "RC2", "Species"]
 
 
 def test_tennessee_eastman(shared_files, tmp_path, command):

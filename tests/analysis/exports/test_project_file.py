@@ -9,11 +9,12 @@ import pandas as pd
 import pytest
 
 from pca_analysis.data.dataset import Source
+from pca_analysis.data.packed_rows import packed_rows
 from pca_analysis.examples import EXAMPLES
 from pca_analysis.exports import write_output
 from pca_analysis.exports.summaries import summary_record
 from pca_analysis.study.project_file import VERSION, is_project, open_project
-from pca_analysis.study.view_state import ViewState, packed_rows
+from pca_analysis.study.view_state import ViewState
 from pca_analysis.tables import build_table
 from pca_core.errors import InputError
 from pca_workbench import cli

@@ -41,21 +41,21 @@ from tests.studies import TABLE_B, example_study
 def test_the_methods_name_each_option_only_when_it_is_used(changes, phrases, tmp_path):
     changes = dict(changes)
     study = measured(tmp_path, measurements(gaps=changes.pop("gaps", 0)), "other.csv", **changes)
-    plain = methods_paragraph(measured(tmp_path).analysis)
+    plain = methods_paragraph(measured(tmp_path))
     for phrase in phrases:
-        assert phrase in methods_paragraph(study.analysis)
+        assert phrase in methods_paragraph(study)
         assert (phrase in plain) == (not changes and not study.analysis.fit.missing_cells)
 
 
 def test_every_scaling_has_its_own_words(tmp_path):
-    paragraphs = [methods_paragraph(measured(tmp_path, scaling=s).analysis) for s in SCALINGS]
+    paragraphs = [methods_paragraph(measured(tmp_path, scaling=s)) for s in SCALINGS]
     assert len({paragraph.split(". ")[1] for paragraph in paragraphs}) == len(SCALINGS)
 
 
 def test_a_component_is_described_by_its_strong_variables(tmp_path):
     # The first eigenvector is 0.613, 0.623, -0.486.
     meanings = component_meanings(study_of(source(tmp_path / "b.csv", TABLE_B)).analysis)
-    assert meanings[0] == ("PC1 (77.3%)", "rises with b and a; it falls with c.")
+    assert meanings[0] == ("PC1 (77.3%)", "rises with b and a, and falls with c.")
 
 
 def test_a_long_table_is_cut_and_says_so():

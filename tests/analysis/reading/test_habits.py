@@ -41,7 +41,7 @@ def test_a_name_or_an_order_alone_is_weak_evidence(read, name, values, place, ro
 
 def test_a_nameless_column_is_not_set_aside_in_silence(read):
     (notice,) = role_notices(read(FRAME.set_axis(np.geomspace(1, 9, 60)).to_csv()))
-    assert notice.fixes[0].label == "Use Unnamed: 0 as a variable"
+    assert notice.fixes[0].label == "Use Column 1 as a variable"
 
 
 @pytest.mark.parametrize("header", ["", "x,y\n", "time,y\n"])
