@@ -26,6 +26,17 @@
     pca.send({ kind: "edit", card });
   };
 
+  // Dash's own input cannot be of the colour type.
+  pca.actions.pickColour = (argument) => {
+    const [card, value] = argument.split(" ");
+    const input = document.getElementById("colour-input");
+    const { left, bottom } = document.querySelector(`[data-argument="${argument}"]`).getBoundingClientRect();
+    Object.assign(input.style, { left: `${left}px`, top: `${bottom}px` });
+    Object.assign(input, { value, onchange: () => pca.send({ kind: "style", card, changes: { group_colours: input.value } }) });
+    input.getBoundingClientRect(); // the picker opens where the input was last laid out
+    input.click();
+  };
+
   pca.actions.fillWindow = (name) => {
     const isFilling = cardOf(name).classList.toggle("filling");
     cardOf(name).querySelector(".fill").textContent = isFilling ? "Close" : "Enlarge";

@@ -10,7 +10,7 @@ from pca_analysis.views.scene import Scene
 from pca_analysis.views.style import in_order
 from pca_analysis.views.theme import SYMBOLS
 
-from .controls import button, dropdown, setting, text
+from .controls import action, button, dropdown, setting, text
 from .fields import choice_of
 
 _SIGNS = dict(
@@ -48,12 +48,13 @@ def _lines(scene: Scene, column: str) -> list[Component]:
         others = [key for key in keys if key != style.key]
         earlier = [*others[: place - 1], style.key, *others[place - 1 :]]
         key = style.key.encode().hex()  # a control's key has its parts between colons
-        colour = text(
-            f"style:{key}:group_colours",
-            f"Colour of {style.name}",
-            style.colour,
-            type="color",
-            debounce=0.4,
+        paint = html.Span(style={"background": style.colour})
+        colour = action(
+            paint,
+            "pickColour",
+            f"{key} {style.colour}",
+            "swatch",
+            aria_label=f"Colour of {style.name}",
         )
         shape = style.own_shape if column == scene.chosen(shapes) else style.shape
         parts = [

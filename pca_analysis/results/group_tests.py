@@ -70,12 +70,12 @@ def verdict(analysis: Analysis, column: str) -> str:
         return f"{column} cannot be tested: it takes two groups, and replicates."
     if test.smallest_p == 1:
         return f"{column} cannot be tested within {blocks}, since it does not vary within any."
-    figures = f"{test.r_squared:.1%} of the variance (PERMANOVA: F = {test.f:.3g}, p = {test.p:.2g}"
+    figures = f"{test.r_squared:.1%} of the variance (PERMANOVA: F = {test.f:.3g}, p = {test.p:.3g}"
     figures += f", within {blocks})" if blocks else ")"
     if test.smallest_p >= LEVEL:
         return (
             f"{column} goes with {figures}. There are too few rows to tell: "
-            f"no p could be below {test.smallest_p:.2g}."
+            f"no p could be below {test.smallest_p:.3g}."
         )
     if test.p >= LEVEL:
         return f"There is no evidence that the rows differ with {column}: it goes with {figures}."

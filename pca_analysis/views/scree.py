@@ -68,7 +68,8 @@ def scree(scene: Scene) -> Drawing:
         "showlegend": False,
     }
     traces.append(total)
-    top = 1.06 * float(eigenvalues[0])
+    # The legend stands over the later bars.
+    top = max(1.06 * float(eigenvalues[0]), 1.3 * float(eigenvalues[count // 4]))
     if scene.fit.has("fitted rows"):
         traces.append(_chance_curve(scene, count))
         top = max(top, 1.06 * float(traces[-1]["y"][0]))
@@ -92,8 +93,15 @@ def scree(scene: Scene) -> Drawing:
         yaxis3=theme.axis("Cumulative", range=[0, 108], domain=[0.77, 1], dtick=50, **percent),
         shapes=[marks.rule("y", mean, colour=theme.MUTED)],
         annotations=[marks.rule_label(mean, f"Mean eigenvalue = {float(f'{mean:.3g}'):,g}")],
-        margin={"t": 22, "b": 40},
-        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        margin={"t": 16, "b": 40},
+        legend={
+            "orientation": "h",
+            "x": 1,
+            "xanchor": "right",
+            "y": 0.73,
+            "yanchor": "top",
+            "bgcolor": "rgba(0,0,0,0)",
+        },
         hovermode="x",
         barmode="overlay",
         **theme.FIXED,

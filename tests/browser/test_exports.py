@@ -24,7 +24,7 @@ def test_the_editor_styles_a_figure_and_the_page_keeps_the_style(workbench):
     )
     gentoo = f"style:{b'Species:Gentoo'.hex()}"
     workbench.type(f"{gentoo}:group_names", "Papua").click("Move Papua earlier")
-    workbench.control(f"{gentoo}:group_colours").locator("input").fill("#aa0000")
+    workbench.click("Colour of Papua").page.locator("#colour-input").fill("#aa0000")
     expect(page).to_have_url(re.compile("aa0000"))
     preview = workbench.settle().page.locator("#editor-preview img")
     svg = workbench.save_figure("SVG")
@@ -35,7 +35,8 @@ def test_the_editor_styles_a_figure_and_the_page_keeps_the_style(workbench):
         assert tiff.width == 1004
         shape = preview.evaluate("(image) => image.naturalHeight / image.naturalWidth")
         assert shape == approx(tiff.height / tiff.width, abs=0.002)
-    workbench.open(page.url.removeprefix(workbench.url))
+    link = page.url.removeprefix(workbench.url)
+    workbench.open().open(link)
     colours = workbench.graph("scores-3d").evaluate(
         "(g) => g.data.map((t) => [t.name, t.marker.color])"
     )

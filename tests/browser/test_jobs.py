@@ -47,7 +47,9 @@ def test_omics(workbench, shared_files):
     expect(
         workbench.tab("Variables").card("strongest-variables").locator(".ytick").first
     ).to_have_text(strongest)
-    svg = ElementTree.parse(workbench.save_figure("strongest-variables", "Save SVG")).getroot()
+    svg = ElementTree.parse(
+        workbench.edit_figure("strongest-variables").save_figure("SVG")
+    ).getroot()
     assert strongest in "".join(svg.itertext())
     saved = pd.read_csv(workbench.export("Scores").path(), index_col=0)
     assert saved["PC1"].abs().to_numpy() == approx(np.abs(scores[:, 0]))
