@@ -10,6 +10,7 @@ from .chart import Chart, Labels, Trace
 from .frame import label_offsets
 
 _LEGEND_LETTERS, _TITLE_LETTERS, _LABEL_LETTERS = 34, 70, 28
+_LETTERS_BESIDE = 20  # in a legend that takes its room from the plot
 _LETTER_WIDTH, _LINE_HEIGHT = 6.2, 14.0
 # A label keeps its offset in pixels as its plot grows, so it must stay clear at every size.
 _SIZES = np.array([1, 1.2, 1.45, 1.8])
@@ -18,13 +19,15 @@ _NO_TAGS = str.maketrans("<>", "‹›")  # WebGL shows entities as they are wri
 
 def on_screen(chart: Chart) -> theme.Figure:
     names = list(dict.fromkeys(trace["name"] for trace in chart.traces if "name" in trace))
-    short = dict(zip(names, theme.shortened_apart(names, _LEGEND_LETTERS), strict=True))
+    is_beside = chart.layout.get("legend", theme.LEGEND_BELOW).get("orientation") != "h"
+    letters = _LETTERS_BESIDE if is_beside else _LEGEND_LETTERS
+    short = dict(zip(names, theme.shortened_apart(names, letters), strict=True))
     layout = {
         key: fitted_axis(it) if "axis" in key else it for key, it in _public(chart.layout).items()
     }
     layout = _titled(layout, 200)
     if "legend" in layout:
-        layout["legend"] = _titled(layout["legend"], _LEGEND_LETTERS)
+        layout["legend"] = _titled(layout["legend"], letters)
     if "scene" in layout:
         layout["scene"] = {
             key: _in_space(it) if "axis" in key else it for key, it in layout["scene"].items()
