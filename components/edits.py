@@ -16,7 +16,9 @@ from pca_analysis.study.renaming import column_renamed, level_renamed
 from pca_analysis.study.revision import revise
 from pca_analysis.study.view_state import OptionValue
 from pca_analysis.views import VIEWS
+from pca_analysis.views.finishing import OUTDATED_BY
 from pca_analysis.views.lasso import rows_inside
+from pca_analysis.views.scene import Scene
 from pca_core.arrays import Ints
 from pca_core.errors import InputError
 
@@ -54,7 +56,7 @@ class OpenTab(_Edit, tag="tab", frozen=True, kw_only=True):
     tab: str
 
     def apply(self, state: State) -> State:
-        return replace(state, tab=self.tab, editing="")
+        return replace(_out_of_the_editor(state), tab=self.tab)
 
 
 class Dismiss(_Edit, frozen=True, kw_only=True):
@@ -73,7 +75,7 @@ class EditFigure(_Edit, tag="edit", frozen=True, kw_only=True):
     def apply(self, state: State) -> State:
         if name := self.changes.get("plot", self.card):
             entry(VIEWS, name, "plot")
-        return replace(state, editing=name)
+        return replace(state, editing=name) if name else _out_of_the_editor(state)
 
 
 class File(_Edit, frozen=True, kw_only=True):
@@ -127,7 +129,8 @@ class SetOptions(_Edit, tag="option", frozen=True, kw_only=True):
     changes: dict[str, OptionValue]
 
     def apply(self, state: State) -> State:
-        own = state.options.get(self.card, {}) | self.changes
+        outdated = {it for key in self.changes for it in OUTDATED_BY.get(key, ())}
+        own = _without(state, outdated).options.get(self.card, {}) | self.changes
         return replace(state, options=state.options | {self.card: own})
 
 
@@ -282,7 +285,22 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
     study = revise(previous, inputs_of(state.files), changes)
     same_rows = study.analysis.fit.dataset.n_rows == previous.analysis.fit.dataset.n_rows
     same_rows &= study.settings.read.sheet == previous.settings.read.sheet
+    if Scene.of(study).revision() != Scene.of(previous).revision():
+        state = _without(state, {it for keys in OUTDATED_BY.values() for it in keys})
     return replace(state, settings=study.settings, selection=state.selection if same_rows else "")
+
+
+def _out_of_the_editor(state: State) -> State:
+    """The zoom and the other panels were for that one figure."""
+    return replace(_without(state, {"zoom", "with"}), editing="")
+
+
+def _without(state: State, keys: set[str]) -> State:
+    options = {
+        card: {key: it for key, it in own.items() if key not in keys}
+        for card, own in state.options.items()
+    }
+    return replace(state, options=options)
 
 
 def _selecting(state: State, rows: Ints, mode: Mode = "replace") -> State:

@@ -103,7 +103,7 @@ def _after_steps(study: Study) -> list[Component]:
     if columns := [
         name
         for name in (*group_columns(fit), used.center_within)
-        if name and fit.roles[name] != "variable"
+        if name and fit.roles[name] != "variable" and name not in fit.dataset.drawn
     ]:
         choices = {"": "Nothing"} | {name: name for name in columns}
         help = "Takes out a batch or a donor."

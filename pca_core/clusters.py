@@ -12,6 +12,7 @@ from .table import CACHE_CELLS, spans
 MOST_LEAVES = 2000  # more points are first gathered by k-means
 _GATHERED_INTO, _POINTS_SAMPLED = 300, 20_000
 MOST_TRIED = 10
+_MOST_COARSE_VALUES = 12
 _BANDWIDTH = 0.16  # of the distance between two centres
 _FULLEST_GAP = 0.9  # of the thinner cluster's density, however many points there are
 TASK = "Finding clusters"
@@ -88,6 +89,22 @@ def nearest(points: Floats, centres: Floats) -> Ints:
     for rows in spans(len(points), 4 * CACHE_CELLS // len(centres)):
         codes[rows] = (points[rows] @ centres.T - halves).argmax(axis=1)
     return codes
+
+
+def coarse_steps(X: Floats) -> Floats:
+    """For each column that takes only a few values, the least step between them; otherwise 0."""
+    steps = np.diff(np.sort(X[np.random.default_rng(0).permutation(len(X))[:500]], axis=0), axis=0)
+    counts = np.count_nonzero(steps, axis=0)
+    is_coarse = (counts > 0) & (counts < min(_MOST_COARSE_VALUES, len(X) / 2))
+    return np.where(is_coarse, np.where(steps > 0, steps, np.inf).min(axis=0), 0)
+
+
+def dithered(points: Floats, reaches: Floats) -> Floats:
+    """Each point (n x k) moved at random by up to half of each of the `reaches` (m x k)."""
+    random, moved = np.random.default_rng(0), points.copy()
+    for rows in spans(len(points), max(1, CACHE_CELLS // max(1, len(reaches)))):
+        moved[rows] += random.uniform(-0.5, 0.5, (len(moved[rows]), len(reaches))) @ reaches
+    return moved
 
 
 def gap_evidence(points: Floats, weights: Floats, tree: Tree) -> Floats:

@@ -96,6 +96,9 @@ class Dataset:
     image_size: tuple[int, int] | None = None  # width and height, when the rows are pictures
     notices: tuple[Notice, ...] = ()
     drawn: tuple[str, ...] = ()  # groups that were drawn from the result, and so cannot test it
+    crosses: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # with their two parts
+    # The words that stand among a column's numbers, by row. They are NaN in `numbers`.
+    words: Mapping[str, pd.Series] = field(default_factory=dict)
     # Other names for the columns, such as gene symbols or questions, under their own heading.
     annotations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # Each sample's row and each name's column in the file, from 1; the reverse when transposed.

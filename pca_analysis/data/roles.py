@@ -30,7 +30,8 @@ def assign_roles(dataset: Dataset, settings: ModelSettings) -> Roles:
         replaced.add("variable")
     roles: dict[str, Role] = dict(reversed(chosen.items()))
     suggested = dict(dataset.roles)
-    if settings.kind == "auto" and not settings.variables and is_mostly_categories(dataset):
+    takes_categories = settings.kind in ("auto", "questionnaire") and not settings.variables
+    if takes_categories and is_mostly_categories(dataset):
         suggested |= dict.fromkeys(own_categories(dataset), "variable")
     for name, role in suggested.items():
         roles.setdefault(name, "ignored" if role in replaced else role)

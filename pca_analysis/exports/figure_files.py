@@ -24,7 +24,8 @@ def write_figure(study: Study, plots: Sequence[str], kind: str, file: BinaryIO |
     """Several plots become lettered panels. With no file, the figure is only laid out."""
     drawings = [_drawing(study, name) for name in plots]
     left_out = print_figure(drawings, study.settings.figure, kind, file)
-    parts = [f"Principal component analysis of {finding(study.analysis)}"]
+    found = finding(study.analysis)
+    parts = [f"Principal component analysis{' of' if found[0].isdigit() else '.'} {found}"]
     for letter, name, drawing, remark in zip(
         ascii_lowercase, plots, drawings, left_out, strict=False
     ):

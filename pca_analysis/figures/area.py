@@ -67,7 +67,9 @@ class PlotArea:
                 self._natural_height(across) if height is None else height - margins[1] - margins[3]
             )
             if min(across, down) < 4 * self.paper.size:
-                raise InputError("The text leaves no room for the plot. Enlarge the figure.")
+                raise InputError(
+                    "The text leaves no room for the plot. Enlarge the figure or shrink the text."
+                )
             inner = Bbox.from_bounds(left + margins[0], top - margins[3] - down, across, down)
             self._arrange(inner, 0.38 * (height or self.width))
             outer = self.paper.box([*self.axes.values(), *filter(None, [self._bar])])

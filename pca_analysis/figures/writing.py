@@ -1,6 +1,7 @@
 """The text inside a plot, set once its axes stand: notes, the names of rules, and labels."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,7 @@ def write_labels(area: PlotArea, labels: Labels, blocked: list[Bbox]) -> int:
     paper, axes = area.paper, area.main
     corners = paper.in_points(axes, np.column_stack([axes.get_xlim(), axes.get_ylim()]))
     middle, room = corners.mean(axis=0), np.ptp(corners, axis=0)
+    labels = _with_tips_in_view(labels, np.column_stack([axes.get_xlim(), axes.get_ylim()]))
     anchors = paper.in_points(axes, labels.xy) - middle
     in_view = np.flatnonzero((np.abs(anchors) <= room / 2).all(axis=1))
     texts, ink = [_wrapped(paper, labels.names[at], room[0]) for at in in_view.tolist()], _ink(area)
@@ -129,7 +131,19 @@ def write_labels(area: PlotArea, labels: Labels, blocked: list[Bbox]) -> int:
                 arrowprops=leader if spot.is_far else None,
                 zorder=6,
             )
-    return spots.count(None)
+    return spots.count(None) + labels.n_untried
+
+
+def _with_tips_in_view(labels: Labels, corners: Floats) -> Labels:
+    """An arrow that leaves a zoomed plot is named a little before it does."""
+    xy, (low, high) = labels.xy.copy(), np.sort(corners, axis=0)
+    margin = 0.08 * (high - low)
+    for tip in xy[: labels.n_arrows]:
+        shaft = np.linspace(tip, 0, 100)
+        inside = shaft[((low + margin < shaft) & (shaft < high - margin)).all(axis=1)]
+        if len(inside) and ((tip < low) | (tip > high)).any():
+            tip[:] = inside[0]
+    return replace(labels, xy=xy)
 
 
 def _wrapped(paper: Paper, name: str, room: float) -> str:

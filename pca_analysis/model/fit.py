@@ -81,6 +81,7 @@ class Fit:
     new: Dataset | None = None
     saved: SavedModel | None = None
     clustering: Clustering | None = None
+    clustered: "Fit | None" = None  # the fit that they were found in, if this one keeps only some
 
     def has(self, need: Need) -> bool:
         if need in ("covariances", "fitted rows") and self.saved:

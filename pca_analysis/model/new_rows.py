@@ -14,6 +14,8 @@ from ..data.roles import Roles, assign_roles
 from ..data.settings import ModelSettings, Role
 from ..preparation.censoring import below_limit_notices
 from ..preparation.ids import ids_in, other_levels
+from ..preparation.kinds import MEASUREMENTS
+from ..preparation.made_columns import with_crosses
 from ..preparation.recipe import Recipe
 from ..preparation.steps import STEPS
 from .fit import Fit, SavedModel
@@ -49,7 +51,7 @@ def with_dataset(fit: Fit, dataset: Dataset) -> Fit:
     remarks = [Notice(f"{dataset.name}: {it.text}", it.level) for it in dataset.notices]
     return replace(
         fit,
-        new=dataset,
+        new=with_crosses(dataset, fit.dataset.crosses.values()),
         rows=fit.rows.followed_by(rows),
         notices=(*fit.notices, *remarks, *notices),
     )
@@ -97,7 +99,7 @@ def _roles_beside(dataset: Dataset, recipe: Recipe, chosen: tuple[tuple[str, Rol
             )
     if recipe.id and recipe.id in dataset.roles:
         chosen = ((recipe.id, "id"), *chosen)
-    roles = assign_roles(dataset, ModelSettings(kind=recipe.kind, roles=chosen))
+    roles = assign_roles(dataset, ModelSettings(kind=MEASUREMENTS, roles=chosen))
     return {
         name: "variable" if name in variables else "ignored" if role == "variable" else role
         for name, role in roles.items()

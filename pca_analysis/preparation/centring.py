@@ -28,7 +28,9 @@ class Centring(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def apply(self, values: Floats, dataset: Dataset) -> Floats:
         """A row of any other group, or of none, comes back all NaN."""
         unknown = np.full((2, values.shape[1]), np.nan)
-        return np.asarray(values - np.vstack([self.offsets, unknown])[self.codes(dataset)])
+        centred = values - np.vstack([self.offsets, unknown])[self.codes(dataset)]
+        # Rounding is all that is left of a column that varies only between the groups.
+        return np.where(np.abs(centred) < 1e-12 * np.abs(self.offsets).max(axis=0), 0, centred)
 
 
 def fit_centring(

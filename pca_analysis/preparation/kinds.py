@@ -127,9 +127,9 @@ def likely_kind(dataset: Dataset, names: tuple[str, ...]) -> tuple[str, Evidence
 
 def kind_notices(chosen: ModelSettings, kind: str, dataset: Dataset, roles: Roles) -> list[Notice]:
     """What was guessed, with the way back, or else what could have been."""
-    if chosen.kind != "auto":
+    if chosen.kind not in ("auto", "questionnaire"):
         return []
-    if kind != MEASUREMENTS:
+    if chosen.kind == "auto" and kind != MEASUREMENTS:
         return [
             Notice(
                 f"Treated as {KINDS[kind].noun}, which the numbers look like.",
@@ -145,7 +145,7 @@ def kind_notices(chosen: ModelSettings, kind: str, dataset: Dataset, roles: Role
         fix = Fix("Fit them too", {"+roles": [[name, "variable"] for name in open_groups]})
         return [Notice(f"Only the numbers are fitted, not {listed(open_groups)}.", fixes=(fix,))]
     likely, evidence = likely_kind(dataset, numeric)
-    if not evidence or chosen.transform:
+    if not evidence or chosen.transform or chosen.kind != "auto":
         return []
     return [Notice(f"The numbers look like {KINDS[likely].noun}.", fixes=(treating_as(likely),))]
 

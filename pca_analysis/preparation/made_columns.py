@@ -1,5 +1,6 @@
 """Columns of groups that are made in the app. Once made, they are columns like any other."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -17,19 +18,23 @@ SELECTION, CLUSTER, OTHERS = "Selection", "cluster", "Others"
 
 
 def with_made_columns(dataset: Dataset, made: MadeColumns) -> Dataset:
-    """A cross waits until both of its columns are there, since one may be the clusters."""
     dataset = replace(dataset)  # a stage's result is never its own argument
     if made.saved_rows and made_name(dataset, SELECTION) not in dataset.drawn:
         dataset = with_groups(
             dataset, made_name(dataset, SELECTION), _saved(dataset, made), is_drawn=True
         )
-    for first, second in made.cross:
-        if {first, second} <= dataset.roles.keys() and crossed_name(
-            first, second
-        ) not in dataset.roles:
+    return with_crosses(dataset, made.cross)
+
+
+def with_crosses(dataset: Dataset, pairs: Iterable[tuple[str, str]]) -> Dataset:
+    """A cross waits until both of its columns are there, since one may be the clusters."""
+    for first, second in pairs:
+        name = crossed_name(first, second)
+        if {first, second} <= dataset.roles.keys() and name not in dataset.roles:
             groups = _crossed(as_categories(dataset, first), as_categories(dataset, second))
             is_drawn = first in dataset.drawn or second in dataset.drawn
-            dataset = with_groups(dataset, crossed_name(first, second), groups, is_drawn)
+            dataset = with_groups(dataset, name, groups, is_drawn)
+            dataset = replace(dataset, crosses={**dataset.crosses, name: (first, second)})
     return dataset
 
 

@@ -107,12 +107,14 @@ def of_counts(seen: Glimpse) -> Evidence:
     """Thousands of features in whole numbers, from rare to abundant, many of them always seen."""
     if not seen.is_unlogged or not seen.is_wide(200) or seen.level >= _LARGEST_COUNT_LEVEL:
         return Evidence.NONE
-    always_seen = (seen.values > 0).all(axis=0).mean()
+    depths = np.nansum(seen.values, axis=1)
+    sound = seen.values[depths >= np.median(depths) / 5]  # a failed library misses most features
+    always_seen = (sound > 0).all(axis=0).mean()
     # Programs that share out ambiguous reads give fractions, but still many whole numbers.
     are_counted = (seen.cells[seen.cells > 0] % 1 == 0).mean() > 0.2
     return Evidence.of(
         are_counted and always_seen > 0.1 and seen.levels_span > 10,
-        len(seen.names) >= 1000 and seen.levels_span > 30,
+        len(seen.names) >= 1000 and seen.levels_span > 30 and depths.all(),
     )
 
 

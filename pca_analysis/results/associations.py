@@ -85,9 +85,14 @@ def associate(analysis: Analysis) -> Associations:
 
 
 def tested_groups(fit: Fit) -> list[str]:
-    """Not those that were drawn from the result, nor the one whose differences were taken out."""
+    """Not those that come from the result or the variables, nor the one that was centred within."""
     batches = [name for name in _dates(fit) if is_batch_date(fit.dataset, name)]
-    untested = (*fit.dataset.drawn, fit.settings.center_within)
+    fitted = (
+        name
+        for name, parts in fit.dataset.crosses.items()
+        if any(fit.roles[part] == "variable" for part in parts)
+    )
+    untested = (*fit.dataset.drawn, *fitted, fit.settings.center_within)
     return [
         it
         for it, role in fit.roles.items()

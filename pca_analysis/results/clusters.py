@@ -13,11 +13,12 @@ from pca_core.table import weights_or_ones
 
 from ..data.memo import derived
 from ..data.notices import Notice, counted, listed
+from ..data.settings import ResultSettings
 from ..model.fit import Clustering, Fit
 from ..model.labels import categories, group_columns, row_ids
 from ..preparation.made_columns import CLUSTER, made_name, with_groups
 from ..preparation.status import only_rows
-from .analysis import Analysis, fit_scores
+from .analysis import Analysis, analyse, fit_scores
 
 _NAMED = 3
 _NOTABLE = 0.3  # standard deviations from the mean of all rows
@@ -54,7 +55,12 @@ def _tree(fit: Fit, n_components: int) -> tuple[Floats, Floats, clusters.Tree, F
     points = np.ascontiguousarray(only_rows(fit_scores(fit, n_components), fit.rows.counted))
     weights = weights_or_ones(fit.rows.counted_weights, len(points))
     tree = clusters.ward_tree(points, weights / weights.mean())
-    return points, weights, tree, clusters.gap_evidence(points, weights, tree)
+    # Between the few values of a yes/no or a rating there are gaps whatever the rows are like.
+    model = fit.model.leading(n_components)
+    steps = clusters.coarse_steps(only_rows(fit.rows.values, fit.rows.counted))
+    reaches = model.scaled(model.mean + steps[None]).T * model.eigenvectors
+    blurred = clusters.dithered(points, reaches[steps > 0])
+    return points, weights, tree, clusters.gap_evidence(blurred, weights, tree)
 
 
 def with_clusters(fit: Fit, found: Clustering) -> Fit:
@@ -122,6 +128,8 @@ class Profiles:
 @derived
 def profiles(analysis: Analysis) -> Profiles:
     fit, found = analysis.fit, clustering(analysis)
+    if fit.clustered:
+        return profiles(analyse(fit.clustered, ResultSettings(label_by=analysis.settings.label_by)))
     rows, weights = fit.rows.counted, fit.rows.counted_weights
     codes, names, levels = found.codes[rows], list(fit.variables), []
     for column in group_columns(fit):

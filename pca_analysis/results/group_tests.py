@@ -139,7 +139,7 @@ def _codes(fit: Fit, column: str) -> Ints:
 
 def _rows(fit: Fit, wanted: Mask, blocks: str | None) -> tuple[Floats, Ints | None, Mask]:
     """Of the counted rows that are wanted and have a block: their values, blocks and places."""
-    if fit.rows.weights is not None:
+    if (weights := fit.rows.counted_weights) is not None and np.ptp(weights):
         raise InputError(
             "A permutation test takes the rows as exchangeable, and weighted ones are not. "
             "Metadata and components, on the Samples tab, has tests that allow for weights."

@@ -17,7 +17,7 @@ from ..data.settings import MadeColumns, ModelSettings, Settings
 from ..model.fit import Fit
 from ..model.fitting import fit_dataset
 from ..model.new_rows import against_saved_model, with_new_rows
-from ..preparation.made_columns import with_made_columns
+from ..preparation.made_columns import with_crosses, with_made_columns
 from ..reading import read_with_metadata
 from ..results.advice import advise
 from ..results.analysis import Analysis, analyse, count_components
@@ -113,9 +113,11 @@ def fit_inputs(inputs: Inputs, settings: Settings, cache: Cache) -> Fit:
 def _clustered(fit: Fit, n_components: int, wanted: int | str, made: MadeColumns) -> Fit:
     fit = with_clusters(fit, find_clusters(fit, n_components, wanted))
     dataset = with_made_columns(fit.dataset, made)
-    return dataclasses.replace(
-        fit, dataset=dataset, roles={**fit.roles, **dataset.roles, **fit.roles}
+    new, roles = (
+        fit.new and with_crosses(fit.new, made.cross),
+        {**fit.roles, **dataset.roles, **fit.roles},
     )
+    return dataclasses.replace(fit, dataset=dataset, new=new, roles=roles)
 
 
 def _dataset_of(fit: Fit) -> Dataset:
@@ -124,7 +126,7 @@ def _dataset_of(fit: Fit) -> Dataset:
 
 
 def _keeping_clusters(narrowed: Fit, whole: Fit) -> Fit:
-    return dataclasses.replace(narrowed, clustering=whole.clustering)
+    return dataclasses.replace(narrowed, clustering=whole.clustering, clustered=whole)
 
 
 def _fit(dataset: Dataset, inputs: Inputs, settings: Settings, cache: Cache) -> Fit:

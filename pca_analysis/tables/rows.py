@@ -1,6 +1,6 @@
 """Tables about the rows. Unless it says otherwise, each lists every row, in the file's order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,11 @@ import pandas as pd
 from pca_core.arrays import Floats, Ints
 from pca_core.contributions import row_contributions, row_cos2
 
+from ..data.dataset import Dataset
 from ..data.roles import first_with_role
 from ..model.fit import Fit
 from ..model.labels import categories, metadata_columns, row_index, row_status
+from ..reading.table import number_label
 from ..results import outliers
 from ..results.analysis import Analysis, fit_scores
 from ..results.associations import associate
@@ -71,7 +73,7 @@ def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
     fit, table = analysis.fit, diagnostics(analysis)
     table[analysis.kept_names] = analysis.scores(range(analysis.n_components))
     used = set(fit.recipe.inputs)
-    others = _file_columns(fit, [name for name in fit.dataset.columns if name not in used])
+    others = _as_written(fit, [name for name in fit.dataset.columns if name not in used])
     return _joined(table, others)
 
 
@@ -83,8 +85,29 @@ def data_with_scores(analysis: Analysis) -> pd.DataFrame:
     )
     added = _joined(added, _file_columns(fit, fit.dataset.drawn))
     return _joined(
-        _file_columns(fit, names), _joined(added, judged[["t_squared", "q", "outlier", "status"]])
+        _as_written(fit, names), _joined(added, judged[["t_squared", "q", "outlier", "status"]])
     )
+
+
+def _as_written(fit: Fit, names: Sequence[str]) -> pd.DataFrame:
+    """A column of numbers with words or limits among them is handed on as text, to lose none."""
+    table, start = _file_columns(fit, names), 0
+    for dataset in fit.datasets:
+        for name, words in _words_among_numbers(dataset):
+            if name in table:
+                if table[name].dtype.kind == "f":
+                    table[name] = table[name].map(number_label, "ignore").astype("str")
+                table.iloc[start + words.index, list(table).index(name)] = words.to_numpy()
+        start += dataset.n_rows
+    return table
+
+
+def _words_among_numbers(dataset: Dataset) -> Iterator[tuple[str, pd.Series]]:
+    yield from ((name, it) for name, it in dataset.words.items() if name not in dataset.text)
+    if below := dataset.below_limit:
+        limits = pd.Series([f"<{number_label(it) or 'LOD'}" for it in below.limits], below.rows)
+        for at in np.unique(below.columns):
+            yield dataset.numeric[at], limits[below.columns == at]
 
 
 def _file_columns(fit: Fit, names: Sequence[str]) -> pd.DataFrame:

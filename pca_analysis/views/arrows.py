@@ -62,7 +62,9 @@ def biplot(scene: Scene) -> Drawing:
         traces.append(_arrows(tips[chosen], names, _ARROW, xaxis="x2", yaxis="y2"))
         axes = _arrow_axes(frame, stretch, "Loading" if by_loadings else "Eigenvector")
     ends = np.vstack([tips[chosen] * stretch, centres])
-    drawing = plane.drawing(frame, traces, ends, names + level_names, [note], by_loadings, **axes)
+    drawing = plane.drawing(
+        frame, traces, ends, names + level_names, [note], by_loadings, len(names), **axes
+    )
     return replace(drawing, footnote=f"{note} {drawing.footnote}".strip())
 
 
@@ -82,7 +84,9 @@ def correlation_circle(scene: Scene) -> Drawing:
     circle = {"type": "circle", "x0": -1, "y0": -1, "x1": 1, "y1": 1, "layer": "below"}
     plot = chart(
         traces,
-        Labels(frame, np.vstack([extra, tips[chosen]]), extra_names + names),
+        Labels(
+            frame, np.vstack([extra, tips[chosen]]), extra_names + names, len(extra) + len(names)
+        ),
         **frame.axes(*map(analysis.title, pair)),
         shapes=[circle | {"line": {"color": theme.RULE, "width": 1}}],
         uirevision=scene.revision(pair),
@@ -104,7 +108,8 @@ def _strongest(scene: Scene, tips: Floats) -> tuple[Ints, str]:
     order = np.argsort(
         np.argsort(np.argsort(-np.abs(tips), axis=0), axis=0).min(axis=1), kind="stable"
     )
-    note = f"The {count} strongest of {total:,} variables on these axes"
+    noun = "levels and variables" if scene.fit.recipe.encodings else "variables"
+    note = f"The {count} strongest of {total:,} {noun} on these axes"
     if total > 2 * _SPECTRAL_BANDS and wavelengths(scene.fit.variables) is not None:
         bands = np.array_split(np.arange(total), max(count, 1))
         order = np.array([band[lengths[band].argmax()] for band in bands])

@@ -21,6 +21,8 @@ class Labels:
     frame: Frame
     xy: Floats
     names: Sequence[str]
+    n_arrows: int = 0  # the first so many are the tips of arrows from the origin
+    n_untried: int = 0  # more were asked for than could ever fit
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ TITLES = fixed("title", "Title"), fixed("x-title", "X axis"), fixed("y-title", "
 ZOOM = fixed("zoom", "Zoom")  # the ends of x and of y
 CAMERA = fixed("camera", "Camera")  # the x, y and z of the eye
 FINISHING = (*TITLES, ZOOM, CAMERA)
+# What no longer holds once an option changes. A new fit outdates them all.
+OUTDATED_BY = {"x": ("x-title", "zoom"), "y": ("y-title", "zoom"), "keeps": ("zoom",)}
 
 
 def finished(chart: Chart, scene: Scene) -> Chart:

@@ -34,6 +34,7 @@ from .points import Points, choose_points, left_out_rows, point_traces, rows_on_
 from .scene import Drawing, Offer, Scene, component_axes, fixed
 
 _MOST_LABELS = 150
+_LEGEND_WIDTH, _LEGEND_HEIGHT = 145, 60  # pixels that it takes beside a plot, or below one
 _MOST_LABELLED_UNASKED = 30
 _MOST_COLUMNS_OFFERED = 100
 
@@ -120,14 +121,18 @@ class Plane:
         names: Sequence[str] = (),
         notes: Iterable[str] = (),
         revision: object = "",
+        n_arrows: int = 0,
         **layout: Any,
     ) -> Drawing:
         """With more traces over it, whose `tips` are labelled before the rows are."""
-        scene, rows = self.points.scene, self.xy[self.labelled]
+        scene, labelled = self.points.scene, self.labelled[:_MOST_LABELS]
+        rows = self.xy[labelled]
         labels = Labels(
             frame,
             rows if tips is None else np.vstack([tips, rows]),
-            [*names, *_label_texts(scene, self.labelled)],
+            [*names, *_label_texts(scene, labelled)],
+            n_arrows,
+            len(self.labelled) - len(labelled),
         )
         plot = chart(
             [*self.traces, *traces],
@@ -139,7 +144,7 @@ class Plane:
             **layout,
         )
         drawing = self.points.drawing(plot, [*notes, *self.notes], x=self.xy[:, 0], y=self.xy[:, 1])
-        return replace(drawing, caption=outline_sentence(scene))
+        return replace(drawing, caption=f"{drawing.caption} {outline_sentence(scene)}".strip())
 
 
 def plane_of(scene: Scene, labels: Offer, pixels: tuple[float, float], unit: bool = False) -> Plane:
@@ -157,6 +162,8 @@ def plane_of(scene: Scene, labels: Offer, pixels: tuple[float, float], unit: boo
         if it.get("meta") == "outline"
         and not (scene.is_printed and it.get("legendgroup") in scene.hidden)
     ]
+    if points.layout["legend"].get("orientation") != "h":
+        pixels = pixels[0] - _LEGEND_WIDTH, pixels[1] + _LEGEND_HEIGHT
     frame = frame_around(xy[drawn], pixels, [np.column_stack([it["x"], it["y"]]) for it in framed])
     axes = [(analysis.names[j], xy[:, i]) for i, j in enumerate(pair)]
     traces = [*point_traces(points, axes, outlines.too_small), *rings, *_paths(points, xy)]
@@ -194,7 +201,7 @@ def _labelled_rows(points: Points, xy: Floats, found: Ints, labels: str) -> Ints
         parts.append(np.intersect1d(points.scene.selection, rows))
     if labels == "all":
         parts.append(rows[np.argsort(-np.hypot(*xy[rows].T))])
-    return np.array(list(dict.fromkeys(np.concatenate(parts).tolist()))[:_MOST_LABELS], np.intp)
+    return np.array(list(dict.fromkeys(np.concatenate(parts).tolist())), np.intp)
 
 
 def _label_texts(scene: Scene, rows: Ints) -> list[str]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from pca_core.arrays import Floats, Ints, Mask
 
+from ..data.notices import counted
 from ..model.fit import Fit
 from ..model.labels import categories, colour_values, group_columns, likeliest_annotation, row_ids
 from ..preparation.status import Status
@@ -81,7 +82,20 @@ class Points:
     ) -> Drawing:
         """`axes` have every row's coordinates, for the lasso."""
         note = " ".join(filter(None, [*notes, self.note]))
-        return Drawing(plot, note, self.positions(**axes), footnote=self.caption, method=method)
+        rows, unseen = self.scene.fit.rows, int((self.shown & ~self.visible).sum())
+        caption = [
+            f"{counted(int(rows.is_new.sum()), 'row')} had no part in the fit."
+            * bool(rows.is_new.any()),
+            f"Hidden groups, with {counted(unseen, 'row')}, are not drawn." * bool(unseen),
+        ]
+        return Drawing(
+            plot,
+            note,
+            self.positions(**axes),
+            footnote=self.caption,
+            caption=" ".join(filter(None, caption)),
+            method=method,
+        )
 
 
 def left_out_rows(scene: Scene) -> Option:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+import pandas as pd
+
 from pca_core.errors import InputError
 
 from ...data.dataset import Dataset
@@ -21,12 +23,23 @@ def finished(table: RawTable, name: str) -> Dataset:
     roles: dict[str, Role] = dict(plan.roles)
     roles |= {column: "variable" for column in dataset.columns if column not in roles}
     dataset = replace(
-        dataset, name=name, roles=roles, reasons=plan.reasons, times=find_times(dataset.text)
+        dataset,
+        name=name,
+        roles=roles,
+        reasons=plan.reasons,
+        times=find_times(dataset.text),
+        words=_words(table),
     )
     new = {old: name.strip() for old, name in plan.rename if old in roles}
     faults = fault_notices(replace(table, dataset=renamed(dataset, new)), dataset.columns)
     dataset.numbers.flags.writeable = False
     return replace(renamed(dataset, new), notices=(*dataset.notices, *plan_notices(plan), *faults))
+
+
+def _words(table: RawTable) -> dict[str, pd.Series]:
+    cells = table.unreadable
+    words = pd.Series(pd.array(cells.text, dtype="str"), cells.rows)
+    return {table.dataset.numeric[at]: own for at, own in words.groupby(cells.columns)}  # type: ignore[call-overload]
 
 
 def renamed(dataset: Dataset, new: Mapping[str, str]) -> Dataset:
@@ -47,6 +60,7 @@ def renamed(dataset: Dataset, new: Mapping[str, str]) -> Dataset:
         numeric=tuple(new.get(name, name) for name in dataset.numeric),
         text=keyed(dataset.text),
         times=keyed(dataset.times),
+        words=keyed(dataset.words),
         roles=keyed(dataset.roles),
         reasons=keyed(dataset.reasons),
         annotations={name: keyed(labels) for name, labels in dataset.annotations.items()},

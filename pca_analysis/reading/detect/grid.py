@@ -148,6 +148,9 @@ def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tupl
     # 1E3 beside 1D2 is a well of a plate, not a thousand.
     wells = np.asarray(pc.match_substring_regex(sample.text, r"^\d+[A-Z]\d+$")).reshape(-1, width)
     coded: Mask = words.any(axis=0) & (wells == (kinds != Kind.EMPTY)).all(axis=0)
+    # Nobody writes a measurement as 0012, but lots, postcodes and hours are.
+    padded = np.asarray(pc.match_substring_regex(sample.text, r"^0\d{3,}$")) & fragile
+    coded |= padded.reshape(-1, width).any(axis=0) & numeric
     doubtful = (fragile.reshape(-1, width) | words).any(axis=0)
     for column in np.flatnonzero(doubtful & numeric):
         name = vocabulary.words(layout.names[column])
