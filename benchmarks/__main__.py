@@ -13,6 +13,10 @@ SECTIONS = {
     "fit": "fitting",
     "memory": "fitting",
     "library": "data_frames",
+    "categories": "beyond_pca",
+    "permanova": "beyond_pca",
+    "sparse": "large_tables",
+    "parts": "large_tables",
     "read": "files",
     "command": "files",
     "page": "dashboard",
@@ -22,7 +26,7 @@ SECTIONS = {
     "features": "features",
     "load": "classroom",
 }
-OPTIONAL_PACKAGES = ("playwright", "prince", "requests", "sklearn")
+OPTIONAL_PACKAGES = ("dask", "dask_ml", "playwright", "prince", "requests", "skbio", "sklearn")
 ENVIRONMENT = (
     "BENCH_SCOREPILOT and BENCH_RSCRIPT name programs that are not on PATH. BENCH_CACHE is the "
     "folder for generated files, by default ~/.cache/pca-workbench-benchmarks."

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Floats
 from .errors import InputError
-from .krylov import affordable_steps, by_iteration, by_iteration_if_quick
+from .krylov import TOLERANCE, affordable_steps, by_iteration, by_iteration_if_quick
 from .model import Model
 from .moments import Moments, column_moments, cross_moments
 from .scaled import Scaled
@@ -31,6 +31,7 @@ def classical_model(
     spare_scale: Floats | None = None,
     moments: Moments | None = None,
     observed: Table | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Model:
     """k components. A constant column is refused unless it can take its `spare_scale`.
 
@@ -49,7 +50,7 @@ def classical_model(
         values[values < 1e-12 * values[0]] = 0
         spectrum, solver = Spectrum(values[:k], vectors[:, :k]), "eig"
     if solver == "auto":
-        spectrum = by_iteration_if_quick(data, k)
+        spectrum = by_iteration_if_quick(data, k, tolerance)
         solver = "truncated" if spectrum else "eig"
     spectrum = _without_rounding(spectrum or SOLVERS[solver](data, k), data)
     return Model(

@@ -17,6 +17,7 @@ from .robust import robust_model
 from .scaling import SCALINGS, named_scaling
 from .solvers import descending_eigh
 from .table import EPSILON, Table, checked_table, checked_weights, column_names
+from .tallies import scale_from_variances
 
 TRUNCATED_COMPONENTS = 20
 WIDEST_FULL_BASIS = 10_000
@@ -186,12 +187,7 @@ def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
     >>> fit_covariance([[1, 0.6], [0.6, 1]]).eigenvalues.round(3).tolist()
     [1.6, 0.4]
     """
-    chosen = named_scaling(scaling)
-    if chosen.from_variances is None:
-        usable = ", ".join(name for name, entry in SCALINGS.items() if entry.from_variances)
-        raise InputError(
-            f"The scaling {scaling!r} needs the rows themselves; for a matrix choose from {usable}."
-        )
+    chosen, scale_of = named_scaling(scaling), scale_from_variances(scaling)
     covariance = checked_covariance(matrix)
     p = len(covariance)
     if chosen.divides and not covariance.diagonal().all():
@@ -199,7 +195,7 @@ def fit_covariance(matrix: ArrayLike, scaling: str = "standardize") -> Model:
             f"The variable at index {np.argmin(covariance.diagonal())} has no variance, so it "
             f"cannot be {chosen.adjective}; leave it out or choose the scaling 'center'."
         )
-    scale = chosen.from_variances(covariance.diagonal())
+    scale = scale_of(covariance.diagonal())
     covariance = covariance / scale / scale[:, None]
     values, vectors = descending_eigh(covariance)
     return Model(

@@ -1,5 +1,7 @@
 """Leading components by restarted block Lanczos bidiagonalisation (Baglama and Reichel 2006)."""
 
+from typing import Protocol
+
 import numpy as np
 
 from .arrays import Floats
@@ -13,23 +15,35 @@ BLOCKS_AFTER_RESTART = 4
 MOST_STEPS = 500
 
 
+class Operator(Protocol):
+    """A scaled table Z (n x p) that is known only by its products."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    @property
+    def divisor(self) -> float: ...
+
+    def times(self, vectors: Floats) -> Floats: ...
+
+    def transposed_times(self, vectors: Floats) -> Floats: ...
+
+
 def affordable_steps(shape: tuple[int, int], k: int) -> int:
     """How many steps cost as much as the direct solver; 0 if too few to be worth trying."""
     short, long = sorted(shape)
     steps = int(short * (1 + 10 * short / long) / (10 * _block_size(k)))
-    return min(steps, MOST_STEPS) if steps >= 10 and _has_room(shape, k) else 0
+    return min(steps, MOST_STEPS) if steps >= 10 and has_room(shape, k) else 0
 
 
 def by_iteration(data: Scaled, k: int, tolerance: float = TOLERANCE) -> Spectrum:
     """Iterate to the tolerance. A table too small to hold the basis is solved directly."""
-    if not _has_room(data.table.shape, k):
-        return by_eig(data, k)
-    return _iterate(data, k, MOST_STEPS, tolerance)
+    return iterate(data, k, tolerance=tolerance) if has_room(data.shape, k) else by_eig(data, k)
 
 
-def by_iteration_if_quick(data: Scaled, k: int) -> Spectrum | None:
+def by_iteration_if_quick(data: Scaled, k: int, tolerance: float = TOLERANCE) -> Spectrum | None:
     """None as soon as it is clear that the direct solver would finish first."""
-    spectrum = _iterate(data, k, affordable_steps(data.table.shape, k), impatient=True)
+    spectrum = iterate(data, k, affordable_steps(data.shape, k), tolerance, impatient=True)
     return spectrum if spectrum.converged else None
 
 
@@ -37,15 +51,19 @@ def _block_size(k: int) -> int:
     return 4 * (k // 4 + 1)
 
 
-def _has_room(shape: tuple[int, int], k: int) -> bool:
+def has_room(shape: tuple[int, int], k: int) -> bool:
     return (BLOCKS_HELD + 1) * _block_size(k) < min(shape)
 
 
-def _iterate(
-    data: Scaled, k: int, steps: int, tolerance: float = TOLERANCE, impatient: bool = False
+def iterate(
+    data: Operator,
+    k: int,
+    steps: int = MOST_STEPS,
+    tolerance: float = TOLERANCE,
+    impatient: bool = False,
 ) -> Spectrum:
     """Grow orthonormal bases with Z right = left core, until the SVD of the core is Z's own."""
-    n, p = data.table.shape
+    n, p = data.shape
     size = _block_size(k)
     most = BLOCKS_HELD * size
     random = np.random.default_rng(0)
@@ -80,7 +98,7 @@ def _iterate(
             core[:] = 0
             core[:held, :held] = np.diag(singular[:held])
     vectors = right[:, :held] @ turn_right[:k].T
-    return Spectrum(singular[:k] ** 2 / data.table.divisor, vectors, converged=excess <= 1)
+    return Spectrum(singular[:k] ** 2 / data.divisor, vectors, converged=excess <= 1)
 
 
 def _orthonormal_to(basis: Floats, block: Floats, random: np.random.Generator) -> Floats:

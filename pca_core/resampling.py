@@ -10,6 +10,7 @@ from .scaling import constant_columns, missing_counts
 from .table import checked_table
 
 _MOST_ROWS_REFILLED = 10_000
+_TOLERANCE = 1e-2  # for the weakest component; far less than it differs between two samples
 
 
 def folds(n_rows: int, n_folds: int) -> list[slice]:
@@ -44,6 +45,11 @@ def refit(X: Floats, weights: Floats, model: Model, k: int) -> Model | None:
         again = refit_incomplete(table, model, k)
     else:
         again = classical_model(
-            table, model.scaling, model.column_weights, k, spare_scale=model.scale
+            table,
+            model.scaling,
+            model.column_weights,
+            k,
+            spare_scale=model.scale,
+            tolerance=_TOLERANCE,
         )
     return again.leading(again.rank)

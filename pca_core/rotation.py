@@ -13,6 +13,8 @@ from .progress import report
 
 MOST_SWEEPS, MOST_STEPS = 1000, 5000
 TOLERANCE = 1e-8  # radians
+# Many components creep to their maximum. Any turn under twice the best one still gains.
+_PLAIN_SWEEPS, _OVERSHOOT = 12, 1.6
 PROMAX_POWER = 4
 
 
@@ -79,6 +81,7 @@ def _varimax(loadings: Floats) -> tuple[Floats, bool]:
             pull = np.einsum("ij,ij->i", squares, squares) - squares.sum(axis=1) ** 2 / p
             # Where every angle is as good as another, the angle is only rounding.
             angles = np.where(abs(pull - abs(pull)) > 1e-14 * p, np.angle(pull) / 4, 0)
+            angles *= _OVERSHOOT if sweep >= _PLAIN_SWEEPS else 1
             planes *= np.exp(-1j * angles)[:, None]
             axes[first], axes[second] = planes.real, planes.imag
             largest = abs(angles).max(initial=largest)

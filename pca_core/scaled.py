@@ -25,6 +25,14 @@ class Scaled:
     covariance: Floats | None = None  # Z'Z / divisor, if the first pass gave it
 
     @property
+    def shape(self) -> tuple[int, int]:
+        return self.table.shape
+
+    @property
+    def divisor(self) -> float:
+        return self.table.divisor
+
+    @property
     def tall(self) -> bool:
         n, p = self.table.shape
         return n >= p
@@ -47,6 +55,7 @@ class Scaled:
         table, weighted = self.table, vectors * self.factor[:, None]
         if self._centre_afterwards:
             product = _product_less(table.values, weighted, self.centre @ weighted)
+            product = product if table.kept is None else product[table.kept]
         else:
             product = np.zeros((table.shape[0], vectors.shape[1]))
             for rows, columns, block in self._centred_blocks():
@@ -61,6 +70,9 @@ class Scaled:
         if table.weights is not None:
             vectors = vectors * np.sqrt(table.weights[:, None])
         if self._centre_afterwards:
+            if table.kept is not None:
+                given, vectors = vectors, np.zeros((len(table.values), vectors.shape[1]))
+                vectors[table.kept] = given
             product = _product_less(table.values.T, vectors, vectors.sum(axis=0), self.centre)
         else:
             product = np.zeros((table.shape[1], vectors.shape[1]))
@@ -71,10 +83,11 @@ class Scaled:
 
     @cached_property
     def _centre_afterwards(self) -> bool:
-        flags = self.table.values.flags
+        values, flags = self.table.values, self.table.values.flags
         offsets = np.abs(self.centre * self.factor)
         return (
-            self.table.kept is None
+            # Multiplying by the few rows that are left out costs less than gathering the others.
+            (self.table.kept is None or (2 * self.shape[0] > len(values) and _is_finite(values)))
             and (flags.c_contiguous or flags.f_contiguous)
             and bool((offsets <= LARGEST_HARMLESS_OFFSET * np.sqrt(self.variances)).all())
         )
@@ -84,6 +97,11 @@ class Scaled:
         for columns in product_spans(p, min(n, 128)):
             for rows in product_spans(n, min(p, 128)):
                 yield rows, columns, self.table.block(rows, columns) - self.centre[columns]
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _is_finite(values: Floats) -> bool:
+    return bool(np.isfinite(np.ones(len(values)) @ values).all())
 
 
 def _product_less(A: Floats, B: Floats, row: Floats, times: Floats | None = None) -> Floats:

@@ -5,6 +5,8 @@ import shutil
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -38,6 +40,7 @@ from .flags import (
     plot_options,
     split_list,
 )
+from .large import is_folder, require_dask
 from .result import Result
 
 ALARM_STATUS = 3
@@ -51,20 +54,35 @@ def main(arguments: Sequence[str]) -> None:
             f"--plot needs --out with a file ending in {' '.join(FIGURE_KINDS)} or .zip."
         )
     if given.command == "run":
-        _hand_over(
-            given,
-            library.fit(given.file, metadata=given.metadata, new_rows=given.new_rows, **keywords),
-        )
+        with _scheduled(given, given.file):
+            others = {"metadata": given.metadata, "new_rows": given.new_rows}
+            result = library.fit(given.file, **others, **keywords)
+        _hand_over(given, result)
         return
-    with TemporaryDirectory(prefix="pca-workbench-") as scratch:
+    with _scheduled(given, *given.file), TemporaryDirectory(prefix="pca-workbench-") as scratch:
         files = {str(path): _on_disk(path, Path(scratch)) for path in given.file}
-        if len(files) > 1:
+        if is_folder(given.file[0]):
+            alarms = _apply_to_folder(given, keywords)
+        elif len(files) > 1:
             alarms = _apply_to_several(given, files, keywords)
         else:
             _hand_over(given, result := library.apply(given.model, *files.values(), **keywords))
             alarms = monitoring_record(result.study.analysis)["alarms"]
     if given.fail_on_alarm and alarms:
         sys.exit(ALARM_STATUS)
+
+
+def _scheduled(given: argparse.Namespace, *paths: Path) -> AbstractContextManager[None]:
+    if not is_folder(paths[0]):
+        if given.scheduler:
+            raise InputError("--scheduler shares out the files of a folder, so name a folder.")
+        return nullcontext()
+    if len(paths) > 1:
+        raise InputError("Name one folder, or else several files.")
+    require_dask()
+    from .large.parts import scheduled
+
+    return scheduled(given.scheduler)
 
 
 def _hand_over(given: argparse.Namespace, result: Result) -> None:
@@ -75,12 +93,12 @@ def _hand_over(given: argparse.Namespace, result: Result) -> None:
         ]
     is_saved = any(holds_one_table(path.suffix, given.table) for path in given.out)
     if given.json:
-        _print_json(summary_record(result.study))
+        _print_json(result.record())
     elif (given.table and not is_saved) or (given.command == "apply" and not given.out):
         write_csv(_table(given, result), sys.stdout.buffer)
     else:
         print(summary_text(result.study))
-    _print_notices(result)
+    sys.stderr.writelines(_remarks(result))
     for caption in dict.fromkeys(filter(None, captions)):
         print(f"caption: {caption}", file=sys.stderr)
 
@@ -91,24 +109,43 @@ def _apply_to_several(
     """One table of them all, with a column for the file. Gives the number of alarms."""
     for path in given.out:
         refuse_input(path, map(Source.at, [given.model, *files.values()]))
-    tables, records = [], []
-    for name, path in files.items():
-        result = library.apply(given.model, path, **keywords)
-        tables.append(table := _table(given, result))
-        table.insert(0, "source file", name, allow_duplicates=True)
-        records.append({"file": name, **summary_record(result.study)})
-        _print_notices(result, f"{name}: ")
+    scored = [_scored(given, keywords, Source(path, name)) for name, path in files.items()]
+    tables = [table for table, _ in scored]
     whole = pd.concat(tables).rename_axis(str(tables[0].index.name))
     for path in given.out:
         write_table(whole, path, given.table or "diagnostics")
+    if not (given.json or given.out):
+        write_csv(whole, sys.stdout.buffer)
+    return _sum_up(given, [record for _, record in scored])
+
+
+def _apply_to_folder(given: argparse.Namespace, keywords: dict[str, Any]) -> int:
+    from .large.folders import score_folder
+
+    given.model = given.model.resolve()  # a cluster's workers start in other folders
+    target = given.out[0] if len(given.out) == 1 else Path()
+    return _sum_up(given, score_folder(given.file[0], target, partial(_scored, given, keywords)))
+
+
+def _scored(
+    given: argparse.Namespace, keywords: dict[str, Any], file: Source
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    result = library.apply(given.model, file.path, **keywords)
+    table = _table(given, result)
+    table.insert(0, "source file", file.name, allow_duplicates=True)
+    record = {"file": file.name, **summary_record(result.study)}
+    return table, record | {"remarks": _remarks(result, f"{file.name}: ")}
+
+
+def _sum_up(given: argparse.Namespace, records: list[dict[str, Any]]) -> int:
+    for record in records:
+        sys.stderr.writelines(record.pop("remarks"))
     totals = {key: sum(it[key] for it in records) for key in ("rows_read", "rows_scored", "alarms")}
     if given.json:
         change = next(
             ({"file": it["file"], **it["change"]} for it in records if it["change"]), None
         )
         _print_json({**totals, "change": change, "files": records})
-    elif not given.out:
-        write_csv(whole, sys.stdout.buffer)
     return int(totals["alarms"])
 
 
@@ -131,10 +168,12 @@ def _print_json(record: dict[str, Any]) -> None:
     print(msgspec.json.format(msgspec.json.encode(record).decode()))
 
 
-def _print_notices(result: Result, prefix: str = "") -> None:
+def _remarks(result: Result, prefix: str = "") -> list[str]:
+    lines = []
     for notice in result.notices:
         hint = "".join(f" [{fix.label}: {as_flags(fix.changes)}]" for fix in notice.fixes)
-        print(f"{notice.level}: {prefix}{notice.text}{hint}", file=sys.stderr)
+        lines.append(f"{notice.level}: {prefix}{notice.text}{hint}\n")
+    return lines
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -144,7 +183,7 @@ def _parser() -> argparse.ArgumentParser:
     apply = commands.add_parser("apply", description="Score new rows against a saved model.")
     apply.add_argument("model", type=Path, help="A model file, from --out MODEL.json.")
     apply.add_argument("file", type=Path, nargs="+", help="Tables to score; - is standard input.")
-    analyse.add_argument("file", type=Path, help="A table, in any format that the page reads.")
+    analyse.add_argument("file", type=Path, help="A table, or a folder of its parts.")
     apply.add_argument(
         "--fail-on-alarm",
         action="store_true",
@@ -168,6 +207,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--plot", metavar="NAME", help="The plot for a figure; several become panels.", **lists
         )
+        command.add_argument("--scheduler", metavar="ADDRESS", help="A Dask cluster, for a folder.")
         command.add_argument("--size", metavar="85x70", help="A figure's width, and height, in mm.")
         command.add_argument(
             "--select",

@@ -18,6 +18,7 @@ from pca_core.errors import InputError
 
 from .inputs import Given, TableLike, given_table
 from .keywords import setting_changes
+from .large import is_folder, is_in_parts, is_sparse
 from .result import Result
 
 PlotOptions = Mapping[str, Mapping[str, object]]
@@ -38,6 +39,7 @@ def fit(
     data : pandas or polars DataFrame, 2-D array, or path
         One row for each sample. Columns of numbers are fitted, and text describes the rows.
         A path may also name a project, whose settings then stand unless they are given.
+        For a sparse matrix, a Dask collection or a folder of files, see docs/large-tables.md.
     metadata : DataFrame or path, optional
         A sample sheet, joined by its ids.
     new_rows : DataFrame or path, optional
@@ -74,6 +76,12 @@ def fit(
     [77.3, 19.8]
     """
     changes = setting_changes(settings)
+    if is_sparse(data) or is_in_parts(data) or is_folder(data):
+        from .large.results import large_result
+
+        if metadata is not None or new_rows is not None or options:
+            raise InputError("A large table takes no sample sheet, new rows or options of plots.")
+        return large_result(data, changes)
     given = _named(given_table(data), changes)
     others = _other_tables(given, metadata, new_rows)
     extra = {part: other.source for part, other in others.items()}

@@ -19,7 +19,7 @@ from pca_analysis.data.settings import Settings
 from pca_analysis.exports import write_output
 from pca_analysis.exports.catalogue import FIGURE_KINDS, USUAL_PLOT
 from pca_analysis.exports.delivery import refuse_input
-from pca_analysis.exports.summaries import summary_text
+from pca_analysis.exports.summaries import summary_record, summary_text
 from pca_analysis.model.labels import row_index
 from pca_analysis.model.new_rows import new_rows_alone
 from pca_analysis.results.analysis import Analysis
@@ -226,6 +226,10 @@ class Result:
         if caption and caption.left_out:
             warnings.warn(caption.left_out, stacklevel=2)
         return caption.text if caption else None
+
+    def record(self) -> dict[str, Any]:
+        """The summary that ``--json`` prints."""
+        return summary_record(self.study)
 
     def positions(self, labels: Iterable[object]) -> Ints:
         """Where the rows of these labels are in the tables of rows, counted from 0."""

@@ -52,8 +52,9 @@ def likely_missing_codes(numbers: Floats) -> list[MissingCode]:
     for column in np.flatnonzero(_holds_any(ends, at_an_end).any(axis=0)).tolist():
         values = numbers[:, column]
         own = _codes_among(ends[:, column])
-        # The first rows clear most honest columns, which spares reading the rest.
-        if not any(_stands_apart(code, _rest(values[:1000], code)) for code in own):
+        # A few rows clear most honest columns, which spares reading the rest.
+        few = values[:: len(values) // 1000 + 1]
+        if not any(_stands_apart(code, _rest(few, code)) for code in own):
             continue
         for code in _codes_among(values):
             rest = _rest(values, code)

@@ -53,6 +53,6 @@ EXPORTS = {
     ".py": Export("Python script", "_pca", language="python", needs="covariances"),
     ".R": Export("R script", "_pca", language="r", needs="covariances"),
     ".m": Export("MATLAB or Octave script", "_pca", language="matlab", needs="covariances"),
-    ".json": Export("Model, to score new rows", "_model", _model, needs="rows"),
+    ".json": Export("Model, to score new rows", "_model", _model, needs="means"),
     ".pca": Export("Project, with its data", "", write_project),
 }

@@ -23,9 +23,9 @@ from ..data.settings import ModelSettings, ResultSettings
 from ..preparation.recipe import Recipe
 from .rows import Rows
 
-# What a view, table or export can need. A table's fit has all four, a matrix's has the first two,
-# and a saved model has the first and third.
-Need = Literal["model", "covariances", "rows", "fitted rows"]
+# What a view, table or export can need. A table's fit has them all, a matrix's has the first two,
+# and a saved model has the first, the means and any rows that it scored.
+Need = Literal["model", "covariances", "means", "rows", "fitted rows"]
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,8 @@ class Fit:
     def has(self, need: Need) -> bool:
         if need in ("covariances", "fitted rows") and self.saved:
             return False
+        if need == "means":
+            return not self.dataset.is_matrix
         return need in ("model", "covariances") or len(self.rows) > 0
 
     def require(self, need: Need) -> None:

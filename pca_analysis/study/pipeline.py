@@ -7,6 +7,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from pca_core.errors import InputError
+from pca_core.krylov import affordable_steps
 
 from ..data.dataset import AnySource, Dataset, Source
 from ..data.memo import Cache, Memo
@@ -27,6 +28,7 @@ from .model_file import read_model
 from .view_state import ViewState
 
 _MOST_SOUGHT_UNASKED = 80
+_STEPS_FOR_WEAK_COMPONENTS = 50
 _OPEN_BESIDE_A_MODEL = ("rotation", "flip", "convention", "component_names", "label_by")
 
 
@@ -141,10 +143,15 @@ def _components_needed(fit: Fit, settings: Settings) -> int:
     result, computed = settings.result, fit.model.n_components
     unasked = settings.model.leading == ModelSettings().leading and computed < _MOST_SOUGHT_UNASKED
     all_stand_out = unasked and recommended_components(fit) == computed
-    too_little = not result.components and (result.variance or 0) > fit.model.cumulative_percent[-1]
-    if all_stand_out or too_little:
-        return 2 * computed
-    return result.components or 0
+    lacking = 0 if result.components else (result.variance or 0) - fit.model.cumulative_percent[-1]
+    if lacking > 0:
+        # No later component holds more than the last, so it takes at least half of this many.
+        needed = 2 * (computed + int(lacking / fit.model.explained_percent[-1]))
+        shape = fit.model.n_rows or 0, len(fit.variables)
+        is_few = affordable_steps(shape, needed) >= _STEPS_FOR_WEAK_COMPONENTS
+        enough = int(fit.most_components * (result.variance or 0) / 100) + 1
+        return needed if is_few else max(enough, computed + 1)
+    return 2 * computed if all_stand_out else result.components or 0
 
 
 def read_inputs(inputs: Inputs, settings: ReadSettings, cache: Cache) -> Dataset:

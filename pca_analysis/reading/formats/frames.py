@@ -155,9 +155,19 @@ def _from_arrow(
         column = column.dictionary_encode()
     try:
         values = _numbers(column, settings)
-        return categorical(_text(column), settings.missing_codes) if values is None else values
+        return _levels(column, settings) if values is None else values
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # bytes that are not text
         return None
+
+
+def _levels(column: pa.ChunkedArray, settings: ReadSettings) -> pd.Categorical:
+    """Each distinct text is cleaned once, not once for each row."""
+    if not (pa.types.is_dictionary(column.type) and column.type.value_type in _STRINGS):
+        return categorical(_text(column), settings.missing_codes)
+    whole = column.unify_dictionaries().combine_chunks()
+    used = whole.indices.dictionary_encode("encode")  # in the order of their first rows
+    levels = _text(pa.chunked_array([whole.dictionary.take(used.dictionary)]))
+    return categorical(levels, settings.missing_codes).take(used.indices.to_numpy())
 
 
 def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | _Written | None:
@@ -170,8 +180,8 @@ def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | _Writt
         return np.asarray(column.cast(pa.string()).cast(pa.float64()))
     if not pa.types.is_dictionary(kind):
         return None
-    text = _text(column)  # numbers that were stored as text
-    for cells in (text[:100], text):
+    for part in (column[:100], column):  # numbers that were stored as text
+        cells = _text(part)
         everything = np.ones(len(cells), bool)
         values, kinds, _ = read_numbers(
             cells, everything, settings.decimal == "comma", settings.missing_codes
@@ -180,7 +190,7 @@ def _numbers(column: pa.ChunkedArray, settings: ReadSettings) -> Floats | _Writt
         is_worded = counts[Kind.WORD] > counts[Kind.NUMBER] + counts[Kind.BELOW_LIMIT]
         if is_worded or pc.any(pc.match_substring_regex(cells, r"^0\d")).as_py():
             return None
-    return _Written(text, values, kinds) if kinds.max() > Kind.MISSING else values
+    return _Written(cells, values, kinds) if kinds.max() > Kind.MISSING else values
 
 
 def _text(column: pa.ChunkedArray) -> pa.Array:
