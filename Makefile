@@ -3,13 +3,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint bench screenshots requirements chromium
+.PHONY: run test oldest lint bench screenshots requirements chromium
 
 run: .venv/has-runtime
 	$(BIN)/python app.py $(ARGS)
 
 test: chromium
 	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+oldest: | $(BIN)/python
+	$(INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --requirement pyproject.toml
+	.venv/oldest/bin/python -m tests.main_job
 
 lint: .venv/has-lint
 	$(BIN)/ruff check

@@ -22,15 +22,15 @@
     else bar.removeAttribute("value");
   };
 
-  pca.actions.cancel = () => {
+  pca.actions.cancel = async () => {
     pca.upload?.abort();
-    plainFetch(pca.url(`cancel?tab=${pca.windowId}`), { method: "POST" }).catch(connectionLost);
+    if (!(await ask(`cancel?tab=${pca.windowId}`, { method: "POST" }))) connectionLost();
   };
 
   async function lookAtProgress() {
     dropOrphans();
-    const answer = await plainFetch(pca.url(`progress?tab=${pca.windowId}`)).catch(() => null);
-    const { task, fraction } = answer?.ok ? await answer.json() : {};
+    const answer = await ask(`progress?tab=${pca.windowId}`);
+    const { task, fraction } = answer?.ok && !isSignedOut(answer) ? await answer.json() : {};
     if (running && !pca.upload) pca.showProgress(task ?? "Working", fraction);
   }
 
@@ -46,14 +46,23 @@
     }
   }
 
-  async function connectionLost() {
+  // A sign-in proxy answers 401 or 403, redirects, or sends its own page in place of ours.
+  pca.isSignedOut = (status, type) => status === 401 || (/text\/html/.test(type ?? "") && [200, 403].includes(status));
+  const isSignedOut = (answer) => answer.type === "opaqueredirect" || pca.isSignedOut(answer.status, answer.headers.get("Content-Type"));
+  const ask = (path, options) => plainFetch(pca.url(path), { redirect: "manual", ...options }).catch(() => null);
+
+  const signedOut = () => connectionLost("You were signed out. Sign in again in another tab, and this one will carry on.");
+
+  async function connectionLost(why) {
     if (isLost) return;
     isLost = true;
     document.body.classList.add("stale");
-    pca.showProblem("The server cannot be reached, so what is shown may be out of date. Trying again…");
+    pca.showProblem(why ?? "The server cannot be reached, so what is shown may be out of date. Trying again…");
+    let answer;
     do {
       await new Promise((resume) => setTimeout(resume, 1000));
-    } while (!(await plainFetch(pca.url("health")).catch(() => null))?.ok);
+      answer = await ask("health");
+    } while (!answer?.ok || isSignedOut(answer));
     isLost = false;
     document.body.classList.remove("stale");
     pca.showProblem("");
@@ -89,7 +98,11 @@
     if (!/_dash-update-component|download\?/.test(resource)) return plainFetch(resource, options);
     count(1);
     try {
-      const answer = await fetchWhileWanted(resource, options);
+      const answer = await fetchWhileWanted(resource, { ...options, redirect: "manual" });
+      if (isSignedOut(answer)) {
+        signedOut();
+        return new Response(null, { status: 503 }); // the edit stays queued, and is sent again
+      }
       if ([502, 503, 504].includes(answer.status)) connectionLost();
       else if (!answer.ok) pca.showProblem(await pca.refusal(await answer.clone().text()));
       return answer;
@@ -110,10 +123,19 @@
     }
   };
 
+  const otherTabs = new BroadcastChannel("pca-deleted");
+  otherTabs.onmessage = ({ data }) => {
+    const { example, ...uploads } = pca.state.files ?? {};
+    if (data === pca.url("") && Object.values(uploads).some(Boolean)) pca.startAfresh();
+  };
+
   pca.actions.deleteData = async () => {
     if (!confirm("Delete every file that this browser has uploaded?")) return;
-    const answer = await plainFetch(pca.url("delete"), { method: "POST" }).catch(() => null);
-    if (!answer?.ok) return pca.showProblem("The server could not be reached, so nothing was deleted.");
+    const answer = await ask("delete", { method: "POST" });
+    if (!answer) return pca.showProblem("The server could not be reached, so nothing was deleted.");
+    if (isSignedOut(answer)) return pca.showProblem("You were signed out, so nothing was deleted. Sign in again in another tab.");
+    if (!answer.ok) return pca.showProblem(await pca.refusal(await answer.text()));
+    otherTabs.postMessage(pca.url(""));
     pca.startAfresh();
     pca.showProblem(`Deleted ${(await answer.json()).deleted} uploaded file(s) from the server.`);
   };

@@ -10,7 +10,12 @@
       const request = (pca.upload = new XMLHttpRequest());
       request.open("POST", pca.url(`upload?name=${encodeURIComponent(file.name)}`));
       request.upload.onprogress = ({ loaded, total }) => pca.showProgress(`Uploading ${file.name}`, loaded / total);
-      request.onload = () => (request.status === 200 ? resolve(JSON.parse(request.response).token) : reject(pca.refusal(request.response)));
+      request.onload = () => {
+        if (pca.isSignedOut(request.status, request.getResponseHeader("Content-Type"))) {
+          reject(`You were signed out. Sign in again in another tab, then send ${file.name} again.`);
+        } else if (request.status === 200) resolve(JSON.parse(request.response).token);
+        else reject(pca.refusal(request.response));
+      };
       request.onerror = () => reject(`The upload of ${file.name} broke off. Check the connection and send it again.`);
       request.onabort = () => reject("");
       request.send(file);

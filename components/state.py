@@ -14,7 +14,7 @@ from pca_analysis.views.scene import Scene
 from pca_core.errors import InputError
 
 from .server.cache import CACHE
-from .server.failures import log_failure
+from .server.failures import DISK_FULL, is_disk_full, log_failure
 from .server.jobs import Cancelled, job
 from .server.uploads import open_upload
 
@@ -104,5 +104,7 @@ def presentable_failures() -> Iterator[None]:
     except MemoryError:
         raise InputError("The server ran out of memory. Use fewer rows or columns.") from None
     except Exception as error:
+        if is_disk_full(error):
+            raise InputError(DISK_FULL) from None
         log_failure(error)
         raise InputError("This failed unexpectedly. The server's log says where.") from None

@@ -38,7 +38,7 @@ def affordable_steps(shape: tuple[int, int], k: int) -> int:
 
 def by_iteration(data: Scaled, k: int, tolerance: float = TOLERANCE) -> Spectrum:
     """Iterate to the tolerance. A table too small to hold the basis is solved directly."""
-    return iterate(data, k, tolerance=tolerance) if has_room(data.shape, k) else by_eig(data, k)
+    return iterate(data, k, MOST_STEPS, tolerance) if has_room(data.shape, k) else by_eig(data, k)
 
 
 def by_iteration_if_quick(data: Scaled, k: int, tolerance: float = TOLERANCE) -> Spectrum | None:

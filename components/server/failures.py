@@ -1,5 +1,6 @@
 """Turns exceptions into answers and log lines that hold nothing of anyone's data."""
 
+import errno
 import logging
 import traceback
 from pathlib import Path
@@ -14,12 +15,21 @@ from .guards import refusal
 
 _log = logging.getLogger("pca_workbench")
 
+DISK_FULL = "The server's disk is full: delete data that you no longer need, or try again later."
+
 
 class Cancelled(Exception):
     """The caller gave up. Others who want the same result compute it themselves.
 
     It is no InputError, so that code which skips what does not apply cannot swallow it.
     """
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Libraries wrap such an error in their own, so its causes count too."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return True
+    return error is not None and is_disk_full(error.__cause__ or error.__context__)
 
 
 def log_failure(error: BaseException) -> None:
@@ -38,6 +48,8 @@ def answer_failures(server: Flask) -> None:
 
 
 def _answer(error: Exception) -> Response:
+    if is_disk_full(error):
+        return refusal(DISK_FULL, 507)
     if isinstance(error, InputError | Cancelled):
         return refusal(str(error), 400)
     if isinstance(error, DependencyException | InvalidResourceError):

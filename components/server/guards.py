@@ -1,7 +1,6 @@
 """Who may ask, whose data a request may see, and what the browser may do with the answer."""
 
 import hashlib
-import hmac
 import ipaddress
 import re
 import secrets
@@ -11,6 +10,8 @@ import dash
 from flask import Flask, Response, g, jsonify, request
 
 from pca_analysis.data.limits import MEGABYTE, limits
+
+from .password import guesser, is_admitted, note_member, note_wrong_guess, seconds_to_wait
 
 MAX_CALLBACK_BYTES = 32 * MEGABYTE
 _OWNER_COOKIE = "pca_owner"
@@ -60,7 +61,6 @@ def refusal(sentence: str, status: int) -> Response:
 
 def guard_requests(server: Flask, host: str) -> None:
     local_only = is_loopback(host)
-    password = limits().password.encode()
     server.config["MAX_CONTENT_LENGTH"] = MAX_CALLBACK_BYTES
 
     @server.before_request
@@ -70,11 +70,7 @@ def guard_requests(server: Flask, host: str) -> None:
             return refusal("This server answers only to localhost: open it by that name.", 403)
         if request.method not in ("GET", "HEAD", "OPTIONS") and _is_cross_origin():
             return refusal("This request came from another site: use the page itself.", 403)
-        if password and request.endpoint != "health" and not _knows(password):
-            response = refusal("This server needs its password, with any user name.", 401)
-            response.headers["WWW-Authenticate"] = 'Basic realm="PCA Workbench", charset="UTF-8"'
-            return response
-        return None
+        return None if request.endpoint == "health" else _password_refusal()
 
 
 def guard_responses(app: dash.Dash, prefix: str) -> None:
@@ -115,6 +111,20 @@ def _is_cross_origin() -> bool:
     return origin is not None and urlsplit(origin).netloc.lower() != ours.lower()
 
 
-def _knows(password: bytes) -> bool:
-    given = request.authorization.password if request.authorization else None
-    return hmac.compare_digest((given or "").encode(), password)
+def _password_refusal() -> Response | None:
+    if not limits().password:
+        return None
+    header, who = request.headers.get("Authorization"), guesser(_owner(), request.remote_addr or "")
+    # The right password must wait as well, or its answer would tell it from a wrong one.
+    if header and (seconds := seconds_to_wait(who)):
+        response = refusal(f"There were too many wrong passwords: try again in {seconds} s.", 429)
+        response.headers["Retry-After"] = str(seconds)
+        return response
+    if is_admitted(header):
+        note_member(_owner())
+        return None
+    if header:
+        note_wrong_guess(who)
+    response = refusal("This server needs its password, with any user name.", 401)
+    response.headers["WWW-Authenticate"] = 'Basic realm="PCA Workbench", charset="UTF-8"'
+    return response

@@ -3,6 +3,7 @@
 It also stops when its request's connection closes, as when the tab is closed or reloaded.
 """
 
+import os
 import re
 import secrets
 import threading
@@ -110,8 +111,8 @@ class _Job:
 
     def _is_cancelled(self) -> bool:
         try:
-            return float((folder("jobs") / f"{self._key}.cancel").read_bytes()) >= self._started
-        except (FileNotFoundError, ValueError):  # never asked for, or still being written
+            return (folder("jobs") / f"{self._key}.cancel").stat().st_mtime >= self._started
+        except FileNotFoundError:
             return False
 
     def _become_slow(self) -> None:
@@ -142,8 +143,9 @@ def _progress() -> Response:
 @routes.post("/cancel")
 def _cancel() -> Response:
     """Leave the time where every process looks: this tab's jobs that began before it end."""
-    with open_private(folder("jobs") / f"{_tab_key(request.args.get('tab'))}.cancel") as file:
-        file.write(repr(time.time()).encode())
+    path = folder("jobs") / f"{_tab_key(request.args.get('tab'))}.cancel"
+    open_private(path).close()  # empty, so that a full disk has room for it
+    os.utime(path, (time.time(),) * 2)
     return jsonify({})
 
 

@@ -1,5 +1,6 @@
 """Runs the app on waitress, with a thread that tidies the data folder."""
 
+import errno
 import logging
 import os
 import signal
@@ -67,6 +68,8 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, OverflowError) as error:
         code = getattr(error, "errno", None) or 0
         cause = os.strerror(code).lower() if code > 0 else "no such address"
+        if code == errno.EADDRINUSE:  # Windows has no words for a socket's errors
+            cause = "address already in use"
         raise InputError(
             f"Cannot listen on {host}, port {port} ({cause}): choose another --port or --host."
         ) from None

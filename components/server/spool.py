@@ -17,6 +17,7 @@ from waitress.utilities import RequestEntityTooLarge
 
 from pca_analysis.data.limits import MEGABYTE, limits
 
+from .password import is_admitted
 from .uploads import TooLarge
 
 _on_disk: WeakSet["_Spool"] = WeakSet()  # touched only by waitress's one reading thread
@@ -69,7 +70,9 @@ class _SpoolingParser(HTTPRequestParser):
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
-            self.body_rcv.buf = _Spool(self.adj.inbuf_overflow)
+            spool = self.body_rcv.buf = _Spool(self.adj.inbuf_overflow)
+            if not is_admitted(self.headers.get("AUTHORIZATION")):
+                spool.lost = _LostBody(errno.EACCES)  # nothing is kept, and the app refuses it
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)

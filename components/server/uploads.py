@@ -5,11 +5,11 @@ the browser's cookie, so an upload is one file, and its modification time is its
 """
 
 import base64
-import errno
 import os
 import secrets
 import time
 import unicodedata
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -20,6 +20,7 @@ from pca_analysis.data.limits import MEGABYTE, limits
 from pca_core.errors import InputError
 
 from .cache import CACHE
+from .failures import DISK_FULL, is_disk_full
 from .folders import files_in, folder, held, remove, remove_abandoned, remove_older
 from .guards import owner_key, refusal
 
@@ -63,11 +64,9 @@ def save_upload(stream: IO[bytes], name: str) -> str:
     except FileNotFoundError:
         raise InputError("Your data was deleted during the upload: send the file again.") from None
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if not is_disk_full(error):
             raise
-        raise NoRoom(
-            "The server's disk is full: delete data that you no longer need, or try again later."
-        ) from None
+        raise NoRoom(DISK_FULL) from None
     finally:
         remove(partial)
     return token
@@ -139,7 +138,9 @@ def _path(token: object) -> Path:
 
 
 def _discard(path: Path) -> None:
-    path.unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        os.utime(path, (0, 0))  # expired, so it goes at the next sweep if Windows holds it open
+    remove(path)
     CACHE.forget(path)
 
 

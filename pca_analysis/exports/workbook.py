@@ -1,7 +1,7 @@
 """The workbook: a summary, a sheet for each table, the settings and the notices."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -47,9 +47,14 @@ def _book(file: BinaryIO) -> Iterator[tuple[xlsxwriter.Workbook, Styles]]:
         # Each row goes to disk as it is written, so memory does not grow with the tables.
         options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
         book = xlsxwriter.Workbook(file, options | {"use_zip64": True})
-        yield book, {name: book.add_format(style) for name, style in _STYLES.items()}
-        report("Packing the workbook", 1)
-        book.close()
+        try:
+            yield book, {name: book.add_format(style) for name, style in _STYLES.items()}
+            report("Packing the workbook", 1)
+            book.close()
+        finally:  # Windows cannot remove the sheets' temporary files while they are open
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
 
 
 def write_sheet(table: pd.DataFrame, about: ResultTable, file: BinaryIO) -> None:

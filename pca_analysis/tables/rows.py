@@ -71,7 +71,8 @@ def diagnostics(analysis: Analysis) -> pd.DataFrame:
 def diagnostics_with_scores(analysis: Analysis) -> pd.DataFrame:
     """Followed by the file's columns that the model does not use."""
     fit, table = analysis.fit, diagnostics(analysis)
-    table[analysis.kept_names] = analysis.scores(range(analysis.n_components))
+    values = analysis.scores(range(analysis.n_components))
+    table = _joined(table, pd.DataFrame(values, columns=analysis.kept_names))
     used = set(fit.recipe.inputs)
     others = _as_written(fit, [name for name in fit.dataset.columns if name not in used])
     return _joined(table, others)

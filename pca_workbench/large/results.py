@@ -29,7 +29,8 @@ from pca_analysis.study.pipeline import Inputs, Study, run
 from pca_core.diagnostics import distances
 from pca_core.errors import InputError
 from pca_core.model import COMPLETING_COMPONENTS
-from pca_core.retention import above_residual_noise, cumulative_rule
+from pca_core.parallel import parallel_analysis
+from pca_core.retention import cumulative_rule
 
 from ..inputs import Given, given_table
 from ..result import Result
@@ -149,7 +150,7 @@ def _of_a_collection(data: Any, settings: Settings) -> tuple[Recipe, Any]:
 
 def _saved(found: LargeFit, recipe: Recipe, settings: Settings) -> SavedModel:
     model, result = found.model, settings.result
-    count = result.components or min(max(above_residual_noise(model), FEWEST_TO_START), model.rank)
+    count = result.components or _standing_out(found)
     if result.variance and not result.components:
         count = cumulative_rule(model, result.variance)
         if model.cumulative_percent[count - 1] < result.variance - 1e-9:
@@ -162,6 +163,12 @@ def _saved(found: LargeFit, recipe: Recipe, settings: Settings) -> SavedModel:
         inference.observed_limit(q, result.confidence, "Q", "sampled"),
     )
     return SavedModel(recipe, model, structs.replace(result, components=count), limits, None)
+
+
+def _standing_out(found: LargeFit) -> int:
+    """From noise in the sample's shape, which is stricter than that of all rows would be."""
+    model = found.model.leading(min(found.model.rank, len(found.sample) - 1))
+    return min(max(parallel_analysis(found.sample, model).keep, FEWEST_TO_START), model.rank)
 
 
 def _remarks(found: LargeFit, recipe: Recipe, settings: Settings) -> list[Notice]:

@@ -1,5 +1,6 @@
 """What a hosted page promises: privacy, limits and recovery."""
 
+import re
 import sys
 
 import pytest
@@ -177,3 +178,41 @@ def test_an_expired_file_gets_its_settings_back_and_a_refused_one_goes(page):
                 "no column of numbers" in workbench.upload(file("w.csv", "a,b\nx,y\nz,w\n")).alert
             )
         assert len(stored(server)) == 2
+
+
+def test_deleting_clears_the_other_tabs(workbench, context):
+    workbench.upload(file("b.csv", TABLE_B))
+    other = Workbench(context.new_page(), workbench.url).open().upload(file("c.csv", TABLE_B))
+    workbench.page.once("dialog", lambda dialog: dialog.accept())
+    workbench.click("Delete my data")
+    expect(other.page.locator(".drop-zone")).to_be_visible()
+
+
+def test_an_expired_sign_in_is_named_and_loses_nothing(workbench, problems):
+    page, downloads, is_signed_in = workbench.page, [], []
+    workbench.upload(file("b.csv", TABLE_B))
+    page.on("download", lambda download: downloads.append(download))
+    sign_in_page = {"content_type": "text/html", "body": "<h1>Sign in</h1>"}
+    page.route(
+        re.compile(r"_dash-update|download\?|health"),
+        lambda route: route.continue_() if is_signed_in else route.fulfill(**sign_in_page),
+    )
+    page.evaluate("pca.actions.download('export=.xlsx')")
+    expect(page.locator("#problem")).to_contain_text("Sign in again")
+    page.evaluate("pca.send({kind: 'set', changes: {components: 3}})")
+    is_signed_in.append(True)
+    expect(page.locator("#finding")).to_contain_text("Three components")
+    assert downloads == []
+    workbench.settle()
+    problems.clear()  # Dash logs each answer that it was denied
+
+
+def test_a_full_disk_is_named_when_an_export_meets_it(page, problems):
+    limited = (
+        "import resource, app; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); app.main()"
+    )
+    with running_server(command=(sys.executable, "-B", "-c", limited)) as server:
+        Workbench(page, server.url).open("?example=wine")
+        page.evaluate("pca.actions.download('export=.xlsx')")
+        expect(page.locator("#problem")).to_contain_text("disk is full")
+    problems.clear()

@@ -17,7 +17,7 @@ STAND_IN = """
 server {
     listen 127.0.0.1:4180;
     location = /oauth2/auth { if ($cookie_member) { return 202; } return 401; }
-    location = /oauth2/sign_in { return 403 "Sign in first"; }
+    location = /oauth2/sign_in { return 200 "Sign in first"; }
 }
 """
 
@@ -71,7 +71,7 @@ def test_either_process_serves_a_browser_under_the_prefix(pair, tmp_path):
 def test_the_sign_on_example_admits_only_whom_the_service_knows(pair, tmp_path):
     example = PROXY.replace("    location /pca/", SIGN_ON + "    location /pca/") + STAND_IN
     with nginx(example, pair, tmp_path) as visitor:
-        assert visitor.get("").text == "Sign in first"
+        assert (visitor.get("").status_code, visitor.get("").text) == (403, "Sign in first")
         assert not visitor.upload(b"1,2\n").ok
         visitor.cookies["member"] = "yes"
         assert_serves_the_styled_page(visitor)

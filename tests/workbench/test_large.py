@@ -159,3 +159,9 @@ def test_a_cluster_gives_the_same_digits_though_a_worker_dies(folder, tmp_path, 
             found = pw.PCA(3).fit(rows).explained_variance_
     assert Path(mark).exists()
     np.testing.assert_allclose(found, textbook(X, 3)[0])
+
+
+@pytest.mark.parametrize("wrap", [sparse.csr_array, lambda X: da.from_array(X, (9000, -1))])
+def test_the_components_that_stand_out_are_kept(wrap):
+    X = np.column_stack([table(60_000, 30), np.zeros(60_000)])
+    assert pw.fit(wrap(X)).variance.index.tolist() == ["PC1", "PC2", "PC3"]

@@ -6,6 +6,8 @@ import re
 import flask_compress.flask_compress
 import pytest
 from dash import Input, Output
+from pca_workbench.components.server.spool import SpoolingChannel
+from waitress.adjustments import Adjustments
 
 from tests.components.server.bare_app import build
 
@@ -75,6 +77,38 @@ def test_the_password_covers_every_route_but_health(monkeypatch):
     assert client.get("/", auth=("ann", "sesame")).status_code == 401
     assert client.get("/", headers={"Authorization": "Bearer x"}).status_code == 401
     assert client.get("/", auth=("ann", "sésame")).status_code == 200
+
+
+def test_guessing_is_slowed_but_not_for_those_who_got_in(monkeypatch):
+    monkeypatch.setenv("PCA_PASSWORD", "right")
+    monkeypatch.setattr("time.monotonic", lambda: now)
+    now, server = 1000.0, build().server
+    member, stranger = server.test_client(), server.test_client()
+
+    def status(client, password):
+        return client.get(
+            "/", auth=("", password), environ_base={"REMOTE_ADDR": "192.0.2.7"}
+        ).status_code
+
+    assert status(member, "right") == 200
+    assert [status(stranger, "wrong") for _ in range(11)] == [401] * 10 + [429]
+    assert (status(stranger, "right"), status(member, "right")) == (429, 200)
+    now += 1
+    assert status(stranger, "right") == 200
+
+
+def test_a_body_without_the_password_is_never_stored(monkeypatch):
+    monkeypatch.setenv("PCA_PASSWORD", "right")
+
+    def stored(password):
+        secret = base64.b64encode(f":{password}".encode()).decode()
+        parser = SpoolingChannel.parser_class(Adjustments())
+        head = f"POST / HTTP/1.1\r\nContent-Length: 9999\r\nAuthorization: Basic {secret}\r\n\r\n"
+        parser.received(head.encode())
+        parser.received(b"x" * 5000)
+        return parser.body_rcv.buf.stored
+
+    assert (stored("wrong"), stored("right")) == (0, 5000)
 
 
 def test_the_cookie_is_hidden_from_scripts_and_kept_on_reload(client):
