@@ -14,10 +14,9 @@ PASSIVE = -2  # the code of a level that takes no part; that of a missing one is
 
 def indicators(codes: Ints, shares: Floats, out: Floats) -> None:
     """Fill `out` (n x levels). A passive level counts as the average, and a missing one as NaN."""
-    for level, share in enumerate(shares):
-        column = np.zeros(len(shares) + 2)
-        column[[level, PASSIVE, -1]] = 1, share, np.nan
-        np.take(column, codes, out=out[:, level], mode="wrap")
+    np.equal(codes[:, None], np.arange(len(shares)), out=out)
+    others = np.flatnonzero(codes < 0)
+    out[others] = np.where(codes[others, None] == PASSIVE, shares, np.nan)
 
 
 def level_shares(X: Floats, row_weights: Floats | None) -> Floats:

@@ -54,17 +54,17 @@ def make_legend(
                 options.append((texts, columns, tallest + 1.6 * size * bool(title)))
         return min(options, key=lambda option: round(option[2]))
 
-    beside, below = arranged(_SHARE_BESIDE * width, 1), arranged(width, 8)
+    side = _SHARE_BESIDE * width
+    beside, below = arranged(side, 1), arranged(width, 8)
+    if height and beside[2] > height:
+        beside = arranged(side := _SHARE_BELOW * width, 3)
     is_beside = wanted == "right" or (
         wanted == "auto"
         and width > 45 * size
         and beside[2] <= (height or 0.6 * width)
         and bool(title)
     )
-    (texts, columns, needed), room = (
-        beside if is_beside else below,
-        width * (_SHARE_BESIDE if is_beside else 1),
-    )
+    (texts, columns, needed), room = (beside, side) if is_beside else (below, width)
     most = float("inf") if height is None else height * (1 if is_beside else _SHARE_BELOW)
     count = (
         len(texts)

@@ -10,6 +10,9 @@ from matplotlib.axis import Axis
 
 from .paper import LINE, Paper, height_of
 
+# For ticks that are years, months, days, hours, minutes and seconds apart.
+_DATES = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S"]
+_DATES_ONCE = ["", "%Y", "%Y", "%d %b %Y", "%d %b %Y", "%d %b %Y %H:%M"]
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -30,12 +33,14 @@ class NamedTicks:
         return kept
 
 
-def number_text(value: float, _: object = None) -> str:
+def number_text(value: float, largest: float = 0) -> str:
+    """Thousands are marked in all the ticks of an axis, or in none."""
     if value and not 1e-4 <= abs(value) < 1e6:
         digits, power = f"{value:.5e}".split("e")
         exponent = str(int(power)).translate(_SUPERSCRIPTS)
         return f"{number_text(float(digits))}×10{exponent}".removeprefix("1×")
-    return format(round(value, 12), "z,.10g" if abs(value) >= 1e4 else "z.10g").replace("-", "−")
+    style = "z,.10g" if max(abs(value), largest) >= 1e4 else "z.10g"
+    return format(round(value, 12), style).replace("-", "−")
 
 
 def number_ticks(
@@ -53,7 +58,9 @@ def number_ticks(
             minticks=2, maxticks=max(3, int(length / (5 * paper.small)))
         )
         axis.set_major_locator(locator)
-        axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        axis.set_major_formatter(
+            dates.ConciseDateFormatter(locator, formats=_DATES, offset_formats=_DATES_ONCE)
+        )
         return
     if spec.get("type") == "log":
         axis.set_major_locator(
@@ -69,9 +76,8 @@ def number_ticks(
         axis.set_major_locator(
             ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer="dtick" in spec)
         )
-    axis.set_major_formatter(
-        ticker.FuncFormatter(lambda value, _: number_text(value) + spec.get("ticksuffix", ""))
-    )
+    largest, suffix = max(-low, high), spec.get("ticksuffix", "")
+    axis.set_major_formatter(ticker.FuncFormatter(lambda it, _: number_text(it, largest) + suffix))
 
 
 def names_down(paper: Paper, spec: Mapping[str, Any], width: float) -> NamedTicks:

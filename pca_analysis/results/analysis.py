@@ -183,7 +183,7 @@ def _check_names(analysis: Analysis) -> None:
     for code, name in zip(analysis.codes, analysis.names, strict=True):
         is_taken = analysis.names.count(name) > 1 or re.fullmatch(r"[PRT]C\d+", name)
         if name != code and (is_taken or name in _HEADINGS_BESIDE):
-            raise InputError(f"{code} cannot be named {name!r}, which is in use. Choose another.")
+            raise InputError(f"The name {name!r} is in use. Give each component its own.")
 
 
 def fit_scores(fit: Fit, count: int) -> Floats:

@@ -277,7 +277,7 @@ VIEWS = {
     ),
     "cluster-tree": View(
         "Which clusters are there?",
-        "Ward's tree of the rows on the kept components. Long stems part real clusters.",
+        "Ward's tree of the rows on the kept components. Long branches mark real clusters.",
         "groups",
         clusters.cluster_tree,
         needs="fitted rows",
@@ -302,7 +302,7 @@ VIEWS = {
     ),
     "row-heatmap": View(
         "Heatmap of the rows",
-        "Each column is a row of the table. Red is above the variable's mean, and blue below.",
+        "Each upright stripe is one sample. Red is above the variable's mean, and blue below.",
         "groups",
         groups.row_heatmap,
         options=(groups.grouping,),

@@ -81,7 +81,7 @@ def cluster_evidence(scene: Scene) -> Drawing:
             marks.line(steps, needed.repeat(2), theme.ALARM, dash="dot", name="Chance"),
         ],
         xaxis=theme.axis("Number of clusters", dtick=1, showgrid=False),
-        yaxis=theme.axis("Least clear gap, in standard errors", rangemode="tozero"),
+        yaxis=theme.axis("Evidence for gaps (standard errors)", rangemode="tozero"),
         **theme.FIXED,
     )
     return Drawing(plot, "Automatic takes the most clusters whose bar passes the line.")

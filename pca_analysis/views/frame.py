@@ -103,7 +103,10 @@ def label_offsets(
             found.append(None)
             continue
         covered = 0 if ink is None else (np.abs(spots[free] - ink) < half).all(axis=2).sum(axis=1)
-        best = free[np.argmin(free + _SPOTS_A_MARK * np.sqrt(covered))]
+        # A label that stands nearer to another point than to its own would be read as that one's.
+        reach = np.linalg.norm((np.abs(spots[free, :1] - anchors[:, 0]) - half).clip(0), axis=2)
+        misleads = reach.min(axis=1) < reach[:, len(found)] - unit
+        best = free[np.argmin(free + _SPOTS_A_MARK * (np.sqrt(covered) + 3 * misleads))]
         centres, halves = np.vstack([centres, spots[[best]]]), np.vstack([halves, [[half]]])
         found.append(Spot(shifts[best], gaps[best] > gaps.min()))
     return found

@@ -145,7 +145,7 @@ def _chart_traces(points: Points, along: Floats, panel: _Panel, y: str) -> list[
         marks.rings(
             along[alarms],
             panel.values[alarms],
-            10 if len(rows) < 300 else 6,
+            10 if len(rows) < 2000 else 6,
             yaxis=y,
             legendgroup="beyond",
         ),

@@ -55,7 +55,8 @@ class Points:
         """The legend and dragging that go with these points."""
         beside = has_long_legend(self.scene.fit, self.groups, self.shape_by)
         place = theme.LEGEND_BESIDE if beside else theme.LEGEND_BELOW
-        title = {"text": self.groups or "", "side": "top"}
+        are_all_new = self.scene.fit.new and self.scene.fit.rows.is_new[self.rows].all()
+        title = {"text": "" if are_all_new else self.groups or "", "side": "top"}
         return {"legend": {**place, "title": title}, "dragmode": "lasso"}
 
     def uid(self, *names: object) -> str:

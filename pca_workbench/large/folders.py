@@ -1,12 +1,15 @@
 """A folder of files as one table. Each file is read as it would be alone."""
 
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from msgspec import structs
 
 from pca_analysis.data.dataset import Dataset, Source
@@ -66,6 +69,7 @@ def score_folder(
                 for at, file in enumerate(files)
             )
         )
+        _give_one_schema(sorted(draft.iterdir()))
         draft.rename(target)
     return list(records)
 
@@ -95,7 +99,19 @@ def _write_scores(
     score: Callable[[Source], tuple[pd.DataFrame, dict[str, Any]]], file: Source, path: Path
 ) -> dict[str, Any]:
     table, record = score(file)
-    # A reader of the folder needs one type for a column, whatever levels each part has.
     plain = dict.fromkeys(table.select_dtypes("category"), "str")
     table.astype(plain).reset_index(allow_duplicates=True).to_parquet(path, index=False)
     return record
+
+
+def _give_one_schema(paths: list[Path]) -> None:
+    """So that they open as one table. A column whose type differs between parts becomes text."""
+    schemas = [pq.read_schema(path) for path in paths]
+    types: dict[str, Any] = {}
+    for field in chain(*schemas):
+        is_mixed = types.get(field.name, field.type) != field.type
+        types[field.name] = pa.large_string() if is_mixed else field.type
+    whole = pa.schema(types)
+    for path, schema in zip(paths, schemas, strict=True):
+        if not schema.equals(whole):
+            pq.write_table(pq.read_table(path, schema=whole).replace_schema_metadata(), path)

@@ -13,7 +13,7 @@ from msgspec import structs
 from pca_analysis.data.dataset import Dataset, FrameSource, Source
 from pca_analysis.data.notices import Notice, counted, listed
 from pca_analysis.data.read_settings import ReadSettings
-from pca_analysis.data.roles import assign_roles, numeric_variables
+from pca_analysis.data.roles import assign_roles, chosen_roles, numeric_variables
 from pca_analysis.data.settings import PART_OF, Settings
 from pca_analysis.model.fit import ControlLimits, SavedModel
 from pca_analysis.model.new_rows import against_saved_model
@@ -36,7 +36,16 @@ from ..inputs import Given, given_table
 from ..result import Result
 from . import LargeFit, fit_large, is_folder, large_scores, require_dask
 
-_ALLOWED = ("roles", "variables", "scaling", "missing", "components", "variance", "confidence")
+_ALLOWED = (
+    "roles",
+    "variables",
+    "scaling",
+    "missing",
+    "components",
+    "variance",
+    "confidence",
+    "flip",
+)
 _MOST_INCOMPLETE = 0.05  # of the rows, unless they are dropped on request
 _ROWS_JUDGED = 10_000
 
@@ -124,7 +133,9 @@ def _checked(settings: Settings) -> Settings:
 
 def _recipe(first: Dataset, settings: Settings) -> Recipe:
     roles = assign_roles(first, settings.model)
-    if not (names := numeric_variables(first, roles)):
+    is_empty = np.isnan(first.numbers).all(axis=0) & (first.n_rows > 0)
+    empty = set(np.array(first.numeric)[is_empty]) - chosen_roles(first, settings.model).keys()
+    if not (names := [name for name in numeric_variables(first, roles) if name not in empty]):
         raise InputError(f"{first.name} has no column of measurements.")
     return plain_recipe(first, settings.model, roles, names)
 

@@ -165,3 +165,14 @@ def test_a_cluster_gives_the_same_digits_though_a_worker_dies(folder, tmp_path, 
 def test_the_components_that_stand_out_are_kept(wrap):
     X = np.column_stack([table(60_000, 30), np.zeros(60_000)])
     assert pw.fit(wrap(X)).variance.index.tolist() == ["PC1", "PC2", "PC3"]
+
+
+def test_a_column_that_starts_empty_is_no_variable_and_is_handed_on(tmp_path, capsys):
+    (parts := tmp_path / "parts").mkdir()
+    for at, note in enumerate([None, "checked"]):
+        frame = pd.DataFrame(table(50, 3, at)).add_prefix("x").assign(note=note)
+        frame.to_csv(parts / f"{at}.csv", index=False)
+    model, out = tmp_path / "model.json", tmp_path / "scores.parquet"
+    assert printed(capsys, "run", parts, "--out", model)["variables"] == ["x0", "x1", "x2"]
+    printed(capsys, "apply", model, parts, "--out", out)
+    assert pd.read_parquet(out)["note"].value_counts().to_dict() == {"checked": 50}
