@@ -57,7 +57,11 @@ class HttpPage:
         reply = self._callback(
             self._card_output.replace('["MATCH"]', f'"{card}"'),
             _value(stamp_id("figure", card), "data", self._stamps[card]),
-            [_value(graph, "id", graph), _value("state", "data", self._state)],
+            [
+                _value(graph, "id", graph),
+                _value("state", "data", self._state),
+                _value({"part": "drawn", "card": card}, "data", None),
+            ],
             self._card_output,
         )
         if refusal := reply[_key({"part": "refusal", "card": card})]["children"]:

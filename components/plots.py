@@ -3,8 +3,9 @@
 from typing import Any
 
 import dash
-from dash import MATCH, ClientsideFunction, Input, Output, dcc, html
+from dash import MATCH, ClientsideFunction, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
+from plotly.io.json import to_json_plotly
 
 from pca_analysis.data.settings import entry
 from pca_analysis.views import VIEWS
@@ -13,7 +14,7 @@ from pca_analysis.views.scene import Scene
 from pca_analysis.views.theme import CONFIG, figure
 from pca_core.errors import InputError
 
-from .cards import card_frame, fill_button, heading, part, stamp_id, start_button
+from .cards import card_frame, digest, fill_button, heading, part, stamp_id, start_button
 from .controls import action, as_attributes, button, folded, option_controls, setting
 from .state import State, answering, scene_of
 
@@ -31,7 +32,11 @@ def plot_card(state: State, name: str) -> Component:
     download = action("Save", "editFigure", name, "link save", aria_label=f"Save {view.title}")
     graph = dcc.Graph(part("graph", name), figure=_BLANK, config=CONFIG, responsive=True)
     body = html.Div(
-        [graph, html.Div(id=part("refusal", name), className="refusal")],
+        [
+            graph,
+            html.Div(id=part("refusal", name), className="refusal"),
+            dcc.Store(part("drawn", name)),
+        ],
         className="plot",
         role="group",
         **as_attributes(aria_label=f"{view.title}. {view.hint}"),
@@ -50,6 +55,7 @@ def register(app: dash.Dash) -> None:
     graph = part("graph", MATCH)
     app.callback(
         Output(graph, "figure"),
+        Output(part("drawn", MATCH), "data"),
         *(
             Output(part(name, MATCH), "children")
             for name in ("options", "answer", "note", "refusal")
@@ -57,7 +63,8 @@ def register(app: dash.Dash) -> None:
         Input(stamp_id("figure", MATCH), "data"),
         dash.State(graph, "id"),
         dash.State("state", "data"),
-    )(_draw)
+        dash.State(part("drawn", MATCH), "data"),
+    )(_redraw)
     for event, handler in _GESTURES.items():
         app.clientside_callback(
             ClientsideFunction("pca", handler),
@@ -68,8 +75,15 @@ def register(app: dash.Dash) -> None:
         )
 
 
-def _draw(_stamp: str, graph: dict[str, str], document: object) -> tuple[Any, ...]:
-    name, controls = graph["card"], []
+def _redraw(_stamp: str, graph: dict[str, str], document: object, drawn: str) -> tuple[Any, ...]:
+    """Plotly takes far longer to draw a figure than we do to make it, so it gets only new ones."""
+    plot, *texts = _draw(graph["card"], document)
+    fresh = digest(to_json_plotly(plot))
+    return *((no_update, no_update) if fresh == drawn else (plot, fresh)), *texts
+
+
+def _draw(name: str, document: object) -> tuple[Any, ...]:
+    controls = []
     try:
         with answering(document) as state:
             scene, view = scene_of(state, name), entry(VIEWS, name, "view")

@@ -124,7 +124,11 @@ def _apply_to_folder(given: argparse.Namespace, keywords: dict[str, Any]) -> int
 
     given.model = given.model.resolve()  # a cluster's workers start in other folders
     target = given.out[0] if len(given.out) == 1 else Path()
-    return _sum_up(given, score_folder(given.file[0], target, partial(_scored, given, keywords)))
+    records = score_folder(given.file[0], target, partial(_scored, given, keywords))
+    alarms, scored = _sum_up(given, records), sum(it["rows_scored"] for it in records)
+    if not given.json:
+        print(f"{target} has the scores of {scored:,} rows, with {alarms:,} beyond a limit.")
+    return alarms
 
 
 def _scored(

@@ -34,6 +34,8 @@ def test_commands_run(page, tmp_path, monkeypatch, capsysbinary):
     shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
     shutil.copytree(DATA, tmp_path / DATA.relative_to(ROOT))
     (tmp_path / "tests/reference/formats").mkdir(parents=True)
+    (tmp_path / "readings").mkdir()
+    shutil.copy(DATA / "process.csv", tmp_path / "readings")
     monkeypatch.chdir(tmp_path)
     for command in commands(PAGES[page]):
         cli.main(command)

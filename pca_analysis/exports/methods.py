@@ -1,6 +1,6 @@
 """A methods paragraph for a paper: what was done, in the order in which it was done."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ..results.group_tests import blocks_of, testable_columns
 from ..results.retention import recommended_components
 from ..results.scales import is_questionnaire
 from ..study.pipeline import Study
-from ..views import wanted_views
+from ..views import STARTED
 from ..views.outlines import outline_sentence
 from ..views.scene import Scene
 
@@ -50,7 +50,8 @@ _LEFT_OUT = {
 }
 
 
-def methods_paragraph(study: Study) -> str:
+def methods_paragraph(study: Study, shown: Collection[str] = ()) -> str:
+    """A check on demand is named only if it was started, or is among the plots `shown`."""
     analysis, fit = study.analysis, study.analysis.fit
     sentences = [
         _opening(fit),
@@ -61,7 +62,7 @@ def methods_paragraph(study: Study) -> str:
         _retention(analysis),
         *_presentation(analysis),
         *_monitoring(analysis),
-        *_groups(study),
+        *_groups(study, shown),
     ]
     return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences if sentence)
 
@@ -246,7 +247,7 @@ def _monitoring(analysis: Analysis) -> list[str]:
     return sentences
 
 
-def _groups(study: Study) -> list[str]:
+def _groups(study: Study, shown: Collection[str]) -> list[str]:
     analysis, fit = study.analysis, study.analysis.fit
     sentences = [outline_sentence(Scene.of(study, "biplot"))]
     if testable_columns(analysis):
@@ -272,7 +273,7 @@ def _groups(study: Study) -> list[str]:
             + rule
             * (analysis.settings.clusters == "auto")
         )
-    if "stability" in wanted_views(study):
+    if "stability" in shown or study.views.options.get("stability", {}).get(STARTED):
         sentences.append(
             "Sensitivity to the scaling, the method and the choice of observations was assessed by "
             "refitting, and comparing the scores after a Procrustes rotation."

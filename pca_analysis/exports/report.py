@@ -72,7 +72,7 @@ def write_report(study: Study, file: BinaryIO) -> None:
         others=other_findings(analysis),
         notices=study.notices,
         sections=sections,
-        methods=methods_paragraph(study),
+        methods=methods_paragraph(study, wanted_views(study)),
         convention=analysis.convention,
         provenance=provenance(study),
         # With no "<" in them, the figures cannot end the element that holds them.

@@ -112,7 +112,7 @@ def _often_counted(values: Floats, least: int) -> Ints:
     if len(often := np.flatnonzero(transforms.often_counted(values, least))) < 2:
         raise InputError(
             f"Hardly any feature reaches a count of {least} in a tenth of the rows. Lower the "
-            "least count, or choose another kind of data."
+            "least count, transpose a table with samples in columns, or choose another kind."
         )
     return often
 

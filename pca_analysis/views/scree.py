@@ -61,7 +61,7 @@ def scree(scene: Scene) -> Drawing:
     total |= {
         "mode": "lines+markers+text",
         "text": [f"{value:.1f}%" if j + 1 == kept else "" for j, value in enumerate(cumulative)],
-        "textposition": "top center",
+        "textposition": "bottom center" if cumulative[:kept][-1] > 60 else "top center",
         "textfont": {"size": 11, "color": _CUMULATIVE},
         "marker": {"size": 5},
         "cliponaxis": False,

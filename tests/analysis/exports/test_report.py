@@ -119,3 +119,9 @@ def test_it_draws_offline_and_shows_names_as_typed(tmp_path, browser_context):
         })"""
     )
     assert refused == "connect-src"
+
+
+def test_the_methods_name_a_check_only_where_it_was_made(tmp_path):
+    study = measured(tmp_path)
+    assert "Sensitivity" not in methods_paragraph(study)
+    assert "Sensitivity" in methods_paragraph(study, ["stability"])
