@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test oldest lint bench screenshots requirements chromium
+.PHONY: run test oldest wine lint bench screenshots requirements chromium
 
 run: .venv/has-runtime
 	$(BIN)/python app.py $(ARGS)
@@ -16,6 +16,9 @@ oldest: | $(BIN)/python
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --requirement pyproject.toml
 	.venv/oldest/bin/python -m tests.main_job
+
+wine: | $(BIN)/python
+	bash tests/under_wine.sh
 
 lint: .venv/has-lint
 	$(BIN)/ruff check

@@ -1,5 +1,6 @@
 """The route that answers a browser's state with one of its exports."""
 
+from contextlib import ExitStack
 from tempfile import TemporaryFile
 from urllib.parse import quote
 
@@ -16,8 +17,8 @@ routes = Blueprint("downloads", __name__)
 @routes.post("/download")
 def _download() -> Response:
     """With `?table=NAME`, `?figure=EXTENSION` for the editor's, or `?export=EXTENSION`."""
-    file = TemporaryFile()  # noqa: SIM115 - the response closes it
-    with answering(request.get_json()) as state:
+    with ExitStack() as on_failure, answering(request.get_json()) as state:
+        file = on_failure.enter_context(TemporaryFile())
         study = study_of(state)
         asked = request.args
         if table := asked.get("table"):
@@ -27,6 +28,7 @@ def _download() -> Response:
             name = figure_download(study, plots, extension, file)
         else:
             name = download(study, asked.get("export", ""), file)
+        on_failure.pop_all()  # the response closes the file
     file.seek(0)
     response = send_file(file, "application/octet-stream")
     response.headers["File-Name"] = quote(name)

@@ -12,8 +12,9 @@ from pca_core.errors import InputError
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if isinstance(sys.stdout, io.TextIOWrapper):  # JSON and names are UTF-8 in any locale
-        sys.stdout.reconfigure(encoding="utf-8")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # JSON and names are UTF-8 in any locale
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         _entry_point(arguments).main(arguments)
     except InputError as error:
