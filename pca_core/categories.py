@@ -14,7 +14,8 @@ PASSIVE = -2  # the code of a level that takes no part; that of a missing one is
 
 def indicators(codes: Ints, shares: Floats, out: Floats) -> None:
     """Fill `out` (n x levels). A passive level counts as the average, and a missing one as NaN."""
-    np.equal(codes[:, None], np.arange(len(shares)), out=out)
+    for level in range(len(shares)):
+        out[:, level] = codes == level
     others = np.flatnonzero(codes < 0)
     out[others] = np.where(codes[others, None] == PASSIVE, shares, np.nan)
 

@@ -118,8 +118,12 @@ def with_categories(model: Model, recipe: Recipe) -> Model:
     """Without the one empty component that each category's levels add."""
     if not recipe.encodings:
         return model
-    model = replace(model, categories=len(set(recipe.categories) & set(recipe.sources)))
+    model = replace(model, categories=_category_count(recipe))
     return model.leading(min(model.n_components, model.dimensions))
+
+
+def _category_count(recipe: Recipe) -> int:
+    return len(set(recipe.categories) & set(recipe.sources))
 
 
 def _leave_out_incomplete(
@@ -163,7 +167,10 @@ def _fit_arguments(
     values: Floats, recipe: Recipe, settings: ModelSettings, row_weights: Floats | None
 ) -> dict[str, Any]:
     shape, variables = values.shape, recipe.variables
+    # Each category's levels add an empty component, which would cost a second pass to confirm.
     n_components = None
+    if recipe.encodings:
+        n_components = max(min(shape[0] - 1, len(variables) - _category_count(recipe)), 1)
     count = min(shape)
     large = count > MOST_FOR_ALL_COMPONENTS or count * len(variables) > MOST_EIGENVECTOR_CELLS
     if large or settings.method in ("truncated", "robust"):

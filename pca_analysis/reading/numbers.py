@@ -99,7 +99,9 @@ def _other_cells(text: pa.Array, comma: bool, missing_codes: Sequence[str]) -> t
         return np.asarray(pc.match_substring_regex(text, pattern))
 
     values = np.full(len(text), np.nan)
-    numeric = matching(r"^[^\pL]*(USD|EUR|GBP|CHF|(US|R|A|C)\$)?[^\pL]*[\d０-９]")
+    numeric = matching(r"[\d０-９]")
+    if numeric.any():  # this pattern is slow to compile
+        numeric = matching(r"^[^\pL]*(USD|EUR|GBP|CHF|(US|R|A|C)\$)?[^\pL]*[\d０-９]")
     if numeric.any():
         values[numeric] = _dressed_numbers(text.filter(numeric), comma)
     codes = pa.array([code.strip().lower() for code in missing_codes], pa.string())

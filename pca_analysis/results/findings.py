@@ -61,7 +61,7 @@ def odd_rows(analysis: Analysis) -> str:
     flagged = np.flatnonzero(found.outlier & fit.rows.watched)
     worst = flagged[np.argsort(-found.severity[flagged], kind="stable")[:_NAMED]]
     named = [f"{row_name(fit, row, True)} ({found.severity[row]:,.1f}×)" for row in worst.tolist()]
-    furthest = f" Furthest beyond: {listed(named)}." if named else ""
+    furthest = f" Furthest, as multiples of the limit: {listed(named)}." if named else ""
     return alarm_count(analysis) + furthest
 
 
