@@ -33,11 +33,11 @@ def serve(
     app: dash.Dash, host: str, port: int, ready: Callable[[int], object] = lambda port: None
 ) -> None:
     """Answer requests until interrupted. `ready` is given the port once it is ours."""
+    listener = _listen(host, port)  # first, so that a busy port leaves the process as it was
     scratch = _prepare_data_folder()
     share_one_heap()
     # A quick request retakes Python's lock often, and waits this long each time for a slow one.
     sys.setswitchinterval(0.0005)
-    listener = _listen(host, port)
     server = create_server(
         app.server,
         sockets=[listener],

@@ -93,6 +93,7 @@ def test_zoom_camera_and_selection_survive_a_change_of_option(workbench):
     workbench.click("Italian wines", exact=False)
     workbench.lasso("biplot", [(2, -1), (4.5, -1), (4.5, 3), (2, 3)])
     selected = workbench.page.locator("#selection strong").inner_text()
+    workbench.card("biplot").get_by_text("More options").click()  # which takes room from the plot
     workbench.card("biplot").locator('[data-title="Zoom in"]').click()
     cloud = workbench.graph("scores-3d")
     cloud.hover()
