@@ -42,7 +42,7 @@ def _write(_stamp: str, document: object) -> list[Any]:
             study = study_of(state)
             meanings = [
                 html.P([html.B(title), f" {text}"])
-                for title, text in component_meanings(study.analysis)
+                for title, text in component_meanings(study.analysis, study.settings.display)
             ]
             rows = [html.P(odd_rows(study.analysis))] if study.analysis.fit.has("rows") else []
             methods = [

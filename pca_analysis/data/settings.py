@@ -197,6 +197,11 @@ class DisplaySettings(_Part, frozen=True):
         float, Meta(ge=0.05, le=1, description="Of a row's mark, from 0.05 to 1.")
     ] = 0.85
 
+    def group_name(self, column: str, level: str) -> str:
+        """A setting names a group as COLUMN:GROUP, or by itself."""
+        names = dict(self.group_names)
+        return names.get(f"{column}:{level}") or names.get(level) or level
+
 
 class FigureSettings(_Part, frozen=True):
     """Of a saved figure."""

@@ -68,7 +68,7 @@ def write_report(study: Study, file: BinaryIO) -> None:
         "report.html",
         name=study.inputs.data.name,
         finding=finding(analysis),
-        meanings=component_meanings(analysis),
+        meanings=component_meanings(analysis, study.settings.display),
         others=other_findings(analysis),
         notices=study.notices,
         sections=sections,

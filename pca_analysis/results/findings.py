@@ -8,6 +8,7 @@ from pca_core.arrays import Floats
 from pca_core.groups import group_profiles
 
 from ..data.notices import listed
+from ..data.settings import DisplaySettings
 from ..model.labels import categories, row_name
 from .analysis import Analysis
 from .associations import associate, tested_groups, tested_numbers
@@ -23,17 +24,20 @@ _NOTABLE_SHARE = 0.2  # of a component's variance
 _SHARE_OF_STRONGEST = 0.6  # a variable that loads at least so much is one of the strong
 
 
-def component_meanings(analysis: Analysis) -> list[tuple[str, str]]:
+def component_meanings(analysis: Analysis, display: DisplaySettings) -> list[tuple[str, str]]:
     """Each kept component's title, and a sentence that follows on from it."""
     count = min(analysis.n_components, _MOST_COMPONENTS_DESCRIBED)
     variables = analysis.variable_labels
     return [
-        (analysis.title(j), _meaning(analysis.loadings[:, j], variables) + _separation(analysis, j))
+        (
+            analysis.title(j),
+            _meaning(analysis.loadings[:, j], variables) + _separation(analysis, j, display),
+        )
         for j in range(count)
     ]
 
 
-def _separation(analysis: Analysis, component: int) -> str:
+def _separation(analysis: Analysis, component: int, display: DisplaySettings) -> str:
     """The metadata that goes with the component most, if it does so strongly and beyond chance."""
     fit = analysis.fit
     if not fit.has("fitted rows") or not (tested_groups(fit) or tested_numbers(fit)):
@@ -51,7 +55,10 @@ def _separation(analysis: Analysis, component: int) -> str:
     means = group_profiles(
         scores, groups.codes[fit.rows.counted], len(groups.categories), fit.rows.counted_weights
     ).means
-    high, low = (groups.categories[int(pick(means))] for pick in (np.nanargmax, np.nanargmin))
+    high, low = (
+        display.group_name(column, groups.categories[int(pick(means))])
+        for pick in (np.nanargmax, np.nanargmin)
+    )
     return f" It separates {column}: {high} is high and {low} low."
 
 

@@ -1,6 +1,7 @@
 """Do the groups differ? PERMANOVA on the whole prepared, scaled table, not on its components."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,7 @@ from pca_core.permanova import PermutationTest
 
 from ..data.memo import derived
 from ..data.notices import listed
+from ..data.settings import DisplaySettings
 from ..model.fit import Fit
 from ..model.labels import categories
 from ..preparation.status import only_rows
@@ -86,11 +88,12 @@ def verdict(analysis: Analysis, column: str) -> str:
     return text
 
 
-def pairs_sentence(analysis: Analysis, column: str) -> str:
+def pairs_sentence(analysis: Analysis, column: str, display: DisplaySettings) -> str:
     pairs = pair_tests(analysis, column)
     if len(pairs) < 2 or not group_test(analysis, column).centres.p < LEVEL:
         return ""
-    alike = [f"{it.first} vs {it.second}" for it in pairs if not it.adjusted_p < LEVEL]
+    name = partial(display.group_name, column)
+    alike = [f"{name(it.first)} vs {name(it.second)}" for it in pairs if not it.adjusted_p < LEVEL]
     if len(alike) in (0, len(pairs)):
         return "No single pair is shown to differ." if alike else "Every pair of groups differs."
     return f"Of {len(pairs)} pairs, all differ but {listed(alike, 3)}."

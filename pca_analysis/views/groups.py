@@ -76,7 +76,8 @@ def group_boxes(scene: Scene) -> Drawing:
         **theme.FIXED,
     )
     try:
-        answer = f"{verdict(analysis, column)} {pairs_sentence(analysis, column)}".strip()
+        sentences = verdict(analysis, column), pairs_sentence(analysis, column, scene.display)
+        answer = " ".join(sentences).strip()
     except InputError as reason:
         answer = str(reason)
     note = "The dots are a sample of the rows." * bool(drawn < np.count_nonzero(codes >= 0))

@@ -33,9 +33,7 @@ def group_styles(fit: Fit, display: DisplaySettings, column: str) -> list[GroupS
     is_grey = display.palette == "greyscale"
     palette = theme.GREYSCALE_COLOURS if is_grey else theme.GROUP_COLOURS
     places = {key: place for place, key in enumerate(display.group_order)}
-    colours, shapes, names = map(
-        dict, (display.group_colours, display.group_shapes, display.group_names)
-    )
+    colours, shapes = dict(display.group_colours), dict(display.group_shapes)
     styles, ranks = [], _usual_ranks(levels, column in fit.dataset.plan.orders)
     for code, level in enumerate(levels):
         keys = f"{column}:{level}", level
@@ -44,7 +42,7 @@ def group_styles(fit: Fit, display: DisplaySettings, column: str) -> list[GroupS
             GroupStyle(
                 code,
                 keys[0],
-                _chosen(names, keys) or level,
+                display.group_name(column, level),
                 as_hex(own) if (own := _chosen(colours, keys)) else palette[code % len(palette)],
                 _chosen(shapes, keys) or theme.SYMBOLS[turn % len(theme.SYMBOLS)],
                 _chosen(shapes, keys) or theme.SYMBOLS[code % len(theme.SYMBOLS)],

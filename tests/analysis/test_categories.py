@@ -111,3 +111,14 @@ def test_what_assumes_normal_columns_says_so():
     with pytest.raises(pw.InputError, match="cannot be fitted robustly"):
         pw.fit(survey(), method="robust")
     assert "weighted by 1 − its share" in LESSONS["steps"].draw(Scene(result.study.analysis)).note
+
+
+@pytest.mark.parametrize("kind", ["auto", "questionnaire"])
+def test_categories_as_r_writes_them(kind, tmp_path):
+    random = np.random.default_rng(2)
+    answers = pd.DataFrame(
+        random.choice(["oak", "elm", "ash"], (20, 4)), range(1, 21), list("wxyz")
+    )
+    answers.to_csv(path := tmp_path / "trees.csv")
+    fit = pw.fit(path, kind=kind).study.analysis.fit
+    assert (fit.dataset.n_rows, fit.recipe.columns) == (20, list("wxyz"))

@@ -113,3 +113,16 @@ def test_a_picture_that_outliers_make_does_not_hold():
     (robust,) = [it for it in alternatives(result.study.analysis) if it.fix.label == "Robust"]
     adopted = revise(result.study, result.study.inputs, robust.fix.changes)
     assert adopted.analysis.model.method == "robust"
+
+
+@pytest.mark.parametrize("shape", [(300, 4), (1000, 5), (100, 3)])
+def test_yes_no_noise_has_no_clusters(shape):
+    tables = (np.random.default_rng(seed).integers(0, 2, shape) for seed in range(10))
+    counts = [pw.fit(it, clusters="auto").study.analysis.fit.clustering.count for it in tables]
+    assert sum(count > 1 for count in counts) <= 1
+
+
+def test_two_kinds_of_respondent_are_found_in_yes_no_answers():
+    random = np.random.default_rng(0)
+    answers = random.random((300, 12)) < np.repeat([[0.15], [0.85]], 150, axis=0)
+    assert pw.fit(answers * 1.0, clusters="auto").study.analysis.fit.clustering.count == 2

@@ -198,3 +198,10 @@ def test_a_name_reaches_tables_and_plots_and_follows_its_component(tmp_path):
     assert len(other.settings.result.component_names) <= 1
     with pytest.raises(pw.InputError, match="no RC1 to name"):
         pw.fit(frame, component_names={"RC1": "Size"})
+
+
+def test_counts_are_known_despite_a_failed_library():
+    random = np.random.default_rng(1)
+    depths = np.array([1, 1.2, 0.8, 0.001, 1, 1.1])[:, None]
+    counts = random.poisson(depths * np.exp(random.normal(3, 2, 3000)))
+    assert pw.fit(counts).study.analysis.fit.recipe.kind == "counts"

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from pca_analysis.data.settings import DisplaySettings
 from pca_analysis.exports import write_output
 from pca_analysis.exports.excerpts import excerpt
 from pca_analysis.exports.methods import methods_paragraph
@@ -54,7 +55,9 @@ def test_every_scaling_has_its_own_words(tmp_path):
 
 def test_a_component_is_described_by_its_strong_variables(tmp_path):
     # The first eigenvector is 0.613, 0.623, -0.486.
-    meanings = component_meanings(study_of(source(tmp_path / "b.csv", TABLE_B)).analysis)
+    meanings = component_meanings(
+        study_of(source(tmp_path / "b.csv", TABLE_B)).analysis, DisplaySettings()
+    )
     assert meanings[0] == ("PC1 (77.3%)", "rises with b and a, and falls with c.")
 
 

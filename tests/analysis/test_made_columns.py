@@ -44,38 +44,12 @@ def test_one_kept_cluster_is_still_set_against_the_whole_table(frame):
     pd.testing.assert_frame_equal(kept.table("cluster-profiles"), whole.table("cluster-profiles"))
 
 
-@pytest.mark.parametrize("shape", [(300, 4), (1000, 5), (100, 3)])
-def test_yes_no_noise_has_no_clusters(shape):
-    tables = (np.random.default_rng(seed).integers(0, 2, shape) for seed in range(10))
-    counts = [pw.fit(it, clusters="auto").study.analysis.fit.clustering.count for it in tables]
-    assert sum(count > 1 for count in counts) <= 1
-
-
-def test_two_kinds_of_respondent_are_found_in_yes_no_answers():
-    random = np.random.default_rng(0)
-    answers = random.random((300, 12)) < np.repeat([[0.15], [0.85]], 150, axis=0)
-    assert pw.fit(answers * 1.0, clusters="auto").study.analysis.fit.clustering.count == 2
-
-
 def test_what_varies_only_between_groups_is_not_fitted_after_centring(frame):
     frame = frame.assign(age=np.tile([0.1, 0.7, -0.8], 20), donor=list("xyz") * 20)
     result = pw.fit(frame, variables=["a", "b", "c", "age"], center_within="donor")
     assert result.loadings.index.tolist() == ["a", "b", "c"]
 
 
-def test_counts_are_known_despite_a_failed_library():
-    random = np.random.default_rng(1)
-    depths = np.array([1, 1.2, 0.8, 0.001, 1, 1.1])[:, None]
-    counts = random.poisson(depths * np.exp(random.normal(3, 2, 3000)))
-    assert pw.fit(counts).study.analysis.fit.recipe.kind == "counts"
-
-
-@pytest.mark.parametrize("kind", ["auto", "questionnaire"])
-def test_categories_as_r_writes_them(kind, tmp_path):
-    random = np.random.default_rng(2)
-    answers = pd.DataFrame(
-        random.choice(["oak", "elm", "ash"], (20, 4)), range(1, 21), list("wxyz")
-    )
-    answers.to_csv(path := tmp_path / "trees.csv")
-    fit = pw.fit(path, kind=kind).study.analysis.fit
-    assert (fit.dataset.n_rows, fit.recipe.columns) == (20, list("wxyz"))
+def test_a_renamed_group_has_its_new_name_in_the_report(frame, tmp_path):
+    pw.fit(frame, group_names={"day": "Daytime"}).save(path := tmp_path / "report.html")
+    assert "Daytime is high and night low" in path.read_text(encoding="utf-8")
