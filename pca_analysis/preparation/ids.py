@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..data.roles import Roles, first_with_role
 from ..reading.dates import clock_beside
 from ..reading.table import number_label
+from ..reading.vocabulary import plainly, spelling
 
 MOST_GROUPS = 60
 
@@ -46,9 +47,13 @@ def level_codes(dataset: Dataset, name: str, levels: Sequence[str]) -> Ints:
     """Each row's place among `levels`: -1 if it has no level, and PASSIVE if it has another."""
     groups = as_categories(dataset, name)
     place = {level: at for at, level in enumerate(levels)}
+    plain = {plainly(level): at for level, at in place.items()}
     # Another file may write the same level in another case.
-    loose = {level.strip().casefold(): at for level, at in place.items()}
-    places = [place.get(it, loose.get(it.strip().casefold(), PASSIVE)) for it in groups.categories]
+    loose = {spelling(level): at for level, at in place.items()}
+    places = [
+        place.get(it, plain.get(plainly(it), loose.get(spelling(it), PASSIVE)))
+        for it in groups.categories
+    ]
     return np.take(np.array([*places, -1], np.intp), groups.codes)
 
 

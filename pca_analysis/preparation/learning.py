@@ -8,6 +8,7 @@ from msgspec import structs
 
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
+from pca_core.scaling import constant_columns
 
 from ..data.dataset import Dataset
 from ..data.notices import Notice, listed
@@ -56,8 +57,15 @@ def prepare(
     """A row that is not included has the weight 0."""
     numeric = numeric_variables(dataset, roles)
     text = [it for it in dataset.text if roles[it] == "variable" and it not in dataset.position]
+    notices = []
+    if (
+        text
+        and numeric
+        and constant_columns(dataset.numbers)[[dataset.position[it] for it in numeric]].all()
+    ):
+        notices, numeric = [Notice(f"Set aside {listed(numeric)}, as empty or constant.")], []
     recipe = plain_recipe(dataset, settings, roles, numeric)
-    prepared = Prepared(recipe, np.empty((dataset.n_rows, 0)), False, [])
+    prepared = Prepared(recipe, np.empty((dataset.n_rows, 0)), False, notices)
     if numeric:
         prepared = _numbers(dataset, settings, recipe, weights, insisted)
     elif settings.transform or settings.center_within:

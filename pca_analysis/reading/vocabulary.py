@@ -10,9 +10,13 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare))).lower()
 
 
+def plainly(label: str) -> str:
+    """What is left of a label without its spacing, Unicode form and final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", label).split()).removesuffix(".")
+
+
 def spelling(label: str) -> str:
-    """What is left of a label without its case, spacing, Unicode form and final full stop."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+    return plainly(label).casefold()
 
 
 def _any_of(choices: str, before: str = "", after: str = "") -> re.Pattern[str]:

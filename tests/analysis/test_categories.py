@@ -122,3 +122,26 @@ def test_categories_as_r_writes_them(kind, tmp_path):
     answers.to_csv(path := tmp_path / "trees.csv")
     fit = pw.fit(path, kind=kind).study.analysis.fit
     assert (fit.dataset.n_rows, fit.recipe.columns) == (20, list("wxyz"))
+
+
+@pytest.fixture
+def trees():
+    answers = np.random.default_rng(3).choice(["chêne", "elm", "ash"], (40, 4))
+    return pd.DataFrame(answers, columns=list("wxyz")).assign(w=["chêne", "elm"] * 20)
+
+
+@pytest.mark.parametrize("slip", ["chêne.", "che\u0302ne", "ｃhêne"])
+def test_another_way_of_writing_a_level_changes_nothing(trees, slip):
+    slipped = trees.assign(w=[slip, *trees["w"][1:]])
+    np.testing.assert_allclose(pw.fit(slipped).variance, pw.fit(trees).variance)
+
+
+def test_levels_that_differ_in_case_are_named_and_can_be_merged(trees):
+    slipped = trees.assign(w=["Chêne", *trees["w"][1:]])
+    (notice,) = (it for it in pw.fit(slipped).notices if "Chêne beside chêne" in it.text)
+    merged = pw.fit(slipped, relabel=notice.fixes[0].changes["+relabel"])
+    np.testing.assert_allclose(merged.variance, pw.fit(trees).variance)
+
+
+def test_an_empty_column_does_not_stop_the_categories(trees):
+    np.testing.assert_allclose(pw.fit(trees.assign(v=np.nan)).variance, pw.fit(trees).variance)

@@ -126,8 +126,9 @@ def _headings(rows: FirstRows, aligned: bool) -> list[int]:
     # Further down, a word among numbers is more likely a bad cell than a name.
     wordy[opening] |= (2 * rows.words >= np.maximum(rows.numbers, 1))[opening]
     # R numbers the rows of a table of categories in a column that has no name.
-    has_no_corner = (rows.kinds[:, 0] == Kind.EMPTY) & (rows.kinds[:, 1:] == Kind.WORD).all(axis=1)
-    wordy[opening] |= has_no_corner[opening]
+    names_only_text = (rows.kinds[:, rows.numeric] == Kind.EMPTY).all(axis=1)
+    names_only_text &= (rows.kinds[:, ~rows.numeric] == Kind.WORD).all(axis=1)
+    wordy[opening] |= names_only_text[opening]
     data = rows.full & ~wordy & ~rows.comment & (rows.numbers > 0)
     if not data.any():
         return opening.tolist() or [int(rows.full.argmax())]
