@@ -285,7 +285,7 @@ def _revised(state: State, before: State, changes: dict[str, Any]) -> State:
     study = revise(previous, inputs_of(state.files), changes)
     same_rows = study.analysis.fit.dataset.n_rows == previous.analysis.fit.dataset.n_rows
     same_rows &= study.settings.read.sheet == previous.settings.read.sheet
-    if Scene.of(study).revision() != Scene.of(previous).revision():
+    if Scene(study.analysis).revision() != Scene(previous.analysis).revision():
         state = _without(state, {it for keys in OUTDATED_BY.values() for it in keys})
     return replace(state, settings=study.settings, selection=state.selection if same_rows else "")
 

@@ -14,10 +14,9 @@ from .errors import InputError
 from .incomplete import IncompleteFit, fit_incomplete
 from .model import FittedModel, Model
 from .robust import robust_model
-from .scaling import SCALINGS, named_scaling
+from .scaling import SCALINGS, named_scaling, scale_from_variances
 from .solvers import descending_eigh
 from .table import EPSILON, Table, checked_table, checked_weights, column_names
-from .tallies import scale_from_variances
 
 TRUNCATED_COMPONENTS = 20
 WIDEST_FULL_BASIS = 10_000

@@ -137,6 +137,15 @@ def named_scaling(name: str) -> Scaling:
     return SCALINGS[name]
 
 
+def scale_from_variances(scaling: str) -> Callable[[Floats], Floats]:
+    if (scale := named_scaling(scaling).from_variances) is None:
+        usable = ", ".join(name for name, entry in SCALINGS.items() if entry.from_variances)
+        raise InputError(
+            f"The scaling {scaling!r} needs the rows themselves in memory; choose from {usable}."
+        )
+    return scale
+
+
 def constant_columns(X: ArrayLike | Table) -> Mask:
     """Columns whose values, gaps aside, differ by rounding at most. An empty column is constant."""
     table = _as_table(X)

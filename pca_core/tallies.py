@@ -10,7 +10,7 @@ from .classical import oriented
 from .errors import InputError
 from .model import Model
 from .moments import column_moments, cross_moments
-from .scaling import SCALINGS, named_scaling
+from .scaling import scale_from_variances
 from .solvers import Spectrum, descending_eigh
 from .table import EPSILON, Table
 
@@ -39,15 +39,6 @@ class Tally:
         between = np.outer(step, step) if self.squares.ndim == 2 else step**2
         squares = self.squares + other.squares + between * (self.n * other.n / n)
         return Tally(n, self.mean + step * (other.n / n), squares)
-
-
-def scale_from_variances(scaling: str) -> Callable[[Floats], Floats]:
-    if (scale := named_scaling(scaling).from_variances) is None:
-        usable = ", ".join(name for name, entry in SCALINGS.items() if entry.from_variances)
-        raise InputError(
-            f"The scaling {scaling!r} needs the rows themselves in memory; choose from {usable}."
-        )
-    return scale
 
 
 def fit_tally(

@@ -76,10 +76,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             model = self._fit_large(values, count, wanted if is_share else 0)
         else:
             # A fold of a cross-validation can make a rare indicator constant.
-            self._varying, first = (
-                ~constant_columns(values) | (self.scaling == "uncentered"),
-                values[0],
-            )
+            self._varying = ~constant_columns(values) | (self.scaling == "uncentered")
+            first = values[0]
             model = fit_model(self._used(values), self.method, self.scaling, count)
         self.model_ = model.leading(cumulative_rule(model, 100 * wanted)) if is_share else model
         self.n_components_ = self._n_features_out = self.model_.n_components

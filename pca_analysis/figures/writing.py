@@ -78,9 +78,10 @@ def without_overlaps(area: PlotArea, notes: list[Annotation]) -> list[Bbox]:
 def write_labels(area: PlotArea, labels: Labels, blocked: list[Bbox]) -> int:
     """Gives how many found no room."""
     paper, axes = area.paper, area.main
-    corners = paper.in_points(axes, np.column_stack([axes.get_xlim(), axes.get_ylim()]))
+    limits = np.column_stack([axes.get_xlim(), axes.get_ylim()])
+    corners = paper.in_points(axes, limits)
     middle, room = corners.mean(axis=0), np.ptp(corners, axis=0)
-    labels = _with_tips_in_view(labels, np.column_stack([axes.get_xlim(), axes.get_ylim()]))
+    labels = _with_tips_in_view(labels, limits)
     anchors = paper.in_points(axes, labels.xy) - middle
     in_view = np.flatnonzero((np.abs(anchors) <= room / 2).all(axis=1))
     texts, ink = [_wrapped(paper, labels.names[at], room[0]) for at in in_view.tolist()], _ink(area)
@@ -114,7 +115,7 @@ def write_labels(area: PlotArea, labels: Labels, blocked: list[Bbox]) -> int:
         "linewidth": 0,
         "zorder": 1.8 if len(ink) < _DENSE else 2.2,
     }
-    units = np.ptp(axes.get_xlim()) / room[0], np.ptp(axes.get_ylim()) / room[1]
+    units = np.ptp(limits, axis=0) / room
     for point, text, size, spot in zip(labels.xy[in_view], texts, sizes, spots, strict=True):
         if spot:
             corner = point + (spot.offset - size / 2) * units

@@ -167,9 +167,9 @@ def _fit_arguments(
     values: Floats, recipe: Recipe, settings: ModelSettings, row_weights: Floats | None
 ) -> dict[str, Any]:
     shape, variables = values.shape, recipe.variables
-    # Each category's levels add an empty component, which would cost a second pass to confirm.
     n_components = None
     if recipe.encodings:
+        # Each category's levels add an empty component, which would cost a second pass to confirm.
         n_components = max(min(shape[0] - 1, len(variables) - _category_count(recipe)), 1)
     count = min(shape)
     large = count > MOST_FOR_ALL_COMPONENTS or count * len(variables) > MOST_EIGENVECTOR_CELLS

@@ -115,10 +115,8 @@ def fit_inputs(inputs: Inputs, settings: Settings, cache: Cache) -> Fit:
 def _clustered(fit: Fit, n_components: int, wanted: int | str, made: MadeColumns) -> Fit:
     fit = with_clusters(fit, find_clusters(fit, n_components, wanted))
     dataset = with_made_columns(fit.dataset, made)
-    new, roles = (
-        fit.new and with_crosses(fit.new, made.cross),
-        {**fit.roles, **dataset.roles, **fit.roles},
-    )
+    new = fit.new and with_crosses(fit.new, made.cross)
+    roles = {**fit.roles, **dataset.roles, **fit.roles}
     return dataclasses.replace(fit, dataset=dataset, new=new, roles=roles)
 
 

@@ -19,9 +19,9 @@ from pca_core.errors import InputError
 from pca_core.fitting import TRUNCATED_COMPONENTS
 from pca_core.krylov import has_room, iterate
 from pca_core.model import Model
-from pca_core.scaling import missing_counts
+from pca_core.scaling import missing_counts, scale_from_variances
 from pca_core.solvers import Spectrum
-from pca_core.tallies import Tally, fit_tally, scale_from_variances
+from pca_core.tallies import Tally, fit_tally
 
 from . import LargeFit, sample_size
 
