@@ -46,8 +46,7 @@ def test_the_editor_styles_a_figure_and_the_page_keeps_the_style(workbench):
 def test_the_3d_plot_is_saved_from_its_angle_and_all_plots_as_a_zip(workbench):
     workbench.upload(file("t.csv", factors(30, 4).to_csv(index=False)))
     first = workbench.edit_figure("scores-3d").save_figure("SVG").read_bytes()
-    workbench.click("Done").graph("scores-3d").scroll_into_view_if_needed()
-    box = workbench.graph("scores-3d").bounding_box()
+    box = workbench.click("Done").cloud().bounding_box()
     workbench.page.mouse.move(box["x"] + 200, box["y"] + 200)
     workbench.page.mouse.down()
     workbench.page.mouse.move(box["x"] + 300, box["y"] + 230, steps=5)

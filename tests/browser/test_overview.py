@@ -95,7 +95,7 @@ def test_zoom_camera_and_selection_survive_a_change_of_option(workbench):
     selected = workbench.page.locator("#selection strong").inner_text()
     workbench.card("biplot").get_by_text("More options").click()  # which takes room from the plot
     workbench.card("biplot").locator('[data-title="Zoom in"]').click()
-    cloud = workbench.graph("scores-3d")
+    cloud = workbench.cloud()
     cloud.hover()
     workbench.page.mouse.down()
     box = cloud.bounding_box()

@@ -99,7 +99,7 @@ def test_a_row_without_scores_is_not_explained_by_another(workbench):
 
 def test_turning_the_cloud_selects_nothing_but_a_click_does(workbench):
     workbench.open("?example=digits&rows=1.2.3")
-    graph, mouse = workbench.graph("scores-3d"), workbench.page.mouse
+    graph, mouse = workbench.cloud(), workbench.page.mouse
     graph.evaluate("(graph) => graph.scrollIntoView({block: 'center'})")
     box = graph.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -167,6 +167,16 @@ class Workbench:
             button.click()
         return saved.value
 
+    def cloud(self):
+        """The 3D plot, once it can be turned: plotly ignores a drag for 0.5 s after drawing."""
+        graph = self.graph("scores-3d")
+        graph.scroll_into_view_if_needed()
+        self.settle().page.wait_for_function(
+            "(g) => g._fullLayout.scene._scene.camera.view.lastT() < performance.now()",
+            arg=graph.element_handle(),
+        )
+        return graph
+
     def edit_figure(self, name):
         self.card(name).get_by_role("button", name="Save").click()
         return self.settle()
