@@ -1,8 +1,8 @@
 """The workbook: a summary, a sheet for each table, the settings and the notices."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from tempfile import TemporaryDirectory
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from io import BytesIO
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -19,12 +19,10 @@ from ..tables import TABLES, ResultTable, build_table
 from ..views import theme
 from .methods import methods_paragraph
 from .provenance import provenance
+from .sheet_rows import Body, bounded, pack_with_rows
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 
-_CELL_LETTERS = 16_000  # a cell holds 32,767 UTF-16 units, and a letter takes up to two
-_CUT = "… (too long for a cell)"
-_ROWS_AT_ONCE = 5000
 _LABEL_WIDTH, _PROSE_WIDTH = 32, 110
 _LINE_HEIGHT, _MOST_LINES = 15, 27
 _STYLES: dict[str, dict[str, Any]] = {
@@ -42,35 +40,29 @@ Styles = Mapping[str, Format]
 
 
 @contextmanager
-def _book(file: BinaryIO) -> Iterator[tuple[xlsxwriter.Workbook, Styles]]:
-    with TemporaryDirectory(prefix="pca-workbook-") as scratch:
-        # Each row goes to disk as it is written, so memory does not grow with the tables.
-        options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
-        book = xlsxwriter.Workbook(file, options | {"use_zip64": True})
-        try:
-            yield book, {name: book.add_format(style) for name, style in _STYLES.items()}
-            report("Packing the workbook", 1)
-            book.close()
-        finally:  # Windows cannot remove the sheets' temporary files while they are open
-            for sheet in book.worksheets():
-                with suppress(OSError):
-                    sheet.row_data_fh.close()
+def _book(file: BinaryIO) -> Iterator[tuple[xlsxwriter.Workbook, Styles, dict[int, Body]]]:
+    """The bodies of the tables are gathered by their sheet's index, and written last."""
+    book, bodies = xlsxwriter.Workbook(outline := BytesIO(), {"in_memory": True}), dict[int, Body]()
+    yield book, {name: book.add_format(style) for name, style in _STYLES.items()}, bodies
+    book.close()
+    pack_with_rows(outline, bodies, file)
 
 
 def write_sheet(table: pd.DataFrame, about: ResultTable, file: BinaryIO) -> None:
     if not _fits(table):
         raise InputError("The table is too large for a sheet. Save it as CSV or Parquet.")
-    with _book(file) as (book, styles):
-        _write_table(book.add_worksheet("Data"), styles, about, table)
+    with _book(file) as (book, styles, bodies):
+        bodies[0] = _lay_out(book.add_worksheet("Data"), styles, about, table)
 
 
 def write_workbook(study: Study, file: BinaryIO) -> None:
     tables = _applicable_tables(study)
-    with _book(file) as (book, styles):
+    with _book(file) as (book, styles, bodies):
         _write_summary(book.add_worksheet("Summary"), styles, study, tables)
         for name, table in tables.items():
             if _fits(table):
-                _write_table(book.add_worksheet(_sheet_name(name)), styles, TABLES[name], table)
+                sheet = book.add_worksheet(_sheet_name(name))
+                bodies[sheet.index] = _lay_out(sheet, styles, TABLES[name], table)
         notices = [(notice.level, notice.text) for notice in study.notices]
         for title, header, lines in (
             ("Settings", ("setting", "value"), provenance(study)),
@@ -137,7 +129,7 @@ def _write_pairs(
     sheet.set_column(0, 0, _LABEL_WIDTH)
     sheet.set_column(1, 1, _PROSE_WIDTH)
     for column, text in enumerate(header):
-        sheet.write_string(row, column, _bounded(text), styles["header"])
+        sheet.write_string(row, column, bounded(text), styles["header"])
     for label, text in lines:
         row += 1
         sheet.write_string(row, 0, label, styles["label"])
@@ -149,52 +141,25 @@ def _write_prose(sheet: Worksheet, styles: Styles, row: int, text: str) -> None:
     """Not every spreadsheet fits a row to its wrapped text, so the height is set here."""
     lines = min(len(text) // _PROSE_WIDTH + 1, _MOST_LINES)
     sheet.set_row(row, _LINE_HEIGHT * lines)
-    sheet.write_string(row, 1, _bounded(text), styles["prose"])
+    sheet.write_string(row, 1, bounded(text), styles["prose"])
 
 
-def _write_table(sheet: Worksheet, styles: Styles, about: ResultTable, table: pd.DataFrame) -> None:
-    """Cells are written by their type, never by their look, so text cannot become a formula."""
-    columns = [table.index.to_series(), *(column for _, column in table.items())]
-    writers = [_writer(sheet, column) for column in columns]
+def _lay_out(sheet: Worksheet, styles: Styles, about: ResultTable, table: pd.DataFrame) -> Body:
+    columns, formats = [table.index.to_series(), *(column for _, column in table.items())], []
     for place, column in enumerate(columns):
         is_number = pd.api.types.is_numeric_dtype(column.dtype)
         notation = "" if about.has_p_values and _has_tiny(column) else _notation(column)
-        sheet.set_column(place, place, _width(column, is_number), styles.get(notation))
+        formats.append(styles.get(notation))
+        sheet.set_column(place, place, _width(column, is_number), formats[-1])
         header = styles["number header" if is_number else "header"]
-        sheet.write_string(0, place, _bounded(str(column.name)), header)
+        sheet.write_string(0, place, bounded(str(column.name)), header)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(table), len(table.columns))
     if about.dim_below:
         faint = {"minimum": -about.dim_below, "maximum": about.dim_below, "format": styles["faint"]}
         rule = {"type": "cell", "criteria": "between", **faint}
         sheet.conditional_format(1, 1, len(table), len(table.columns), rule)
-    for start in range(0, len(table), _ROWS_AT_ONCE):
-        report(f"Writing {about.title.lower()}", start / len(table))
-        parts = [_values(column.iloc[start : start + _ROWS_AT_ONCE]) for column in columns]
-        for row, values in enumerate(zip(*parts, strict=True), start + 1):
-            for place, value in enumerate(values):
-                if value is not None:
-                    writers[place](row, place, value)
-
-
-def _writer(sheet: Worksheet, column: pd.Series) -> Callable[[int, int, Any], object]:
-    write: Callable[[int, int, Any], object] = sheet.write_string
-    if pd.api.types.is_bool_dtype(column.dtype):
-        write = sheet.write_boolean
-    elif pd.api.types.is_numeric_dtype(column.dtype):
-        write = sheet.write_number
-    return write
-
-
-def _values(column: pd.Series) -> list[Any]:
-    values: list[Any] = column.astype(object).where(column.notna(), None).tolist()
-    if pd.api.types.is_numeric_dtype(column.dtype):
-        return values
-    return [None if value is None else _bounded(str(value)) for value in values]
-
-
-def _bounded(text: str) -> str:
-    return text if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + _CUT
+    return Body(f"Writing {about.title.lower()}", columns, formats)
 
 
 def _notation(column: pd.Series) -> str:
