@@ -10,6 +10,8 @@ PICTURES = {
     "editor": ("?example=penguins&width=85", 1280, 720),
     "outliers": ("?example=process&tab=outliers", 1280, 720),
     "learn": ("?example=digits&tab=learn&learn.lesson=eigenfaces", 1280, 740),
+    "kinds": ('?example=spectra&transform=["snv"]', 1280, 720),
+    "groups": ("?example=penguins&tab=groups", 1280, 720),
 }
 
 
@@ -20,6 +22,9 @@ def main():
             workbench = Workbench(page, server.url).open(query)
             if name == "editor":
                 workbench.edit_figure("biplot")
+            if name == "kinds":
+                workbench.click("See before and after")
+                page.evaluate("scrollTo(0, 0)")
             page.wait_for_timeout(1000)  # for the formulas to be typeset
             page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 
