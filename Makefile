@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge
 
-.PHONY: run test oldest wine lint bench screenshots requirements chromium
+.PHONY: run test oldest newest firefox wine lint bench screenshots requirements chromium
 
 run: .venv/has-runtime
 	$(BIN)/python app.py $(ARGS)
@@ -16,6 +17,17 @@ oldest: | $(BIN)/python
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --requirement pyproject.toml
 	.venv/oldest/bin/python -m tests.main_job
+
+newest: | $(BIN)/python
+	$(INSTALL) uv
+	$(CONDA) --prefix $(CURDIR)/.venv/newest python=3.15
+	$(BIN)/uv pip install --quiet --python .venv/newest/bin/python --only-binary :all: --requirement requirements.txt
+	.venv/newest/bin/python -m tests.main_job
+
+firefox: .venv/has-test
+	$(INSTALL) selenium
+	$(CONDA) --prefix $(CURDIR)/.venv/firefox firefox geckodriver
+	PATH="$(CURDIR)/.venv/firefox/bin:$$PATH" $(BIN)/python -m tests.browser.in_firefox $(ARGS)
 
 wine: | $(BIN)/python
 	bash tests/under_wine.sh

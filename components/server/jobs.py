@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
-import orjson
+import msgspec
 from flask import Blueprint, Response, jsonify, request
 
 from pca_analysis.data.limits import limits
@@ -104,7 +104,7 @@ class _Job:
             self._become_slow()
         if self._file:
             # Records of one length overwrite each other in a single write.
-            record = orjson.dumps({"task": task[:100], "fraction": float(fraction)})
+            record = msgspec.json.encode({"task": task[:100], "fraction": float(fraction)})
             with suppress(OSError):
                 self._file.seek(0)
                 self._file.write(record.ljust(_RECORD_BYTES))
@@ -134,8 +134,8 @@ def _progress() -> Response:
     remove_abandoned("jobs", pattern)
     records = []
     for path in sorted(path for path, _ in files_in("jobs", pattern)):
-        with suppress(OSError, orjson.JSONDecodeError):  # it has just ended, or just begun
-            records.append(orjson.loads(path.read_bytes()))
+        with suppress(OSError, msgspec.DecodeError):  # it has just ended, or just begun
+            records.append(msgspec.json.decode(path.read_bytes()))
     records.sort(key=lambda record: (record["task"] == WAITING, record["task"] == _QUEUED))
     return jsonify(records[0] if records else {})
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
 
-import orjson
+import msgspec
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
@@ -62,7 +62,7 @@ class _Spool(OverflowableBuffer):
 
 class _BodyTooLarge(RequestEntityTooLarge):
     def to_response(self, ident: str | None = None) -> Any:
-        answer = orjson.dumps({"error": str(TooLarge())})
+        answer = msgspec.json.encode({"error": str(TooLarge())})
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], answer
 
 

@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
+import msgspec
 import numpy as np
-import orjson
 import pytest
 from pytest import approx
 
@@ -81,7 +81,7 @@ def test_pair(tmp_path, pair):
 
     for name in VIEWS.keys() - NEEDS_MORE - SLOW:
         drawing = VIEWS[name].draw(Scene(analysis, selection=np.arange(6, 12)))
-        assert orjson.loads(orjson.dumps(drawing.figure))["data"], name
+        assert msgspec.json.decode(msgspec.json.encode(drawing.figure))["data"], name
     refused = {"supplementary", "levels", "column-contributions"} | (
         {"adequacy"} if "wide" in pair else set()
     )
