@@ -48,13 +48,23 @@ def test_roles_change_for_ticked_or_found_columns(workbench):
     assert eigenvalues(workbench) == as_shown(B_EIGENVALUES)
 
 
-def test_pasted_cells(workbench):
-    workbench.page.evaluate(
-        """(text) => { const clipboardData = new DataTransfer();
-        clipboardData.setData("text/plain", text);
-        document.dispatchEvent(new ClipboardEvent("paste", {clipboardData})); }""",
-        TABLE_B.replace(",", "\t"),
+def test_cells_pasted_from_a_spreadsheet(workbench):
+    """It offers the cells as they are formatted, and also as HTML and as a picture."""
+    rows = [line.split(",") for line in TABLE_B.split()[1:]]
+    text = 'Site\t"Mass\n(g)"\tCover\tδ13C "raw"\r\n' + "".join(
+        f"Tré {name}\t{int(a) * 1000:,.2f}\t{b}%\t${c}.00 \r\n" for name, a, b, c in rows
     )
+    workbench.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    workbench.page.evaluate(
+        """async (text) => navigator.clipboard.write([new ClipboardItem({
+          "text/plain": text,
+          "text/html": "<table><tr><td>Site</td></tr></table>",
+          "image/png": await new Promise((done) => document.createElement("canvas").toBlob(done)),
+        })])""",
+        text,
+    )
+    workbench.page.keyboard.press("ControlOrMeta+v")
+    expect(workbench.page.locator("#finding")).to_contain_text("6 rows, 3 variables")
     assert eigenvalues(workbench.settle()) == as_shown(B_EIGENVALUES)
 
 

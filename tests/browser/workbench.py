@@ -4,12 +4,12 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=15_000)
 
-_SETTLED = """() => new Promise((resolve) => {
+SETTLED = """() => new Promise((resolve) => {
   let calm = 0;
   const timer = setInterval(() => {
     const cards = [...document.querySelectorAll(".card.figure")];
     const busy = document.querySelector("[data-busy], [data-dash-is-loading], .ag-row-loading")
-      || !window.dash_clientside?.pca?.state.files || pca.upload
+      || !window.dash_clientside?.pca?.state.files || dash_clientside.pca.upload
       || cards.some((card) => !card.querySelector(".js-plotly-plot")?._fullData?.length
         && !card.querySelector(".refusal").textContent)
       || [...document.querySelectorAll(".card .table, #findings, #editor-preview")]
@@ -28,7 +28,7 @@ _TRACES = """(graph) => graph._fullData.map((trace) => {
     ["x", "y", "z", "text", "customdata"].map((key) => [key, plain(trace[key]) ?? null])) };
 })"""
 
-_PIXEL = """(graph, [x, y, yName]) => {
+PIXEL = """(graph, [x, y, yName]) => {
   const { xaxis, [yName]: yaxis } = graph._fullLayout;
   const box = graph.getBoundingClientRect();
   return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
@@ -41,7 +41,7 @@ class Workbench:
         page.set_default_timeout(15_000)
 
     def settle(self):
-        assert self.page.evaluate(_SETTLED) is None
+        assert self.page.evaluate(SETTLED) is None
         return self
 
     def open(self, query=""):
@@ -123,7 +123,7 @@ class Workbench:
 
     def pixel(self, name, x, y, y_axis="yaxis"):
         self.graph(name).evaluate("(graph) => graph.scrollIntoView({block: 'center'})")
-        return self.graph(name).evaluate(_PIXEL, [x, y, y_axis])
+        return self.graph(name).evaluate(PIXEL, [x, y, y_axis])
 
     def click_point(self, name, x, y, y_axis="yaxis"):
         left, top = self.pixel(name, x, y, y_axis)
