@@ -84,8 +84,18 @@ KNOWN_EXPORTS = {
     "Google Forms": KnownExport(r"e-?mail address", annotation=r"e-?mail address|(total )?score"),
     "FRED": KnownExport("sasdate", flagged_labels=r"factors|transform:?"),
 }
+_ADDED_TO_SAMPLES = re.compile(
+    r"^((lfq.)?intensity|ibaq)[ ._](?=.)|"
+    r"(?<=.)(\.(mzml|mzxml|raw|bam))?([ ._](peak.area|peak.height|maxlfq.intensity))?$",
+    re.IGNORECASE,
+)
 
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:
     whole = re.compile(pattern, re.IGNORECASE).fullmatch
     return [name for name in names if whole(name)] if pattern else []
+
+
+def bare_sample(name: str) -> str:
+    """A sample as its sheet calls it, without the quantity or file ending that programs add."""
+    return _ADDED_TO_SAMPLES.sub("", name)

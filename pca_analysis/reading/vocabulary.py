@@ -52,7 +52,7 @@ DESIGN = _any_of(
     "panellist replicates? reps? repetition rang order ordre fold race ethnicity country "
     "season month quarter weekday plots? subplot transect quadrat station run trial visit cohort "
     "location locality zone habitat city district province state county farm tank cage timepoint "
-    "wave stratum ciudad sitio localidad bloque parcela repeticion mes",
+    r"wave stratum ciudad sitio localidad bloque parcela repeticion mes (\w+\s)?round",
     after="( (id|code|no|nr|num|number))?",
 )
 CALENDAR = _any_of(

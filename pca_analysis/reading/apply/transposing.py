@@ -68,7 +68,7 @@ def transposed(table: RawTable) -> RawTable:
             },
             annotations={
                 name: dict(zip(names[len(text) :], labels_of(dataset, name), strict=True))
-                for name in dataset.text
+                for name in dict.fromkeys([*dataset.text, *plan.annotation_columns])
                 if name != plan.label_column
             },
             row_origins=np.array([dataset.column_origins[dataset.numeric[at]] for at in samples]),

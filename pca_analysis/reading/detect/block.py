@@ -89,6 +89,18 @@ def coded_labels(dataset: Dataset, candidates: Mask) -> list[str]:
     return found
 
 
+def one_hot(dataset: Dataset, candidates: Mask) -> list[str]:
+    """Runs of zeros and ones with a single one in each row, beside real measurements."""
+    sample = sampled(dataset.numbers)
+    binary, found = candidates & ((sample == 0) | (sample == 1)).all(axis=0), list[str]()
+    if (candidates & ~binary).sum() < 2 or len(sample) < 20:
+        return []
+    for _, run in groupby(np.flatnonzero(binary).tolist(), lambda at: _prefix(dataset.numeric[at])):
+        if len(places := list(run)) > 2 and (sample[:, places].sum(axis=1) == 1).all():
+            found += [dataset.numeric[at] for at in places]
+    return found
+
+
 def among_labels(dataset: Dataset, candidates: Mask) -> list[str]:
     """Numbers that columns of text part from one long run, which holds most of the numbers."""
     fitted = {name for name, it in zip(dataset.numeric, candidates, strict=True) if it}
@@ -121,6 +133,8 @@ def possible_codes(dataset: Dataset, candidates: Mask) -> list[str]:
         return []
     low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
     coded = whole_numbers(sample) & (low >= 0) & (low < high) & (high <= min(12, len(sample) / 3))
+    if coded.mean() > 1 - MOST:  # among small counts, only a yes or no stands out
+        coded &= high == 1
     if coded.mean() > 1 - MOST:
         return []
     outer = np.logical_and.accumulate(coded) | np.logical_and.accumulate(coded[::-1])[::-1]
@@ -147,7 +161,7 @@ def find_block(dataset: Dataset, candidates: Mask, worded: Collection[str]) -> t
         batteries = _batteries(names, np.where(short & candidates, high, np.nan))
         if batteries.sum() >= max(FEWEST_WAVELENGTHS, count / 3):
             return batteries, "in no battery of items"
-    if is_of_counts(sample):
+    if is_of_counts(sample[:, candidates]):
         whole = whole_numbers(sample) | np.isnan(sample).all(axis=0)
         # What stands left of a fraction, in the first few columns, is as little a count.
         lead = np.flatnonzero(~whole[: len(whole) // 10])

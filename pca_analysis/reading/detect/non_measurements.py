@@ -16,6 +16,7 @@ from .block import (
     is_of_counts,
     leading_codes,
     on_a_short_scale,
+    one_hot,
     sampled,
     trailing_outcome,
     whole_numbers,
@@ -218,6 +219,7 @@ def _beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> 
     aside = dict.fromkeys(_coordinates(names[rest].tolist()), "map coordinates")
     aside |= dict.fromkeys(_calendar(dataset, rest), "parts of a date")
     aside |= dict.fromkeys(_ranks(dataset, rest), "ranks among measurements")
+    aside |= dict.fromkeys(one_hot(dataset, rest), "the levels of a category")
     aside |= dict.fromkeys(coded_labels(dataset, rest), "codes for a column of labels")
     rest[[dataset.position[name] for name in aside]] = False
     aside |= dict.fromkeys(leading_codes(dataset, rest), "whole numbers before the measurements")

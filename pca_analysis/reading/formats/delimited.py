@@ -38,14 +38,15 @@ BLOCK_SIZE = 1 << 20
 HEAD_LINES = 8  # read past HEAD_SIZE, so that a very wide table shows some of its numbers
 LINES_IN_A_CELL = 200
 LONGEST_LABEL = 100
+_PADDING = re.compile(r"(?<!\0)\0++(?=[\t,;\r\n]|$)")  # MATLAB fills out text with NULs
 
 
 def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
     size, most_rows, sample = _survey(file)
     encoding, notices = guess_encoding(sample, settings)
     with decoded(file, encoding) as stream:
-        head = _lines(stream, HEAD_SIZE, HEAD_LINES + (settings.header_row or 0))
-    head_size, head = len(head), head.removeprefix("\ufeff")
+        head = _lines(stream, HEAD_SIZE, head_lines := HEAD_LINES + (settings.header_row or 0))
+    head = head.removeprefix("\ufeff")
     if head.count("\0") > max(len(head) / 500, 1):
         raise not_text()
     for start, name in NOT_DELIMITED.items():
@@ -56,7 +57,7 @@ def read_text(file: IO[bytes], settings: ReadSettings) -> RawTable:
 
     def rest() -> Iterator[Block]:
         with decoded(file, encoding) as stream:
-            stream.read(head_size)
+            _lines(stream, HEAD_SIZE, head_lines)
             while lines := _lines(stream, BLOCK_SIZE):
                 yield Lines(_requoted(lines, label_width), separator), file.tell() / size
 
@@ -93,7 +94,8 @@ def _lines(stream: IO[str], size: int, more: int = 0) -> str:
             break
         parts.append(_line(stream))
         quotes += parts[-1].count('"')
-    return "".join(parts)
+    text = "".join(parts)
+    return _PADDING.sub("", text) if "\0" in text else text
 
 
 def _line(stream: IO[str]) -> str:

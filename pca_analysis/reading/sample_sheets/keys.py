@@ -10,6 +10,7 @@ from pca_core.arrays import Ints
 from ...data.dataset import Dataset
 from ...data.notices import Notice, counted, listed
 from .. import vocabulary
+from ..known_exports import bare_sample
 from ..table import labels_of
 
 MOST_KEYS = 20  # columns of a table that are tried as its ids
@@ -81,7 +82,7 @@ def _merit(match: Match) -> tuple[bool, bool, bool, bool]:
 
 def _plain(label: str) -> str:
     """An id as it survives a spreadsheet, which drops leading zeros."""
-    return label.lstrip("0") or "0" if label.isdigit() else label.casefold()
+    return label.lstrip("0") or "0" if label.isdigit() else bare_sample(label).casefold()
 
 
 def matched_rows(

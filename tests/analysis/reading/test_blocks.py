@@ -178,3 +178,25 @@ def test_an_ordinary_table_keeps_its_rows_and_variables_whatever_their_names(rea
     frame = (measured(columns=len(columns)) / 4 + 8).mul(sizes).round(2).set_axis(columns, axis=1)
     text = frame.rename("kind {}x".format).rename_axis(label).to_csv()
     np.testing.assert_array_equal(variables(read(text)), frame)
+
+
+def test_a_category_spread_over_columns_of_zeros_and_ones_is_not_fitted(read):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["a", "b", "c"])
+    levels = pd.get_dummies(np.arange(60) % 4, prefix="term", dtype=int)
+    assert with_role(read(frame.join(levels).to_csv(index=False)), "variable") == ["a", "b", "c"]
+    levels.iloc[::3, 1] = 1  # such as species, several of which can share a site
+    assert len(with_role(read(frame.join(levels).to_csv(index=False)), "variable")) == 7
+
+
+def test_a_yes_or_no_after_small_counts_is_pointed_out(read):
+    frame = pd.DataFrame(np.random.default_rng(0).poisson(2, (90, 5)), columns=list("abcde"))
+    dataset = read(frame.assign(left=np.arange(90) % 5 // 4).to_csv(index=False))
+    assert "may be class codes: left." in role_notices(dataset)[0].text
+
+
+def test_text_that_is_filled_out_with_nuls_is_read(read):
+    rows = [
+        [it, it**2 + 0.5, ("wild", "mutant")[it % 2].ljust(16, "\0")] for it in (3, 8, 4, 1, 6, 9)
+    ]
+    dataset = read(as_csv([["a", "b", "line"], *rows], "\t"))
+    assert list(dataset.text["line"].categories) == ["mutant", "wild"]
