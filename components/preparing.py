@@ -49,8 +49,8 @@ def _before_steps(study: Study) -> list[Component]:
         fit.recipe.preparation.inputs
     ) is not None:
         ends = [
-            number_of(settings, "wavelength_from", "Wavelengths from", placeholder="First"),
-            number_of(settings, "wavelength_to", "to", placeholder="Last"),
+            number_of(settings, "wavelength_from", "Wavelengths", placeholder="First"),
+            number_of(settings, "wavelength_to", "Up to", placeholder="Last"),
         ]
         fields.append(html.Div(ends, className="pair"))
     if KINDS[used.kind].preset.get("least_count") or used.least_count:

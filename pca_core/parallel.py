@@ -39,19 +39,27 @@ def leading_run(passes: Mask) -> int:
 
 
 def parallel_analysis(
-    X: Floats, model: Model, row_weights: Floats | None = None, draws: int = 100, seed: int = 0
+    X: Floats,
+    model: Model,
+    row_weights: Floats | None = None,
+    draws: int = 100,
+    seed: int = 0,
+    uneven_rows: bool = False,
 ) -> ParallelAnalysis:
     """Keep the leading eigenvalues that beat the 95th percentile of noise (Horn 1965).
 
     The noise has the weights of the rows of X (n x p) and exactly the model's scaled variances, so
     one method serves every scaling. What beats normal noise must also beat X's own columns,
-    shuffled, which have its tails and its missing cells (NaN).
+    shuffled, which have its tails and its missing cells (NaN). `uneven_rows` says that some rows
+    are noisier than others, as shallow libraries of counts are.
     """
     if draws < 1:
         raise InputError(f"Parallel analysis needs at least 1 draw, not {draws}.")
     table = checked_table(X, model.counted_weights(weights_or_ones(row_weights, len(X))))
 
     (n, p), most_missing = table.shape, int(missing_counts(X).max())
+    # In a very tall table, a few noisy rows do no more than long tails do.
+    rows_matter = uneven_rows and n < 100 * p
 
     def normal(variances: Floats, eigenvalues: Floats) -> tuple[Floats, int]:
         count = len(eigenvalues)
@@ -66,10 +74,10 @@ def parallel_analysis(
         # Tails matter to the first component, and gaps to all: by the share of a column at most.
         passed = slice(leading_run((eigenvalues > thresholds)[: None if most_missing else 1]))
         beyond_doubt = BEYOND_DOUBT * len(X) / max(len(X) - most_missing, 1) * thresholds[passed]
-        if (eigenvalues[passed] > beyond_doubt).all():
+        if not rows_matter and (eigenvalues[passed] > beyond_doubt).all():
             return thresholds, made
         made = affordable_draws(table.shape, draws)
-        shuffled = shuffled_thresholds(table, variances, len(eigenvalues), made, seed)
+        shuffled = shuffled_thresholds(table, variances, len(eigenvalues), made, seed, uneven_rows)
         return np.maximum(thresholds, shuffled), made
 
     if not most_missing:

@@ -87,6 +87,8 @@ def _test(
 ) -> PermutationTest:
     (n, freedom), random = design.shape, np.random.default_rng(seed)
     Z = Z - Z.mean(axis=0)
+    if smallest_p == 1:  # no row can change its label within its block
+        return PermutationTest(nan, nan, nan, freedom, n, smallest_p)
     total, explained = float(np.einsum("ij,ij", Z, Z)), float(np.sum((design.T @ Z) ** 2))
     if not 0 < freedom < n - 1 or not total > 0:
         return PermutationTest(nan, nan, nan, freedom, n)

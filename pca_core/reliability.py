@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,3 +30,14 @@ def cronbach(covariance: Floats) -> Reliability:
         alpha(m - 1, own.sum() - own, of_rest),
         (with_all - own) / np.sqrt(own * of_rest),
     )
+
+
+def homes(loadings: Floats) -> Ints:
+    """The component that each item loads on most, of p x k loadings."""
+    return np.asarray(np.abs(loadings).argmax(axis=1))
+
+
+def against_their_items(loadings: Floats) -> Ints:
+    """The components on which most of their own items load negatively."""
+    own = homes(loadings)
+    return np.flatnonzero(np.bincount(own, np.sign(loadings[np.arange(len(own)), own])) < 0)

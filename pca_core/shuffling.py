@@ -25,30 +25,38 @@ def affordable_draws(shape: tuple[int, int], wanted: int) -> int:
 
 
 def shuffled_thresholds(
-    table: Table, variances: Floats, count: int, draws: int, seed: int
+    table: Table, variances: Floats, count: int, draws: int, seed: int, uneven_rows: bool
 ) -> Floats:
     """95th percentiles of the first `count` eigenvalues, with each column's cells shuffled.
 
     Missing cells stay where they are and take their column's mean, and each column is rescaled to
-    its entry of `variances` (p).
+    its entry of `variances` (p). With `uneven_rows` the cells stay in their rows and take random
+    signs instead, so that each row keeps its amount of noise (Hong, Sheng and Dobriban 2020).
     """
     n, _ = table.shape
     columns = np.array(table.block().T, order="C")
-    observed = ~np.isnan(columns)
     columns -= np.nanmean(columns, axis=1, keepdims=True)
-    columns.sort(axis=1)  # so that the order of the rows does not change the draws
-    shares = weights_or_ones(table.weights, n) / n
+    observed, shares = ~np.isnan(columns), weights_or_ones(table.weights, n) / n
+    # Sorted, so that the order of the rows does not change the draws.
+    if uneven_rows:
+        order = np.nansum(columns**2, axis=0).argsort()
+        columns, observed, shares = columns[:, order], observed[:, order], shares[order]
+    else:
+        columns.sort(axis=1)
     has_missing, observed_shares = not observed.all(), observed @ shares
     random, noise = np.random.default_rng(seed), np.zeros_like(columns)
     spectra = np.empty((draws, count))
     for draw in range(draws):
         with within("Parallel analysis", draw / draws):
-            random.permuted(columns, axis=1, out=columns)
+            if uneven_rows:
+                columns *= 2 * random.integers(2, size=columns.shape, dtype=np.int8) - 1
+            else:
+                random.permuted(columns, axis=1, out=columns)
             if has_missing:
                 noise[observed] = columns[~np.isnan(columns)]
             else:
                 noise[:] = columns
-            if table.weights is not None:
+            if uneven_rows or table.weights is not None:
                 noise -= (noise @ shares / observed_shares)[:, None] * observed
                 noise *= np.sqrt(shares)
             squares = np.einsum("ij,ij->i", noise, noise)

@@ -17,7 +17,7 @@ from ..preparation.recipe import Recipe
 from ..preparation.status import Status
 from ..preparation.steps import STEPS
 from ..results.analysis import Analysis
-from ..results.group_tests import blocks_of, testable_columns
+from ..results.group_tests import blocks_of, can_permute, testable_columns
 from ..results.retention import recommended_components
 from ..results.scales import is_questionnaire
 from ..study.pipeline import Study
@@ -125,10 +125,14 @@ def _preparation(fit: Fit) -> list[str]:
 
 
 def _steps(recipe: Recipe) -> list[str]:
-    return [
-        STEPS[step.name].phrase + (f" with a window of {step.window} points" if step.window else "")
-        for step in recipe.preparation.steps
-    ]
+    phrases, may_have_zeros = [], True
+    zeros = " (zeros set to half the smallest positive value)"
+    for learned in recipe.preparation.steps:
+        step = STEPS[learned.name]
+        phrase = step.phrase + (f" with a window of {learned.window} points" * bool(learned.window))
+        phrases.append(phrase + zeros * (step.replaces_zeros and may_have_zeros))
+        may_have_zeros &= not step.tails
+    return phrases
 
 
 def _filling(fit: Fit) -> list[str]:
@@ -255,7 +259,7 @@ def _groups(study: Study, shown: Collection[str]) -> list[str]:
             "Components were tested against the metadata by one-way ANOVA or Pearson's "
             "correlation, with Benjamini and Hochberg's adjustment."
         )
-    if testable_columns(analysis) and fit.rows.weights is None:
+    if testable_columns(analysis) and can_permute(fit):
         blocks = f" within {blocks_of(analysis)}" * bool(blocks_of(analysis))
         sentences.append(
             "Groups were compared by PERMANOVA on the Euclidean distances of the scaled data, with "

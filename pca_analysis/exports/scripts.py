@@ -92,7 +92,7 @@ def _script(
         remarks.append("Rows that are outside the fit and have gaps get no scores here.")
         remarks += ["The file of new rows is not read."] * bool(fit.new)
     inputs = fit.variables if done else fit.recipe.preparation.inputs
-    flips = np.array(sorted({n - 1 for n in analysis.settings.flip if n <= count}), np.intp)
+    flips = np.array([j for j in analysis.flips if j < count], np.intp)
     weighted = not np.all(fit.model.column_weights == 1)
     return render(
         f"{name}.jinja",

@@ -121,8 +121,16 @@ def has_many_numbers(fit: Fit) -> bool:
     return len(fit.dataset.numeric) > _MOST_VARIABLES_OFFERED
 
 
+@derived
 def default_colour(fit: Fit) -> str | None:
-    return next((name for name in group_columns(fit) if fit.roles[name] == "group"), None)
+    """The first group that still varies, since a filter may have left only one of its levels."""
+    groups = [name for name in group_columns(fit) if fit.roles[name] == "group"]
+    varying = (
+        it
+        for it in groups
+        if len(set(np.unique(categories(fit, it).codes[fit.rows.fitted])) - {-1}) > 1
+    )
+    return next(varying, next(iter(groups), None))
 
 
 def row_ids(fit: Fit, rows: Ints) -> list[str]:

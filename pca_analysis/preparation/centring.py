@@ -8,7 +8,7 @@ from pca_core.errors import InputError
 from pca_core.transforms import group_offsets
 
 from ..data.dataset import Dataset
-from ..data.notices import Notice, listed
+from ..data.notices import Notice, counted, listed
 from ..data.roles import require_column
 from .ids import as_categories, level_codes
 
@@ -51,5 +51,8 @@ def fit_centring(
     notices = []
     if alone := [level for level, size in zip(levels, sizes, strict=True) if size == 1]:
         text = f"A row that is alone in its {column} is moved to the very centre: {listed(alone)}."
+        notices.append(Notice(text, "warning"))
+    if blank := int(((weights > 0) & (groups.codes < 0)).sum()):
+        text = f"{column} is empty in {counted(blank, 'row')}, which cannot be centred or fitted."
         notices.append(Notice(text, "warning"))
     return Centring(column, tuple(levels), tuple(map(tuple, offsets.tolist()))), notices

@@ -106,7 +106,7 @@ STEPS: dict[str, Step] = {
         "Logarithm",
         "Evens out skewed amounts. A zero counts as half its column's smallest positive value.",
         "logged",
-        "log-transformed (natural logarithm, zeros set to half the smallest positive value)",
+        "transformed to natural logarithms",
         lambda X, learned: transforms.logarithm(X, np.array(learned.replacements)),
         replaces_zeros=True,
         refuses_negatives=True,
@@ -137,7 +137,7 @@ STEPS: dict[str, Step] = {
         "Centred log-ratio",
         "For parts of a whole, such as percentages, where only the ratios carry meaning.",
         "as centred log-ratios",
-        "transformed to centred log-ratios (zeros set to half the smallest positive value)",
+        "transformed to centred log-ratios",
         lambda X, learned: transforms.centred_log_ratio(
             X, np.array(learned.replacements), np.array(learned.typical)
         ),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pca_core import symptoms
+from pca_core.arrays import Floats
 from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
 
 from ..data.memo import derived
@@ -13,7 +14,7 @@ from ..data.notices import Fix, Notice, counted, listed
 from ..data.roles import numeric_variables, take_columns
 from ..data.wavelengths import wavelengths
 from ..model.fit import Fit
-from ..model.labels import row_name
+from ..model.labels import categories, group_columns, row_name
 from ..preparation.kinds import KINDS, MEASUREMENTS, likely_kind, treating_as
 from ..preparation.status import only_rows
 from ..reading.table import number_label
@@ -21,6 +22,7 @@ from .analysis import Analysis, fitted_scores
 from .retention import parallel_analysis, starting_components
 
 _COMPONENTS_WATCHED = 3
+_FEWEST_TO_COMPARE = 100  # among fewer species, a poor site is a finding
 _MOST_TO_ROTATE = 300  # more variables are genes or the like, which nobody reads one by one
 
 
@@ -37,8 +39,10 @@ def _about_the_fit(fit: Fit) -> list[Notice]:
     return _missing_codes(fit) or [
         *_standardised_pictures(fit),
         *_dominant_variable(fit),
+        *_mostly_undetected(fit),
         *(_follows_totals(fit) or _skewed_counts(fit) or _dominant_row(fit)),
         *_only_noise(fit),
+        *_centred_away(fit),
     ]
 
 
@@ -95,12 +99,36 @@ def _dominant_row(fit: Fit) -> list[Notice]:
     return [Notice(text, "warning", (Fix("Exclude it", {"+exclude": [row + 1]}),))]
 
 
+def _mostly_undetected(fit: Fit) -> list[Notice]:
+    """Normalising brings a blank up to the others' level, where it passes for an average sample."""
+    if not KINDS[fit.settings.kind].has_depth:
+        return []
+    fitted = np.flatnonzero(fit.rows.fitted)
+    detected = np.count_nonzero(_as_read(fit) > 0, axis=1)[fitted]
+    usual = np.median(detected)
+    if usual < _FEWEST_TO_COMPARE or not len(rows := fitted[detected < usual / 4].tolist()):
+        return []
+    text = (
+        f"Under a quarter of the usual number of variables is detected in "
+        f"{listed([row_name(fit, row, True) for row in rows], 3)}. "
+        "That suggests a blank or a failed sample, whose place in the plots means little."
+    )
+    fix = Fix(
+        "Exclude " + ("it" if len(rows) == 1 else "them"), {"+exclude": [it + 1 for it in rows]}
+    )
+    return [Notice(text, "warning", (fix,))]
+
+
+def _as_read(fit: Fit) -> Floats:
+    names = fit.recipe.preparation.inputs
+    return take_columns(fit.dataset.numbers, [fit.dataset.position[name] for name in names])
+
+
 def _follows_totals(fit: Fit) -> list[Notice]:
     """In other kinds of data, overall size is a finding."""
     if not (KINDS[fit.settings.kind].has_depth or _as_its_kind(fit)):
         return []
-    names = fit.recipe.preparation.inputs
-    raw = take_columns(fit.dataset.numbers, [fit.dataset.position[name] for name in names])
+    raw = _as_read(fit)
     totals = np.nansum(raw, axis=1)[fit.rows.fitted[: len(raw)]]
     if not (found := symptoms.following_totals(fitted_scores(fit, 2), totals)):
         return []
@@ -129,6 +157,24 @@ def _skewed_counts(fit: Fit) -> list[Notice]:
     text = "Most variables are strongly skewed, so their few largest values steer the components."
     fixes = (*_as_its_kind(fit), Fix("Take logs", {"transform": ["log"]}))
     return [Notice(text, "warning", fixes)]
+
+
+def _centred_away(fit: Fit) -> list[Notice]:
+    if not (batch := fit.settings.center_within):
+        return []
+    batches, lost = categories(fit, batch).codes[fit.rows.fitted], []
+    for name in group_columns(fit):
+        pairs = np.unique([batches, categories(fit, name).codes[fit.rows.fitted]], axis=1)
+        pairs = pairs[:, pairs[1] >= 0]
+        if name != batch and len(set(pairs[0])) == pairs.shape[1] and len(set(pairs[1])) > 1:
+            lost.append(name)
+    if not lost:
+        return []
+    text = (
+        f"Centring within {batch} also removes every difference by {listed(lost)}, "
+        f"since no {batch} holds two of those groups."
+    )
+    return [Notice(text, "warning", (Fix("Do not centre", {"center_within": None}),))]
 
 
 def _only_noise(fit: Fit) -> list[Notice]:

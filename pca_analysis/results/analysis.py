@@ -10,6 +10,7 @@ import numpy as np
 from pca_core.arrays import Floats, Ints
 from pca_core.errors import InputError
 from pca_core.model import Model
+from pca_core.reliability import against_their_items
 from pca_core.retention import cumulative_rule
 from pca_core.rotation import ROTATIONS, Rotation, rotate
 
@@ -46,6 +47,7 @@ class Analysis:
     convention: Convention
     model: Model  # the fit's model in the chosen convention, with the chosen signs
     rotation: Rotation | None
+    flips: tuple[int, ...]  # the components whose sign is reversed, counted from 0
 
     @cached_property
     def kept(self) -> Model:
@@ -123,7 +125,7 @@ class Analysis:
         return f"{self.names[component]} ({self.percent[component]:.1f}%)"
 
     def signs(self, components: Sequence[int]) -> Floats:
-        return _signs(self.settings, components)
+        return _signs(self.flips, components)
 
     def principal_scores(self, components: Sequence[int], unit: bool = False) -> Floats:
         """Every row's unrotated scores, or factor scores with `unit`; NaN where it has none."""
@@ -157,23 +159,29 @@ def analyse(fit: Fit, settings: ResultSettings) -> Analysis:
     if settings.flip and max(settings.flip) > fit.model.n_components:
         existing = counted(fit.model.n_components, "component")
         raise InputError(f"Cannot flip component {max(settings.flip)} of {existing}.")
-    flips = sorted({number - 1 for number in settings.flip})
-    model = as_presented(convention, fit.model)
-    if flips:
+    model, chosen = as_presented(convention, fit.model), {number - 1 for number in settings.flip}
+    if fit.settings.kind == "questionnaire":  # a high score is to mean much of what most items ask
+        kept = model.leading(count)
+        chosen ^= set(against_their_items((_rotation(kept, settings) or kept).loadings).tolist())
+    if flips := tuple(sorted(chosen)):
         model = model.flipped(flips)
-    rotation = None
-    if settings.rotation != "none":
-        entry(ROTATIONS, settings.rotation, "rotation")
-        if count < 2:
-            raise InputError("A rotation turns components into each other, so keep at least two.")
-        rotation = rotate(model.leading(count), settings.rotation)
-        rotation = rotation.flipped(_signs(settings, range(count)))
+    if rotation := _rotation(model.leading(count), settings):
+        rotation = rotation.flipped(_signs(flips, range(count)))
     if settings.label_by:
         entry(fit.dataset.annotations, settings.label_by, "annotation")
-    analysis = Analysis(fit, settings, count, convention, model, rotation)
+    analysis = Analysis(fit, settings, count, convention, model, rotation, flips)
     if settings.component_names:
         _check_names(analysis)
     return analysis
+
+
+def _rotation(kept: Model, settings: ResultSettings) -> Rotation | None:
+    if settings.rotation == "none":
+        return None
+    entry(ROTATIONS, settings.rotation, "rotation")
+    if kept.n_components < 2:
+        raise InputError("A rotation turns components into each other, so keep at least two.")
+    return rotate(kept, settings.rotation)
 
 
 def _check_names(analysis: Analysis) -> None:
@@ -202,8 +210,8 @@ def _projected(fit: Fit, count: int) -> Floats:
     return np.asfortranarray(fit.model.leading(count).project(fit.rows.values))
 
 
-def _signs(settings: ResultSettings, components: Sequence[int]) -> Floats:
-    return np.array([-1.0 if j + 1 in settings.flip else 1.0 for j in components])
+def _signs(flips: Sequence[int], components: Sequence[int]) -> Floats:
+    return np.array([-1.0 if j in flips else 1.0 for j in components])
 
 
 def count_components(fit: Fit, settings: ResultSettings) -> int:

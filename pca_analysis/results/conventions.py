@@ -17,7 +17,7 @@ class Convention:
 CONVENTIONS = {
     "prcomp": Convention(
         "R prcomp, MATLAB",
-        "Variances divide by n − 1, and each component's scores have its eigenvalue as variance.",
+        "Variances divide by n − 1, and unrotated scores have their eigenvalue as variance.",
     ),
     "factominer": Convention(
         "FactoMineR, prince",

@@ -1,6 +1,6 @@
 """Do the groups differ? PERMANOVA on the whole prepared, scaled table, not on its components."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
@@ -50,6 +50,11 @@ def testable_columns(analysis: Analysis) -> list[str]:
     return [name for name in columns if name != blocks_of(analysis)]
 
 
+def can_permute(fit: Fit) -> bool:
+    """Rows of unequal weight are not exchangeable."""
+    return (weights := fit.rows.counted_weights) is None or not np.ptp(weights)
+
+
 def group_test(analysis: Analysis, column: str) -> GroupTest:
     if column in analysis.fit.dataset.drawn:
         raise InputError(f"The groups of {column} come from these very data, so they get no test.")
@@ -68,10 +73,10 @@ def pair_tests(analysis: Analysis, column: str) -> list[PairTest]:
 def verdict(analysis: Analysis, column: str) -> str:
     found, blocks = group_test(analysis, column), blocks_of(analysis)
     test = found.centres
+    if blocks and test.smallest_p == 1:
+        return f"{column} cannot be tested within {blocks}, since it does not vary within any."
     if np.isnan(test.p):
         return f"{column} cannot be tested: it takes two groups, and replicates."
-    if test.smallest_p == 1:
-        return f"{column} cannot be tested within {blocks}, since it does not vary within any."
     figures = f"{test.r_squared:.1%} of the variance (PERMANOVA: F = {test.f:.3g}, p = {test.p:.3g}"
     figures += f", within {blocks})" if blocks else ")"
     if test.smallest_p >= LEVEL:
@@ -105,7 +110,7 @@ def _group_test(fit: Fit, column: str, blocks: str | None) -> GroupTest:
         Z, within, rows = _rows(fit, ~np.isnan(values), blocks)
         if len(np.unique(values[rows])) < 2:
             return GroupTest(PermutationTest(np.nan, np.nan, np.nan, 0, len(Z)))
-        return GroupTest(permanova.along_values(Z, values[rows], within))
+        return GroupTest(_centred(fit, rows, permanova.along_values(Z, values[rows], within)))
     codes = _codes(fit, column)
     Z, within, rows = _rows(fit, codes >= 0, blocks)
     if not rows.any():
@@ -115,7 +120,7 @@ def _group_test(fit: Fit, column: str, blocks: str | None) -> GroupTest:
     if len(np.unique(codes[large])) > 1:
         their_blocks = None if within is None else within[large]
         spread = permanova.between_spreads(only_rows(Z, large), codes[large], their_blocks)
-    return GroupTest(permanova.between_groups(Z, codes, within), spread)
+    return GroupTest(_centred(fit, rows, permanova.between_groups(Z, codes, within)), spread)
 
 
 @derived
@@ -129,11 +134,21 @@ def _pair_tests(fit: Fit, column: str, blocks: str | None) -> list[PairTest]:
     for a, b in combinations(present.tolist(), 2):
         Z, within, rows = _rows(fit, (codes == a) | (codes == b), blocks)
         if rows.any():
-            tests[levels[a], levels[b]] = permanova.between_groups(Z, codes[rows], within)
+            test = permanova.between_groups(Z, codes[rows], within)
+            tests[levels[a], levels[b]] = _centred(fit, rows, test)
     adjusted = adjusted_p(np.array([test.p for test in tests.values()])).tolist()
     return [
         PairTest(*pair, test, p) for (pair, test), p in zip(tests.items(), adjusted, strict=True)
     ]
+
+
+def _centred(fit: Fit, rows: Mask, test: PermutationTest) -> PermutationTest:
+    """F allows for the degrees of freedom that centring within groups has used."""
+    if not fit.settings.center_within or np.isnan(test.f):
+        return test
+    residual = test.n_rows - 1 - test.degrees_of_freedom
+    used = len(np.unique(_codes(fit, fit.settings.center_within)[rows])) - 1
+    return replace(test, f=test.f * max(residual - used, 0) / residual)
 
 
 def _codes(fit: Fit, column: str) -> Ints:
@@ -142,7 +157,7 @@ def _codes(fit: Fit, column: str) -> Ints:
 
 def _rows(fit: Fit, wanted: Mask, blocks: str | None) -> tuple[Floats, Ints | None, Mask]:
     """Of the counted rows that are wanted and have a block: their values, blocks and places."""
-    if (weights := fit.rows.counted_weights) is not None and np.ptp(weights):
+    if not can_permute(fit):
         raise InputError(
             "A permutation test takes the rows as exchangeable, and weighted ones are not. "
             "Metadata and components, on the Samples tab, has tests that allow for weights."

@@ -15,6 +15,7 @@ from pca_core.table import weights_or_ones
 from ..data.memo import derived
 from ..data.notices import counted
 from ..model.fit import Fit, Need
+from ..preparation.kinds import KINDS
 
 CUMULATIVE_PERCENT = 80
 FEWEST_TO_START = 2
@@ -30,7 +31,8 @@ def parallel_analysis(fit: Fit) -> ParallelAnalysis:
         codes = centring.codes(fit.dataset)[fit.rows.fitted[: fit.dataset.n_rows]]
         weights = weights_or_ones(weights, len(values))
         weights = without(weights, np.unique(codes, return_index=True)[1][1:])
-    return parallel.parallel_analysis(values, model, weights)
+    uneven_rows = KINDS[fit.settings.kind].has_depth
+    return parallel.parallel_analysis(values, model, weights, uneven_rows=uneven_rows)
 
 
 @derived

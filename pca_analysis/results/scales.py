@@ -6,7 +6,7 @@ import numpy as np
 
 from pca_core.arrays import Ints, Mask
 from pca_core.errors import InputError
-from pca_core.reliability import Reliability, cronbach
+from pca_core.reliability import Reliability, cronbach, homes
 
 from ..data.memo import derived
 from ..data.notices import listed
@@ -21,7 +21,7 @@ _MOST_ITEMS = 1000
 class Scale:
     component: int
     items: Ints
-    reversed: Mask  # those that run against most of the others
+    reversed: Mask  # those that run against the component
     reliability: Reliability
 
 
@@ -45,11 +45,10 @@ def scales(analysis: Analysis) -> list[Scale]:
             f"Reliability is for up to {_MOST_ITEMS:,} items that are scored as numbers."
         )
     loadings, found = analysis.loadings[:, : analysis.n_components], []
-    homes = np.abs(loadings).argmax(axis=1)
-    for component in np.unique(homes).tolist():
-        items = np.flatnonzero(homes == component)
-        negative = loadings[items, component] < 0
-        turned = negative ^ (negative.mean() > 0.5)
+    own = homes(loadings)
+    for component in np.unique(own).tolist():
+        items = np.flatnonzero(own == component)
+        turned = loadings[items, component] < 0
         signs = np.where(turned, -1, 1)
         covariance = variable_covariances(fit, tuple(items.tolist())) * np.outer(signs, signs)
         found.append(Scale(component, items, turned, cronbach(covariance)))

@@ -55,11 +55,15 @@ class Frame:
 
 
 def frame_around(xy: Floats, pixels: tuple[float, float], outlines: Sequence[Floats] = ()) -> Frame:
-    """Holds the points and the origin, and the outlines unless they would dwarf the points."""
+    """Holds the points and the origin, and the outlines unless they would dwarf the points.
+
+    Those are cut, but not one that would then be out of sight altogether.
+    """
     low, high = np.min(xy, axis=0, initial=0), np.max(xy, axis=0, initial=0)
     reach = 0.7 * (high - low).max()
     for ring in outlines:
-        if (ring >= xy.min(axis=0) - reach).all() and (ring <= xy.max(axis=0) + reach).all():
+        is_near = (ring >= xy.min(axis=0) - reach).all() and (ring <= xy.max(axis=0) + reach).all()
+        if is_near or not ((ring >= low) & (ring <= high)).all(axis=1).any():
             low, high = np.minimum(low, ring.min(axis=0)), np.maximum(high, ring.max(axis=0))
     margin = 0.06 * ((high - low).max() or 1)
     return Frame(low - margin, high + margin, pixels)

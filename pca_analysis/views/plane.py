@@ -18,7 +18,7 @@ from ..model.labels import (
     rows_with_ids,
 )
 from ..results.analysis import Analysis
-from ..results.group_tests import group_test, testable_columns
+from ..results.group_tests import blocks_of, can_permute, group_test, testable_columns
 from . import marks, theme
 from .chart import Labels, Trace, chart
 from .frame import Frame, frame_around
@@ -82,9 +82,7 @@ def joining_order(scene: Scene) -> Option:
 
 
 def shown_test(scene: Scene) -> Option:
-    is_tested = (
-        scene.colour_by in testable_columns(scene.analysis) and scene.fit.rows.weights is None
-    )
+    is_tested = scene.colour_by in testable_columns(scene.analysis) and can_permute(scene.fit)
     choices = {"hide": "Hidden", "show": "Shown"} if is_tested else {}
     return Option("test", "PERMANOVA", choices, "hide", is_minor=True)
 
@@ -242,4 +240,7 @@ def _test_note(scene: Scene) -> list[dict[str, Any]]:
     if scene.chosen(shown_test) == "hide":
         return []
     test = group_test(scene.analysis, scene.colour_by or "").centres
-    return [marks.corner_note(f"PERMANOVA R² = {test.r_squared:.2f}, p = {test.p:.2g}")]
+    within = f" within {blocks}" if (blocks := blocks_of(scene.analysis)) else ""
+    if np.isnan(test.p):
+        return [marks.corner_note(f"No PERMANOVA is possible{within}")]
+    return [marks.corner_note(f"PERMANOVA{within} R² = {test.r_squared:.2f}, p = {test.p:.2g}")]

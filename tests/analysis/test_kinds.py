@@ -205,3 +205,74 @@ def test_counts_are_known_despite_a_failed_library():
     depths = np.array([1, 1.2, 0.8, 0.001, 1, 1.1])[:, None]
     counts = random.poisson(depths * np.exp(random.normal(3, 2, 3000)))
     assert pw.fit(counts).study.analysis.fit.recipe.kind == "counts"
+
+
+def test_counting_noise_at_unequal_depths_is_not_taken_for_components(tmp_path):
+    random = np.random.default_rng(1)
+    means = np.exp(random.normal(3, 1.8, 2000) + random.normal(0, 0.5, (40, 1)))
+    noise = pd.DataFrame(random.poisson(means)).add_prefix("g")
+    # One may remain, since the logarithm of a small count depends a little on the depth.
+    assert parallel_analysis(study(tmp_path, noise, kind="counts").analysis.fit).keep <= 1
+    effects = np.exp(random.normal(size=(4, 2000)) * (random.random((4, 2000)) < 0.2))
+    grouped = pd.DataFrame(random.poisson(means * effects[np.arange(40) % 4])).add_prefix("g")
+    assert parallel_analysis(study(tmp_path, grouped, kind="counts").analysis.fit).keep == 3
+
+
+def test_a_scales_score_rises_with_most_of_its_items(tmp_path):
+    random = np.random.default_rng(0)
+    traits = random.normal(size=(300, 2))
+    keys = np.array([-2, 1, 1, 1])  # the strongest item is the reversed one
+    items = np.hstack([traits[:, :1] * keys, traits[:, 1:] * [1, 1, 1]]) + random.normal(
+        size=(300, 7)
+    )
+    frame = pd.DataFrame(items).add_prefix("q")
+    result = pw.fit(frame, kind="questionnaire", components=2, rotation="varimax")
+    scores = result.scores.iloc[:, :2]
+    assert np.corrcoef(scores.iloc[:, 0], traits[:, 0])[0, 1] > 0.8
+    result.save(tmp_path / "model.json")
+    assert pw.load(tmp_path / "model.json").project(frame).iloc[:, :2].to_numpy() == approx(
+        scores.to_numpy()
+    )
+
+
+def test_a_blank_is_named(tmp_path):
+    values = np.exp(np.random.default_rng(0).normal(10, 1, (8, 300)))
+    values[2, 20:] = 0
+    frame = pd.DataFrame(values).add_prefix("m")
+    assert "detected in row 3. That suggests a blank" in notices(
+        study(tmp_path, frame, kind="intensities")
+    )
+    assert "blank" not in notices(study(tmp_path, frame.drop(index=2), kind="intensities"))
+
+
+def test_centring_says_which_groups_it_removes_and_f_allows_for_it(tmp_path):
+    values = np.random.default_rng(0).normal(size=(24, 3))
+    batch, dose = np.arange(24) // 6, np.arange(24) % 2
+    frame = pd.DataFrame(values, columns=["a", "b", "c"]).assign(
+        batch=[f"b{it}" for it in batch],
+        site=[f"s{it // 2}" for it in batch],
+        dose=[f"d{it}" for it in dose],
+    )
+    centred = study(tmp_path, frame, center_within="batch", scaling="center")
+    assert "removes every difference by site," in notices(centred)
+
+    def residual(design):
+        return np.sum((values - design @ np.linalg.lstsq(design, values)[0]) ** 2)
+
+    without, whole = residual(np.eye(4)[batch]), residual(np.c_[np.eye(4)[batch], dose])
+    tests = table(centred, "group-tests")
+    assert tests.loc["dose", "f"] == approx((without - whole) / (whole / 19))
+    assert np.isnan(tests.loc["site", "p"])
+
+
+def test_mzmine_meets_its_sample_sheet_and_labels_by_mass(tmp_path):
+    areas = np.exp(np.random.default_rng(0).normal(10, 1, (30, 6)))
+    features = pd.DataFrame(areas, columns=[f"run{j}.mzML Peak area" for j in range(6)])
+    features.insert(0, "row m/z", np.arange(30) + 100.25)
+    features.insert(0, "row ID", np.arange(30) + 1)
+    sheet = pd.DataFrame(
+        {"filename": [f"run{j}.mzML" for j in range(5, -1, -1)], "diet": list("aaabbb")}
+    )
+    joined = study(tmp_path, features, sheet, label_by="row m/z").analysis
+    assert list(joined.fit.dataset.text["diet"]) == list("bbbaaa")
+    assert joined.variable_labels[0] == "100.25"
