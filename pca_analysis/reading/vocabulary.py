@@ -33,10 +33,14 @@ ID = re.compile(
     r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
     r"numero|nummer|individu|individual|echantillon|muestra"
 )
+# As in appleid, but not in lipid or ferulicacid. Ids only if they all differ.
+RUN_ON_ID = re.compile(r"[a-z]+(?<!ac)(?<!lip)(?<!hum)(?<!liqu)(?<!sol)(?<!flu)(?<!o)id")
 COUNTER = re.compile(r"row ?names?|row( no| number)?|index|idx|#|unnamed \d+")
 SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
 # Ids only if they come first and all differ.
-NUMBERED = re.compile(r"(.* )?(no|nr|number|key)|[cosu]id|key|seqn|probe|proband|customer|student")
+NUMBERED = re.compile(
+    r"(.* )?(no|nr|number|key)|[cosu]id|key|tag|seqn|probe|proband|customer|student"
+)
 ALSO_MEASURED = _any_of("index nombre obs observation")  # ids only if they come first or count up
 CODE = _any_of(r"\w*code zip phone fips isbn", before="(.* )?", after=r" ?\d?")
 CLASS = _any_of(
@@ -130,6 +134,7 @@ FEATURE_DETAIL = _any_of(
     before="(# )?((row|gene|average|transcript|entrez gene|ncbi|unique|effective|exact) )?",
     after="( ?(id|min|max|med|s|k da))?",
 )
+MASS_AND_TIME = (_any_of(r"m\sz mz", "(.* )?"), _any_of(r"rt retention\stime", "(.* )?", "( .*)?"))
 NOTES = _any_of(
     r"notes? read\s?me about info contents legend key codebook dictionary metadata description",
     before="(.* )?",
@@ -137,6 +142,7 @@ NOTES = _any_of(
 SUBHEADING = _any_of(r"units? multiplier l?lo[dq] mdl detection\slimits?")
 SAMPLE = re.compile(
     r"(.* )?(s|sample|subject|patient|specimen|ind|obs|gsm|[sed]r[rsx]|qc|ctrl|control|case|rep|"
+    r"station|site|plot|quadrat|transect|"
     r"replicate|wt|ko|donor|mouse|treated|untreated|tumou?r|normal) ?\d+( ?\w{1,2})?|"
     r"(tcga|gtex|gsm\d+) .*|.* (cel|bam|sam|fastq|mz ml|mz xml|cdf)( .*)?"
 )

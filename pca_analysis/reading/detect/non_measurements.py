@@ -11,6 +11,7 @@ from ...data.settings import Role
 from .. import vocabulary
 from ..notices import IN_BLOCKS
 from .block import (
+    MOST,
     coded_labels,
     find_block,
     is_of_counts,
@@ -49,6 +50,8 @@ def set_aside(
     verdicts |= _codes_at_the_edges(dataset, whole, named, {*verdicts, *dataset.text})
     if not named and dataset.columns[:1] == names[:1] and whole[0] and _are_keys(sample):
         verdicts.setdefault(names[0], ("id", "ids"))
+    if dataset.columns[:1] == names[:1] and _never_repeat(sample, whole):
+        verdicts.setdefault(names[0], ("id", "whole numbers that never repeat"))
     if named:
         rest = np.array([it not in verdicts and it not in dataset.text for it in names], bool)
         verdicts |= _beside_the_block(dataset, rest, worded)
@@ -81,7 +84,10 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
     count, steps = len(values), np.diff(values[:5000])
     if count < 2:
         return None
-    rising = bool((steps > 0).all())
+    # A fast logger's clock may show the same time twice.
+    rising = bool(
+        (steps > 0).all() or (leading and (steps >= 0).all() and (steps > 0).mean() > MOST)
+    )
     if not whole:
         return ("id", "times" if timely else "ids") if rising and count > 4 else None
     counts_up = bool((steps == 1).all())
@@ -94,7 +100,8 @@ def _by_name_or_order(column: Floats, word: str, whole: bool, leading: bool) -> 
         return "id", "row numbers"
     if identifying and leading and (steps == 1).mean() > 0.7 and values[0] in (0, 1):
         return "id", "row numbers"  # with gaps, or starting again where tables were stacked
-    if _are_dates(values) and (timely or identifying or (count > 5 and (steps >= 0).all())):
+    is_telling = (count > 5 and (steps >= 0).all()) or (count > 9 and values.min() > 1e7)
+    if _are_dates(values) and (timely or identifying or is_telling):
         return "id", "dates"
     if leading and count > 19 and _are_day_first_dates(values):
         return "id", "dates"
@@ -111,7 +118,9 @@ def _by_name(values: Floats, word: str, leading: bool, years: bool) -> Verdict |
     identifying = vocabulary.ID.fullmatch(word)
     if not leading and vocabulary.ALSO_MEASURED.fullmatch(word):
         return None
-    numbered = leading and vocabulary.NUMBERED.fullmatch(word)
+    numbered = (leading and vocabulary.NUMBERED.fullmatch(word)) or vocabulary.RUN_ON_ID.fullmatch(
+        word
+    )
     coded, graded = vocabulary.CODE.fullmatch(word), vocabulary.GRADE.fullmatch(word)
     classed = vocabulary.CLASS.fullmatch(word) or vocabulary.DESIGN.fullmatch(word)
     if not (identifying or numbered or coded or classed or graded or years):
@@ -135,6 +144,17 @@ def _are_keys(sample: Floats) -> bool:
     """Whether the first column is of long, distinct numbers that dwarf all the rest."""
     keys, rest = sample[:, 0], np.fmax.reduce(np.abs(sample[:, 1:]), axis=None, initial=1000)
     return len(np.unique(keys)) > max(0.9 * len(keys), 20) and bool(np.median(keys) > 100 * rest)
+
+
+def _never_repeat(sample: Floats, whole: Mask) -> bool:
+    """Whether the first column alone avoids the ties that measurements so crowded would have."""
+    n, first = len(sample), sample[:, 0]
+    if not whole[0] or len(np.unique(first)) < n or not n * n / 2 > 20 * np.ptp(first):
+        return False
+    if not np.ptp(np.diff(first)):  # even steps, as in a table of heights, are chosen values
+        return False
+    others = sample[:, 1:EDGE][:, whole[1:EDGE]].T
+    return n > 50 and sample.shape[1] > 3 and all(len(np.unique(it)) < n for it in others)
 
 
 def _are_dates(values: Floats) -> bool:

@@ -17,7 +17,7 @@ from ..apply.transposing import annotation_rows
 from ..dates import DATE, looks_like
 from ..known_exports import matching
 from ..table import RawTable
-from .block import MOST
+from .block import MOST, among_labels
 from .exports import export_of
 from .first_rows import in_order
 
@@ -57,6 +57,9 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
     named = _named_as_samples(samples) if table.named else ""
     if row := _grouping_row(table, bool(named)):
         return Guess("transposed", f"the row {row} puts the columns in groups")
+    heads = [vocabulary.words(name) for name in dataset.numeric[:_JUDGED]]
+    if rows > columns > 5 and all(any(map(it.fullmatch, heads)) for it in vocabulary.MASS_AND_TIME):
+        return Guess("transposed", "each row has a mass and a retention time", True)
     places = [dataset.position[name] for name in samples[:: columns // _JUDGED + 1]]
     by_row, by_column, within = _spreads(dataset.numbers[:: rows // _JUDGED + 1][:, places])
     worded = table.named and not any(map(str.isdigit, "".join(samples)))
@@ -221,6 +224,7 @@ def _annotation_columns(table: RawTable, label: str | None) -> dict[str, int]:
     if table.named:
         outer = names[:_JUDGED] + names[-_JUDGED:]
         details = {it for it in outer if vocabulary.FEATURE_DETAIL.fullmatch(vocabulary.words(it))}
+        aside |= set(among_labels(dataset, np.ones(len(dataset.numeric), bool)))
         aside |= details | (
             {dataset.columns[0]} if vocabulary.names_ids(dataset.columns[0]) else set()
         )

@@ -200,3 +200,31 @@ def test_text_that_is_filled_out_with_nuls_is_read(read):
     ]
     dataset = read(as_csv([["a", "b", "line"], *rows], "\t"))
     assert list(dataset.text["line"].categories) == ["mutant", "wild"]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "is_fitted"),
+    [
+        ("tree", lambda random: random.permutation(150)[:100] + 200, False),
+        ("height", lambda random: random.integers(150, 200, 100), True),
+        ("income", lambda random: random.permutation(90_000)[:100], True),
+        ("plantid", lambda random: random.permutation(90_000)[:100], False),
+        ("lipid", lambda random: random.permutation(90_000)[:100], True),
+        ("picked", lambda random: 20210900 + random.integers(1, 31, 100), False),
+        ("time", lambda random: np.cumsum(np.arange(100) % 9 > 0) / 100, False),
+    ],
+)
+def test_a_first_column_that_may_label_the_rows(read, name, first, is_fitted):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(100, 4)), columns=list("abcd"))
+    frame.insert(0, name, first(random))
+    assert (name in with_role(read(frame.to_csv(index=False)), "variable")) == is_fitted
+
+
+def test_rows_with_a_mass_and_a_retention_time_are_features(read):
+    random = np.random.default_rng(0)
+    runs = [f"{it}-x" for it in "abcdefghijklmnopqrstuvwx"]
+    frame = pd.DataFrame(random.lognormal(size=(60, 26)), columns=["m/z", "RT (min)", *runs])
+    frame = frame.assign(ion=["M+H", "M+Na"] * 30, match=random.random(60))
+    frame.insert(0, "compound", [f"f{it}" for it in range(60)])
+    assert variables(read(frame.to_csv(index=False))).shape == (24, 60)
