@@ -19,6 +19,7 @@ SECTIONS = {
     "parts": "large_tables",
     "read": "files",
     "command": "files",
+    "corners": "files",
     "page": "dashboard",
     "redraw": "dashboard",
     "r": "r_packages",

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -19,6 +20,16 @@ from tests.servers import APP, ROOT
 from .inputs import table_file
 from .measuring import METHOD, Options, Run, race, relative_error, timed
 from .reporting import agreement, at_least, at_most, duration, table
+
+_CORNERS = {
+    "90% of the variance": ((3000, 3000), "--variance 90"),
+    "Cross-validation": ((3000, 3000), "--table retention"),
+    "The report": ((3000, 3000), "--out {folder}/report.html"),
+    "Bootstrap": ((2000, 1000), "--table bootstrap-eigenvalues"),
+    "Robust bootstrap": ((2000, 100), "--method robust --table bootstrap-eigenvalues"),
+    "Varimax of 179 components": ((2000, 400), "--components {count} --rotation varimax"),
+    "The workbook": ((200_000, 50), "--out {folder}/results.xlsx"),
+}
 
 
 def read(options: Options) -> Iterator[str]:
@@ -73,6 +84,32 @@ def command(options: Options) -> Iterator[str]:
             }
         )
     yield f"`pca-workbench run` against read_csv, StandardScaler and PCA, as processes. {METHOD}"
+    yield table(rows)
+
+
+def corners(options: Options) -> Iterator[str]:
+    compile_bytecode()
+    rows = []
+    with TemporaryDirectory() as folder:
+        for name, (size, flags) in _CORNERS.items():
+            if not options.wants(name):
+                continue
+            shape = options.shape(*size)
+            plain = partial(_process, *APP, "run", table_file(shape))
+            words = [
+                it.format(folder=folder, count=min(179, shape.columns // 2)) for it in flags.split()
+            ]
+            base, work = race({"plain": plain, "work": partial(plain, *words)}).values()
+            rows.append(
+                {
+                    "Work": name,
+                    "CSV": shape,
+                    "Time": duration(work.seconds),
+                    "Plain run": duration(base.seconds),
+                    "Ratio": f"{work.seconds / base.seconds:.1f}x",
+                }
+            )
+    yield f"Heavy work through `pca-workbench run`, against a plain run of the same file. {METHOD}"
     yield table(rows)
 
 
