@@ -25,7 +25,8 @@ def write_figure(study: Study, plots: Sequence[str], kind: str, file: BinaryIO |
     drawings = [_drawing(study, name) for name in plots]
     left_out = print_figure(drawings, study.settings.figure, kind, file)
     found = finding(study.analysis)
-    parts = [f"Principal component analysis{' of' if found[0].isdigit() else '.'} {found}"]
+    method, _ = study.analysis.fit.recipe.analysis_name
+    parts = [f"{method}{' of' if found[0].isdigit() else '.'} {found}"]
     for letter, name, drawing, remark in zip(
         ascii_lowercase, plots, drawings, left_out, strict=False
     ):

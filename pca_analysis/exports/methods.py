@@ -84,11 +84,14 @@ def _opening(fit: Fit) -> str:
     if fit.dataset.is_matrix:
         is_correlation = np.allclose(np.diag(fit.dataset.numbers), 1)
         data = f"a {'correlation' if is_correlation else 'covariance'} matrix of {variables}"
-    return f"Principal component analysis (PCA) was performed with {_PROGRAM} on {data}."
+    name, short = fit.recipe.analysis_name
+    return f"{name} ({short}) was performed with {_PROGRAM} on {data}."
 
 
 def _rows(fit: Fit) -> list[str]:
     sentences = []
+    if long := fit.dataset.plan.long:
+        sentences.append(f"Each {long[-2]} was a variable, with its values taken from {long[-1]}.")
     for column in dict(fit.settings.keep):
         groups = [value for name, value in fit.settings.keep if name == column]
         sentences.append(f"Only observations whose {column} was {' or '.join(groups)} were fitted.")
@@ -158,7 +161,9 @@ def _filling(fit: Fit) -> list[str]:
 
 def _fitting(fit: Fit) -> list[str]:
     model = fit.model
-    sentences = [f"Variables were {_SCALED.get(model.scaling, SCALINGS[model.scaling].adjective)}."]
+    subject = "Numeric variables" if fit.recipe.encodings else "Variables"
+    scaled = f"{subject} were {_SCALED.get(model.scaling, SCALINGS[model.scaling].adjective)}."
+    sentences = [scaled] * bool(fit.recipe.preparation.outputs or not fit.recipe.encodings)
     if column := None if fit.saved else first_with_role(fit.roles, "weight"):
         sentences.append(f"Observations were weighted by {column}, rescaled to a mean of 1.")
     weights: Iterable[tuple[str, float]] = zip(fit.variables, model.column_weights, strict=True)
@@ -175,13 +180,10 @@ def _fitting(fit: Fit) -> list[str]:
 
 
 def _categories(recipe: Recipe) -> str:
-    name = "factor analysis of mixed data (FAMD)"
-    if not recipe.preparation.outputs:
-        name = "multiple correspondence analysis (MCA)"
     rare = sum(len(encoding.rare) for encoding in recipe.encodings)
     return (
         f"{_were(len(recipe.encodings), 'categorical variable')} coded as an indicator for each "
-        f"level, with a variance of one minus the level's share, as in {name}"
+        f"level, with a variance of one minus the level's share"
     ) + (f"; {_were(rare, 'rare level')} passive." if rare else ".")
 
 

@@ -77,8 +77,13 @@ def usable_columns(
             f"No variable varies: every value of {listed(names)} is the same or missing. "
             "PCA needs columns whose numbers differ between rows."
         )
-    notices = []
-    for kind, columns in (("empty", empty), ("constant", constant), ("mostly empty", sparse)):
+    notices, lone = [], constant & (missing == len(chosen) - 1)
+    for kind, columns in (
+        ("empty", empty),
+        ("nearly empty", lone),
+        ("constant", constant & ~lone),
+        ("mostly empty", sparse),
+    ):
         if aside := [names[index] for index in np.flatnonzero(columns)]:
             undo = Fix("Use anyway", {"+roles": [[name, "variable"] for name in aside]})
             text = f"Set aside {counted(len(aside), f'{kind} column')}: {listed(aside)}."

@@ -12,6 +12,8 @@ from ..data.notices import Fix, Notice, counted
 
 AFFORDABLE_LOSS = 0.05
 WORRYING_LOSS = 0.25  # of a table, or of any group in it
+# Of a typical row. Filling such rows invents components, so they go even at a group's cost.
+_TOO_LITTLE_TO_FILL = 0.2
 
 _LEAVE_OUT = Fix("Leave those rows out", {"missing": "drop"})
 _FILL = Fix("Fill the gaps instead", {"missing": "iterative"})
@@ -23,14 +25,14 @@ class MissingPlan:
     dropped: Mask
 
 
-def mostly_empty(observed: Ints) -> Mask:
-    """Rows or columns with under half the cells of the one that a typical observed cell is in.
+def mostly_empty(observed: Ints, share: float = 0.5) -> Mask:
+    """Rows or columns with under this share of the cells of a typical observed cell's own.
 
     Measured so, they never hold most of the data, however empty the whole table is.
     """
     ordered = np.sort(observed)
     typical = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
-    return np.asarray(2 * observed < typical)
+    return np.asarray(observed < share * typical)
 
 
 def linked_columns(observed: Mask) -> Mask:
@@ -68,9 +70,10 @@ def plan_missing(
                 return False
         return True
 
-    hopeless = included & mostly_empty((n_variables - n_missing) * included)
+    observed = (n_variables - n_missing) * included
+    hopeless = included & mostly_empty(observed)
     if not can_spare(hopeless):
-        hopeless = empty
+        hopeless = empty | (included & mostly_empty(observed, _TOO_LITTLE_TO_FILL))
     few = (incomplete & ~hopeless).sum() <= AFFORDABLE_LOSS * (included & ~hopeless).sum()
     if few and can_spare(incomplete):
         return MissingPlan("drop", incomplete)

@@ -31,6 +31,15 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(encoding.column for encoding in self.encodings)
 
     @property
+    def analysis_name(self) -> tuple[str, str]:
+        """What a paper calls it, in full and in short."""
+        if not self.encodings:
+            return "Principal component analysis", "PCA"
+        if self.preparation.outputs:
+            return "Factor analysis of mixed data", "FAMD"
+        return "Multiple correspondence analysis", "MCA"
+
+    @property
     def inputs(self) -> tuple[str, ...]:
         """The columns of a file that the variables are made from."""
         return self.preparation.inputs + self.categories

@@ -59,8 +59,10 @@ def group_test(analysis: Analysis, column: str) -> GroupTest:
     if column in analysis.fit.dataset.drawn:
         raise InputError(f"The groups of {column} come from these very data, so they get no test.")
     if column not in testable_columns(analysis):
+        if column == blocks_of(analysis):
+            raise InputError(f"{column} is not tested, since it is the column of blocks.")
         raise InputError(
-            f"{column} is not tested, since it is fitted, ignored or the column of blocks."
+            f"{column} is not tested, since it is fitted or ignored. To test it, make it a group."
         )
     return _group_test(analysis.fit, column, blocks_of(analysis))
 

@@ -108,7 +108,7 @@ VIEWS = {
     ),
     "biplot": View(
         "Biplot",
-        "Close points are similar rows. An arrow points to high values of its variable.",
+        "Close points are similar rows. Each variable rises towards its label.",
         "overview",
         arrows.biplot,
         options=(

@@ -45,6 +45,13 @@ def test_json_and_table(run, tmp_path):
     )
 
 
+def test_a_run_of_rows_is_excluded_by_its_ends(run, tmp_path):
+    path = saved(tmp_path, TABLE_B).path
+    one_by_one = run(path, "--json", "--exclude", "2,3,4")
+    assert json.loads(one_by_one)["rows_used"] == 3
+    assert run(path, "--json", "--exclude", "2..4") == one_by_one
+
+
 def test_column_flags(run, tmp_path):
     text = with_column(
         with_column(TABLE_B, '"d, in kg"', [3, 5, 4, 9, 8, 12]), "e", [1, 1, 2, 2, 3, 3]

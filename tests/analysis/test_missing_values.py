@@ -147,3 +147,9 @@ def test_a_cell_below_a_high_limit_follows_its_row_and_stays_an_amount(tmp_path)
     estimates = study(tmp_path, frame).analysis.fit.rows.values[hidden, 0]
     assert estimates.min() > 0 and estimates.max() < 10
     assert np.std(np.log(estimates / truth[hidden, 0])) < 0.4  # 1 from the column alone
+
+
+def test_nearly_empty_rows_are_not_filled_to_save_a_group(tmp_path):
+    frame = factors(100, 12).assign(site=["a"] * 70 + ["b"] * 30)
+    frame.iloc[85:, 1:12] = np.nan
+    assert study(tmp_path, frame).analysis.fit.rows.fitted.tolist() == [True] * 85 + [False] * 15

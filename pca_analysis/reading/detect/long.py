@@ -62,6 +62,8 @@ def plan_pivot(table: RawTable) -> RawTable:
         evidence = f"{name} names the variables, and {value} holds their values"
         # Beside other measurements, leaf_area or overall_score is only one of them.
         is_the_value = vocabulary.BARE_VALUE.fullmatch(words[value])
+        if years and single:  # as they stand, the rows would mix dollars with percentages
+            return table.planned(Guess("pivoted", evidence, True), long=columns)
         if (len(measured) > 1 and not (is_the_value and single)) or (
             len(ids) > 1 and not (named or values)
         ):

@@ -149,12 +149,14 @@ def _are_keys(sample: Floats) -> bool:
 def _never_repeat(sample: Floats, whole: Mask) -> bool:
     """Whether the first column alone avoids the ties that measurements so crowded would have."""
     n, first = len(sample), sample[:, 0]
+    if n <= 50 or sample.shape[1] <= 3:
+        return False
     if not whole[0] or len(np.unique(first)) < n or not n * n / 2 > 20 * np.ptp(first):
         return False
     if not np.ptp(np.diff(first)):  # even steps, as in a table of heights, are chosen values
         return False
     others = sample[:, 1:EDGE][:, whole[1:EDGE]].T
-    return n > 50 and sample.shape[1] > 3 and all(len(np.unique(it)) < n for it in others)
+    return all(len(np.unique(it)) < n for it in others)
 
 
 def _are_dates(values: Floats) -> bool:

@@ -13,11 +13,21 @@ from pca_core.arrays import Floats
 from ...data.dataset import Dataset
 from ...data.read_plan import Guess
 from .. import vocabulary
+from ..known_exports import matching
 from ..table import RawTable, planned_row, quoted
 from .exports import is_as_given
 
 Summary = Callable[[Floats], np.floating]
 MOST_FOOT_ROWS = 12
+_MOST_COUNTRIES = 400
+_WIDEST_GROUPS = r"world|european union( - \d.*)?|oecd( members| - total)"
+_GROUPS_OF_COUNTRIES = (
+    rf"{_WIDEST_GROUPS}|arab world|euro area.*|(low|high|.*middle)[ -]income( countries)?|"
+    r"i(da|brd) .*|.*\((ida & ibrd.*|excluding high income|hipc)\)|.*demographic dividend|"
+    r".*small states|fragile and .*|least developed .*|africa (eastern|western) and .*|"
+    r"(north|south) america|south asia|sub-saharan africa|africa|asia|europe|oceania|"
+    r"(east asia|europe|latin america|middle east|central europe)(,| &| and) .*"
+)
 
 
 def _deviation(values: Floats) -> np.floating:
@@ -74,7 +84,7 @@ def _summaries(table: RawTable) -> dict[int, str]:
     """The rows that have both the label and the numbers of a summary, or are an exact sum."""
     dataset, numbers = table.dataset, table.dataset.numbers
     last = dataset.n_rows - 1
-    if found := _after_each_group(table) or _foot(table):
+    if found := _after_each_group(table) or _foot(table) or _regions(dataset):
         return found
     if _summary_label(table, last)[1] is np.sum:
         return {}
@@ -87,6 +97,17 @@ def _summaries(table: RawTable) -> dict[int, str]:
         return {last - 1: "the means", last: "the deviations in the last row"}
     if _only_the_last_has_no_label(dataset) and _ends_in(numbers, [np.mean]):
         return {last: "the means in the last row"}
+    return {}
+
+
+def _regions(dataset: Dataset) -> dict[int, str]:
+    """Statistical offices list the world and its regions among the countries."""
+    for column in list(dataset.text.values())[:2]:
+        names = column.categories
+        if len(names) <= _MOST_COUNTRIES and matching(_WIDEST_GROUPS, names):
+            wholes = matching(_GROUPS_OF_COUNTRIES, names)
+            if 1 < len(wholes) < len(names) / 3:
+                return {int(row): str(column[row]) for row in np.flatnonzero(column.isin(wholes))}
     return {}
 
 

@@ -71,3 +71,20 @@ def test_what_a_list_of_counts_leaves_out_is_zero(read):
     dataset = read(long[long["count"] > 0].to_csv(index=False))
     found = pd.DataFrame(variables(dataset), list(dataset.text["site"]), dataset.numeric)
     np.testing.assert_array_equal(found.loc[counts.index, counts.columns], counts)
+
+
+def test_indicators_by_year_are_pivoted_for_the_latest_year(read):
+    values = np.random.default_rng(0).lognormal(size=(24, 3)).round(3)
+    frame = pd.DataFrame(values, columns=["2014 [YR2014]", "2015 [YR2015]", "2016 [YR2016]"])
+    frame.insert(0, "Series Name", ["births", "exports", "forest"] * 8)
+    frame.insert(0, "Country Name", np.repeat([f"Land {it}" for it in "ABCDEFGH"], 3))
+    np.testing.assert_array_equal(
+        variables(read(frame.to_csv(index=False))), values[:, 2].reshape(8, 3)
+    )
+
+
+def test_regions_among_countries_are_totals(read):
+    names = ["Chile", "World", "South Africa", "Low income", "Peru", "Fiji", "Oman", "Mali"]
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(8, 3)), names, list("abc"))
+    assert list(read(frame.to_csv()).summary_rows) == [1, 3]
+    assert not len(read(frame.iloc[[0, 1, 3]].to_csv()).summary_rows)
