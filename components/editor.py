@@ -110,7 +110,7 @@ def _fields(_stamp: str, document: object) -> list[Any]:
             }
             return [
                 *_plots(state, study),
-                *_size(study),
+                *_size(study, len(edited_plots(state))),
                 *(
                     folded(it, [html.Div(fields, className="pair")], f"editor {it}")
                     for it, fields in sections.items()
@@ -139,8 +139,9 @@ def _plots(state: State, study: Study) -> list[Component]:
     ]
 
 
-def _size(study: Study) -> list[Component]:
+def _size(study: Study, panels: int) -> list[Component]:
     settings = study.settings
+    text_size = settings.figure.for_panels(panels).text_size
     presets = [
         button(
             label,
@@ -154,9 +155,7 @@ def _size(study: Study) -> list[Component]:
     numbers = [
         number_of(settings, "width", "Width (mm)"),
         number_of(settings, "height", "Height (mm)", placeholder="To fit"),
-        number_of(
-            settings, "font_size", "Text size (pt)", placeholder=f"{settings.figure.text_size:g}"
-        ),
+        number_of(settings, "font_size", "Text size (pt)", placeholder=f"{text_size:g}"),
         number_of(settings, "dpi", "PNG and TIFF (dpi)"),
     ]
     return [html.Div(presets, className="buttons"), html.Div(numbers, className="pair")]

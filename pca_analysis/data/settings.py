@@ -229,6 +229,12 @@ class FigureSettings(_Part, frozen=True):
     def text_size(self) -> float:
         return self.font_size or (7 if self.width < 120 else 8 if self.width < 220 else 14)
 
+    def for_panels(self, count: int) -> "FigureSettings":
+        """A slide's large text leaves room for two plots at most."""
+        if count <= 2 or self.font_size or not self.height:
+            return self
+        return msgspec.structs.replace(self, font_size=min(self.text_size, 9))
+
 
 class Settings(_Part, frozen=True):
     read: ReadSettings = ReadSettings()

@@ -35,6 +35,7 @@ def print_figure(
     """As a `kind` of file such as "pdf". Gives what each panel had to leave out, if anything."""
     if len(drawings) > len(ascii_lowercase):
         raise InputError(f"A figure has room for {len(ascii_lowercase)} panels at most.")
+    settings = settings.for_panels(len(drawings))
     with (
         _ONE_AT_A_TIME,
         matplotlib.style.context(["default", house_style(settings)]),

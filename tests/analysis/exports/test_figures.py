@@ -187,6 +187,14 @@ def test_the_command_line_writes_panels_and_a_zip(tmp_path, capsys):
     assert not (tmp_path / "plot.pdf").exists()
 
 
+def test_four_panels_fit_a_slide(tmp_path):
+    plots, out = "scree,biplot,score-plot,associations", str(tmp_path / "slide.svg")
+    cli.main(
+        ["run", str(DATA / "penguins.csv"), "--plot", plots, "--size", "254x143", "--out", out]
+    )
+    assert set("abcd") <= set(texts_of(tmp_path / "slide.svg"))
+
+
 def test_a_figure_has_its_whole_legend_and_says_if_it_is_a_sample(tmp_path):
     pw.fit(sites(30_000, 30)).save(tmp_path / "plot.svg")
     text = " ".join(texts_of(tmp_path / "plot.svg"))
