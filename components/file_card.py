@@ -60,7 +60,7 @@ def _paint(_stamp: str, document: object) -> tuple[Any, ...]:
 def _cells(view: FileView, picked: str) -> Component:
     def handle(axis: str, line: FileLine) -> Component:
         key = f"{axis} {line.number}"
-        label = [html.B(line.number or ""), "" if line.taken_as in _PLAIN else line.taken_as]
+        label = [html.B(line.number or ""), "" if line.taken_as in _PLAIN else f" {line.taken_as}"]
         pick = button(
             label,
             picking("" if key == picked else key),

@@ -112,7 +112,7 @@ def _fill(stamp: str, owner: dict[str, str], mounted: str, document: object) -> 
         refusal = html.P(str(error), className="refusal")
         return top, controls, refusal, "", "", no_update
     save = action(
-        "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title}"
+        "CSV", "download", f"table={name}", "link save", aria_label=f"Save {declared.title} as CSV"
     )
     # A change of selection keeps the grid's order and place, and a search of columns their ticks.
     content = digest(state.files, state.settings, card == "columns" or scene.given)
