@@ -154,7 +154,7 @@ def _of_doubtful_variables(dataset: Dataset, overridden: Collection[str]) -> Ite
         fix = Fix(f"Group by {listed(names, 2)}", {"+roles": [[name, "group"] for name in names]})
         yield Notice(text, fixes=(fix,))
     if names := unsettled(dataset.plan.among_labels):
-        text = f"Fitted, though text parts them from most of the variables: {listed(names)}."
+        text = f"Columns of text stand between {listed(names)} and the rest, but all are fitted."
         fix = Fix("Keep them out", {"+roles": [[name, "supplementary"] for name in names]})
         yield Notice(text, fixes=(fix,))
 

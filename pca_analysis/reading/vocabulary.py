@@ -33,8 +33,8 @@ ID = re.compile(
     r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
     r"numero|nummer|individu|individual|echantillon|muestra"
 )
-# As in appleid, but not in lipid or ferulicacid. Ids only if they all differ.
-RUN_ON_ID = re.compile(r"[a-z]+(?<!ac)(?<!lip)(?<!hum)(?<!liqu)(?<!sol)(?<!flu)(?<!o)id")
+# As in appleid, but not in lipid or ferulicacid. Ids only if they come first and all differ.
+RUN_ON_ID = re.compile(r"[a-z]{4,}(?<!ac)(?<!lip)(?<!hum)(?<!liqu)(?<!sol)(?<!flu)(?<!o)id")
 COUNTER = re.compile(r"row ?names?|row( no| number)?|index|idx|#|unnamed \d+")
 SERIAL = _any_of("no nr num number n row case record run")  # ids only if they count up
 # Ids only if they come first and all differ.
@@ -63,6 +63,16 @@ CALENDAR = _any_of(
     r"day dia jour tag hour minute week doy julian(\sday)?"
 )  # only beside a month or year
 TOTAL = _any_of("totals? sum", before="(.* )?", after="( .*)?")
+BARE_TOTAL = _any_of("totals? sum summe somme suma", before="(grand |row |analytical )?")
+SITE_CONDITION = _any_of(
+    r"depth temp temperature altitude elevation slope aspect salinity p\s?h conductivity moisture "
+    "rainfall precipitation",
+    before="(water |soil |mean )?",
+    after=r"( \w{1,3})?",
+)
+COUNTRY = _any_of(
+    "country countries economy entity geo area location region pays pais land", "(.* )?", "( .*)?"
+)
 RANK = _any_of("rank ranking rango quartile quintile decile tercile tertile", before="(.* )?")
 GRADE = _any_of("education")  # a few classes, or else years or a percentage
 TIME = _any_of(
@@ -159,7 +169,8 @@ FEATURE_ID = re.compile(
     r"ILMN_\d+|A_\d\d_P\d+|[NX][MRP]_\d+.*|cg\d{8}|rs\d+|(?i:z?otu|asv|gene|probe|peak)[ _.-]?\d+|"
     r"[a-z]{3}-(miR|mir|let)-.+|K\d{5}|HMDB\d+|M\d+T\d+.*|[0-9a-f]{32}|[ACGT]{50,}|.*\b[dkp]__.+|"
     r"(L?P[ACEGIS]|[DMT]A?G|SM|CE|CL|FA|(Hex\d?)?Cer)[ (][dOP-]*\d+:\d.*|"
-    r"(sp\|)?[OPQ]\d[A-Z\d]{3}\d([-;|].*)?|(chr)?[\dXY]+[:_]\d{4,}.*"
+    r"((sp|tr)\|)?([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})([-;|].*)?|"
+    r"(chr)?[\dXY]+[:_]\d{4,}.*"
 )
 # Gene symbols share no pattern, but any long list of them holds some of these large families.
 GENE_FAMILY = re.compile(

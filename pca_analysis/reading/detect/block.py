@@ -14,6 +14,7 @@ from ...data.wavelengths import FEWEST_WAVELENGTHS, wavelength
 from .. import vocabulary
 
 MOST = 0.7  # of a table's columns or labels: the share from which they speak for it
+EDGE = 100  # codes are looked for among this many columns at each side of a wide table
 _FEWEST_ITEMS = 5
 _MOST_LEADING = 12
 
@@ -68,6 +69,8 @@ def leading_codes(dataset: Dataset, candidates: Mask) -> list[str]:
         recurs = len(levels) > 1 and dense and counts.mean() >= 4
         if numbering or (among and recurs) or (len(levels) > 1 < counts.min() == counts.max()):
             found += [] if vocabulary.AGE.fullmatch(word) else [name]
+        elif before.index(name) > last_label and len(levels) > len(values) / 4:
+            break  # the measurements begin here, so any small counts that follow are among them
     return found
 
 

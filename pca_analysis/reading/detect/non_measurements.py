@@ -10,21 +10,10 @@ from ...data.dataset import Dataset
 from ...data.settings import Role
 from .. import vocabulary
 from ..notices import IN_BLOCKS
-from .block import (
-    MOST,
-    coded_labels,
-    find_block,
-    is_of_counts,
-    leading_codes,
-    on_a_short_scale,
-    one_hot,
-    sampled,
-    trailing_outcome,
-    whole_numbers,
-)
+from .beside import beside_the_block
+from .block import EDGE, MOST, is_of_counts, on_a_short_scale, sampled, whole_numbers
 
 Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"
-EDGE = 100  # codes are looked for among this many columns at each side of a wide table
 CLASS_CODE: Verdict = ("group", "class codes")
 
 
@@ -52,9 +41,12 @@ def set_aside(
         verdicts.setdefault(names[0], ("id", "ids"))
     if dataset.columns[:1] == names[:1] and _never_repeat(sample, whole):
         verdicts.setdefault(names[0], ("id", "whole numbers that never repeat"))
+    if dataset.columns[:1] == names[:1] and whole[0] and _sorts_the_labels(dataset):
+        verdicts.setdefault(names[0], ("group", IN_BLOCKS))
     if named:
         rest = np.array([it not in verdicts and it not in dataset.text for it in names], bool)
-        verdicts |= _beside_the_block(dataset, rest, worded)
+        beside = beside_the_block(dataset, rest, worded)
+        verdicts |= {name: ("supplementary", why) for name, why in beside.items()}
     if len(names) == 2 and len(verdicts) == 1 and not dataset.text:  # x and y, however orderly x is
         return {name: it for name, it in verdicts.items() if _is_label(name, it)}
     return verdicts
@@ -118,8 +110,8 @@ def _by_name(values: Floats, word: str, leading: bool, years: bool) -> Verdict |
     identifying = vocabulary.ID.fullmatch(word)
     if not leading and vocabulary.ALSO_MEASURED.fullmatch(word):
         return None
-    numbered = (leading and vocabulary.NUMBERED.fullmatch(word)) or vocabulary.RUN_ON_ID.fullmatch(
-        word
+    numbered = leading and (
+        vocabulary.NUMBERED.fullmatch(word) or vocabulary.RUN_ON_ID.fullmatch(word)
     )
     coded, graded = vocabulary.CODE.fullmatch(word), vocabulary.GRADE.fullmatch(word)
     classed = vocabulary.CLASS.fullmatch(word) or vocabulary.DESIGN.fullmatch(word)
@@ -157,6 +149,16 @@ def _never_repeat(sample: Floats, whole: Mask) -> bool:
         return False
     others = sample[:, 1:EDGE][:, whole[1:EDGE]].T
     return all(len(np.unique(it)) < n for it in others)
+
+
+def _sorts_the_labels(dataset: Dataset) -> bool:
+    """Whether the first column comes in a few long runs, with the rows' names to its right."""
+    labels = dataset.text.get(dataset.columns[1]) if len(dataset.numeric) > 3 else None
+    if labels is None or len(labels.categories) < 0.9 * dataset.n_rows:
+        return False
+    first = dataset.numbers[:, 0]
+    runs = np.count_nonzero(np.diff(first)) + 1
+    return bool(1 < runs <= min(len(first) / 4, 30) and runs == len(np.unique(first)))
 
 
 def _are_dates(values: Floats) -> bool:
@@ -231,54 +233,3 @@ def _design(values: Floats, whole: bool) -> tuple[bool, bool, bool]:
         len(levels) > 2 and counts.min() > 9 and unevenness < (0.1 if len(levels) > 5 else 0.005)
     )
     return bool(blocks), bool(balanced), len(levels) < 11
-
-
-def _beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> dict[str, Verdict]:
-    """Map coordinates, and the few columns that stand before or beside the table's block."""
-    if dataset.plan.samples_in == "columns":  # every row was a feature, whatever it is called
-        return {}
-    names = np.array(dataset.numeric, object)
-    aside = dict.fromkeys(_coordinates(names[rest].tolist()), "map coordinates")
-    aside |= dict.fromkeys(_calendar(dataset, rest), "parts of a date")
-    aside |= dict.fromkeys(_ranks(dataset, rest), "ranks among measurements")
-    aside |= dict.fromkeys(one_hot(dataset, rest), "the levels of a category")
-    aside |= dict.fromkeys(coded_labels(dataset, rest), "codes for a column of labels")
-    rest[[dataset.position[name] for name in aside]] = False
-    aside |= dict.fromkeys(leading_codes(dataset, rest), "whole numbers before the measurements")
-    aside |= dict.fromkeys(trailing_outcome(dataset, rest), "two codes after the measurements")
-    rest[[dataset.position[name] for name in aside]] = False
-    block, remark = find_block(dataset, rest, worded)
-    aside |= dict.fromkeys(names[rest & ~block].tolist(), remark)
-    return {name: ("supplementary", why) for name, why in aside.items()}
-
-
-def _calendar(dataset: Dataset, rest: Mask) -> list[str]:
-    words = {name: vocabulary.words(name) for name in dataset.columns[:EDGE]}
-    if not {"month", "mes", "mois", "monat", "year", "ano", "annee", "jahr"} & set(words.values()):
-        return []
-    parts = [name for name, word in words.items() if vocabulary.CALENDAR.fullmatch(word)]
-    whole = rest & whole_numbers(sampled(dataset.numbers))
-    return [it for it in parts if it in dataset.position and whole[dataset.position[it]]]
-
-
-def _ranks(dataset: Dataset, rest: Mask) -> list[str]:
-    """A few ranks are made from the measurements. Many are the measurements."""
-    names = dataset.numeric[:EDGE] + dataset.numeric[EDGE:][-EDGE:]
-    whole = rest & whole_numbers(sampled(dataset.numbers))
-    ranks = [
-        it
-        for it in names
-        if whole[dataset.position[it]] and vocabulary.RANK.fullmatch(vocabulary.words(it))
-    ]
-    return ranks if 4 * len(ranks) < rest.sum() else []
-
-
-def _coordinates(names: list[str]) -> list[str]:
-    if len(names) <= 7:
-        return []
-    words = {name: vocabulary.words(name) for name in names[:EDGE] + names[-EDGE:]}
-    north, east = (
-        [name for name, word in words.items() if axis.fullmatch(word)]
-        for axis in (vocabulary.LATITUDE, vocabulary.LONGITUDE)
-    )
-    return north + east if north and east else []

@@ -84,8 +84,8 @@ def _summaries(table: RawTable) -> dict[int, str]:
     """The rows that have both the label and the numbers of a summary, or are an exact sum."""
     dataset, numbers = table.dataset, table.dataset.numbers
     last = dataset.n_rows - 1
-    if found := _after_each_group(table) or _foot(table) or _regions(dataset):
-        return found
+    if found := _regions(dataset) | (_after_each_group(table) or _foot(table)):
+        return dict(sorted(found.items()))
     if _summary_label(table, last)[1] is np.sum:
         return {}
     label, summary = _summary_label(table, 0)
@@ -102,9 +102,12 @@ def _summaries(table: RawTable) -> dict[int, str]:
 
 def _regions(dataset: Dataset) -> dict[int, str]:
     """Statistical offices list the world and its regions among the countries."""
-    for column in list(dataset.text.values())[:2]:
+    for name, column in list(dataset.text.items())[:2]:
         names = column.categories
-        if len(names) <= _MOST_COUNTRIES and matching(_WIDEST_GROUPS, names):
+        is_a_list = len(names) == len(column) or vocabulary.COUNTRY.fullmatch(
+            vocabulary.words(name)
+        )
+        if is_a_list and len(names) <= _MOST_COUNTRIES and matching(_WIDEST_GROUPS, names):
             wholes = matching(_GROUPS_OF_COUNTRIES, names)
             if 1 < len(wholes) < len(names) / 3:
                 return {int(row): str(column[row]) for row in np.flatnonzero(column.isin(wholes))}

@@ -135,7 +135,7 @@ def _split_best(head: str, chosen: Separator | None) -> tuple[str, Cells]:
         mark = present[0] if present else allowed[0] if chosen else ","
         return mark, split(head, mark)
     splits = {mark: split(head, mark) for mark in present}
-    if WIDE_GAPS in splits and splits[WIDE_GAPS].text.equals(splits[GAPS].text):
+    if WIDE_GAPS in splits and _one_space_parts(splits[GAPS], splits[WIDE_GAPS]):
         del splits[WIDE_GAPS]
     fits = {mark: _fit(cells) for mark, cells in splits.items()}
     # Spaces also stand inside labels, so they have to win clearly.
@@ -165,6 +165,16 @@ def _fit(cells: Cells) -> tuple[float, float]:
     triangular = len(widths) > 3 and (np.diff(widths[1:]) == 1).all()
     regular = len(widths) if triangular else len(rows)
     return (regular + len(widths)) / max(2 * lines, 1), 0.1 + numbers / max(words + numbers, 1)
+
+
+def _one_space_parts(by_gap: Cells, by_wide_gap: Cells) -> bool:
+    """Whether single spaces part cells too, rather than the words of a label such as Plot 7."""
+    if by_gap.text.equals(by_wide_gap.text):
+        return True
+    rows = np.flatnonzero(by_gap.widths > 1)
+    if len(rows) < 10 or np.ptp(by_gap.widths[rows]):
+        return False
+    return len(by_gap.rectangle(1, rows).text.unique()) == len(rows)
 
 
 def _lined_up(by_tab: Cells, by_gap: Cells) -> bool:

@@ -82,7 +82,8 @@ def _merit(match: Match) -> tuple[bool, bool, bool, bool]:
 
 def _plain(label: str) -> str:
     """An id as it survives a spreadsheet, which drops leading zeros."""
-    return label.lstrip("0") or "0" if label.isdigit() else bare_sample(label).casefold()
+    bare = bare_sample(label).casefold()
+    return bare.lstrip("0") or "0" if bare.isdigit() else bare
 
 
 def matched_rows(

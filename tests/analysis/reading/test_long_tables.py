@@ -88,3 +88,10 @@ def test_regions_among_countries_are_totals(read):
     frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(8, 3)), names, list("abc"))
     assert list(read(frame.to_csv()).summary_rows) == [1, 3]
     assert not len(read(frame.iloc[[0, 1, 3]].to_csv()).summary_rows)
+
+
+def test_sections_named_like_regions_are_no_totals(read):
+    sections = ["World", "Europe", "Sport", "Arts", "Food", "Travel", "Books", "Style"]
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(80, 3)), columns=list("abc"))
+    frame.insert(0, "section", sections * 10)
+    assert not len(read(frame.to_csv(index=False)).summary_rows)
