@@ -41,6 +41,13 @@ def setting(changes: Mapping[str, Any]) -> dict[str, Any]:
     return {"kind": "set", "changes": changes}
 
 
+def moved_earlier(items: Sequence[str], place: int) -> list[str]:
+    """The order that an item's arrow asks for."""
+    moved = list(items)
+    moved.insert(max(place - 1, 0), moved.pop(place))
+    return moved
+
+
 def field(
     key: str,
     label: str,

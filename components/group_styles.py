@@ -10,7 +10,7 @@ from pca_analysis.views.scene import Scene
 from pca_analysis.views.style import in_order
 from pca_analysis.views.theme import SYMBOLS
 
-from .controls import action, button, dropdown, setting, text
+from .controls import action, button, dropdown, moved_earlier, setting, text
 from .fields import choice_of
 
 _SIGNS = dict(
@@ -45,8 +45,7 @@ def _lines(scene: Scene, column: str) -> list[Component]:
     lines: list[Component] = []
     keys = [style.key for style in styles]
     for place, style in enumerate(styles):
-        others = [key for key in keys if key != style.key]
-        earlier = [*others[: place - 1], style.key, *others[place - 1 :]]
+        earlier = moved_earlier(keys, place)
         key = style.key.encode().hex()  # a control's key has its parts between colons
         paint = html.Span(style={"background": style.colour})
         colour = action(

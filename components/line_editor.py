@@ -15,7 +15,7 @@ from pca_analysis.study.pipeline import Study
 from pca_analysis.study.renaming import levels_ordered
 
 from .cards import FILE
-from .controls import button, dropdown, setting, text
+from .controls import button, dropdown, moved_earlier, setting, text
 
 _MOST_LEVELS, _MOST_COLUMNS_LISTED = 24, 500
 _LONG_PARTS = {"sample": "A row for each", "name": "A column for each", "value": "The values"}
@@ -102,12 +102,7 @@ def _levels(study: Study, column: str, place: int, levels: list[str]) -> Compone
 
     items: list[Component] = []
     for at, level in enumerate(levels):
-        earlier = [
-            *levels[: max(at - 1, 0)],
-            level,
-            *levels[max(at - 1, 0) : at],
-            *levels[at + 1 :],
-        ]
+        earlier = moved_earlier(levels, at)
         move = button("←", ordering(earlier), aria_label=f"Move {level} earlier", disabled=not at)
         items.append(html.Div([move, text(f"relabel:{place}:{at}", str(at + 1), level)]))
     if column not in study.analysis.fit.dataset.position:

@@ -10,7 +10,7 @@ from pca_analysis.preparation.kinds import KINDS
 from pca_analysis.preparation.steps import STEPS
 from pca_analysis.study.pipeline import Study
 
-from .controls import button, dropdown, number, setting
+from .controls import button, dropdown, moved_earlier, number, setting
 from .fields import choice_of, number_of
 
 _FOR_SPECTRA = ("snv", "msc", "derivative1", "derivative2", "smooth")
@@ -76,7 +76,7 @@ def _steps(study: Study) -> list[Component]:
 
 def _step(names: list[str], place: int) -> Component:
     step, others = STEPS[names[place]], names[:place] + names[place + 1 :]
-    earlier = [*others[: place - 1], names[place], *others[place - 1 :]]
+    earlier = moved_earlier(names, place)
     buttons = [
         button(
             "↑",

@@ -62,6 +62,13 @@ def _data_toolbar(study: Study) -> list[Component]:
                 placeholder="All rows",
             )
         )
+    if fit.has("fitted rows") and not (fit.saved or dataset.image_size):
+        conditions = "; ".join(study.settings.model.where)
+        fields.append(
+            text(
+                "set:where", "Fit only where", conditions, encoding="list", placeholder="age >= 18"
+            )
+        )
     return fields
 
 

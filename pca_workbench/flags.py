@@ -86,22 +86,13 @@ def _parsed(field: str, value: Any) -> Any:
     item = item_type(field)
     if isinstance(item, inspect.TupleType):
         if bad := [text for text in value if "=" not in text]:
-            raise InputError(f"{_flag(field)} takes NAME=VALUE, not {bad[0]!r}.")
+            hint = " To compare numbers, use --where." * (field == "keep")
+            raise InputError(f"{_flag(field)} takes NAME=VALUE, not {bad[0]!r}.{hint}")
         free_text = field in ("keep", "relabel", "level_order", "component_names", "group_names")
         return [text.split("=", 1) if free_text else text.rsplit("=", 1) for text in value]
-    if field == "exclude":
-        return [row for text in value for part in split_list(text) for row in _rows(part)]
     if item:
         return [part for text in value for part in split_list(text)]
     return value.lower().split("x") if field == "image_size" else value
-
-
-def _rows(text: str) -> Iterable[int | str]:
-    """161..960 is every row from the first to the last."""
-    if not (ends := re.fullmatch(r"(\d{1,7})\.\.(\d{1,7})", text)):
-        return [text]
-    first, last = sorted(map(int, ends.groups()))
-    return range(first, last + 1)
 
 
 def split_list(text: str) -> list[str]:

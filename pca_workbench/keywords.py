@@ -32,6 +32,8 @@ def setting_changes(keywords: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(share := given.get("variance"), float) and 0 < share < 1:
         raise InputError(f"variance is a percentage: for {share:.0%}, pass {100 * share:g}.")
     changes = {name: _as_declared(name, value) for name, value in given.items() if name in FIELDS}
+    if "exclude" in changes:
+        changes["exclude"] = [row for run in changes["exclude"] for row in _rows(run)]
     if "size" in given:
         sides = (
             re.split(r"\s*[x×,]\s*", size.lower().removesuffix("mm").strip())
@@ -53,6 +55,14 @@ def item_type(field: str) -> inspect.Type | None:
     """Of a setting that is a list."""
     declared = FIELDS[field].type
     return declared.item_type if isinstance(declared, inspect.VarTupleType) else None
+
+
+def _rows(run: object) -> Iterable[object]:
+    """161..960 is every row from the first to the last."""
+    if not (ends := re.fullmatch(r"(\d{1,7})\.\.(\d{1,7})", str(run))):
+        return [run]
+    first, last = sorted(map(int, ends.groups()))
+    return range(first, last + 1)
 
 
 def _as_declared(field: str, value: Any) -> Any:

@@ -166,7 +166,7 @@ def load(path: str | os.PathLike[str]) -> Result:
 
 def _changed_project(stored: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     chosen = stored.settings.changed(changes)
-    if chosen.read != stored.settings.read and not changes.keys() & {"exclude", "keep"}:
+    if chosen.read != stored.settings.read and not changes.keys() & {"exclude", "keep", "where"}:
         dataset = read_inputs(inputs, chosen.read, stored.cache)
         chosen = with_exclusions_moved(chosen, stored.analysis.fit.dataset, dataset)
     return with_flips_carried(stored, run(inputs, chosen, stored.views, stored.cache), changes)

@@ -261,7 +261,7 @@ class Result:
     def _remarks(self) -> Sequence[str]:
         lines = [f"{notice.level.capitalize()}: {notice.text}" for notice in self.notices]
         more = len(lines) - _MOST_NOTICES_SHOWN
-        return lines[:_MOST_NOTICES_SHOWN] + [f"There are {more} more in .notices."] * (more > 0)
+        return lines[:_MOST_NOTICES_SHOWN] + [f"See .notices for {more} more."] * (more > 0)
 
 
 def _scores(analysis: Analysis, given: Given) -> pd.DataFrame:

@@ -72,8 +72,13 @@ class ModelSettings(_Part, frozen=True):
         tuple[tuple[str, str], ...],
         Meta(description="Fit only the rows of these groups, as COLUMN=VALUE."),
     ] = ()
+    where: Annotated[
+        tuple[Annotated[str, Meta(max_length=500)], ...],
+        Meta(description="Fit only the rows that meet these conditions, such as 'age>=18'."),
+    ] = ()
     exclude: Annotated[
-        tuple[Count, ...], Meta(description="Rows to leave out of the fit, counted from 1.")
+        tuple[Count, ...],
+        Meta(description="Rows to leave out of the fit, counted from 1; 40..60 stands for a run."),
     ] = ()
     missing: Annotated[
         Literal["auto", "drop", "mean", "iterative"],

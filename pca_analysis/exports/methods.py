@@ -9,14 +9,17 @@ from pca_core.rotation import ROTATIONS
 from pca_core.scaling import SCALINGS
 
 from .. import __version__
+from ..data.conditions import Condition
 from ..data.notices import counted, listed
 from ..data.roles import first_with_role
 from ..model.fit import Fit
+from ..model.labels import categories
 from ..preparation.censoring import censored_cells
 from ..preparation.recipe import Recipe
 from ..preparation.status import Status
 from ..preparation.steps import STEPS
 from ..results.analysis import Analysis
+from ..results.associations import tested_numbers
 from ..results.group_tests import blocks_of, can_permute, testable_columns
 from ..results.retention import recommended_components
 from ..results.scales import is_questionnaire
@@ -44,7 +47,7 @@ _REPLACEMENTS = {
 }
 _LEFT_OUT = {
     Status.EXCLUDED: "excluded by the analyst",
-    Status.FILTERED_OUT: "outside the chosen groups",
+    Status.FILTERED_OUT: "outside that selection",
     Status.ZERO_WEIGHT: "without a positive weight",
     Status.INCOMPLETE: "with missing values",
 }
@@ -73,30 +76,39 @@ def _were(count: int, noun: str) -> str:
 
 def _opening(fit: Fit) -> str:
     variables = counted(len(fit.recipe.columns), "variable")
+    name, short = fit.recipe.analysis_name
     if fit.saved:
         rows = counted(fit.model.n_rows or 0, "observation")
         return (
             f"Using {_PROGRAM}, {_were(len(fit.rows), 'observation')} projected onto a saved "
-            f"principal component analysis (PCA) of {rows} "
+            f"{name.lower()} ({short}) of {rows} "
             f"and {variables}, with that model's preparation, centre and scale."
         )
     data = f"{counted(int(fit.rows.fitted.sum()), 'observation')} of {variables}"
     if fit.dataset.is_matrix:
         is_correlation = np.allclose(np.diag(fit.dataset.numbers), 1)
         data = f"a {'correlation' if is_correlation else 'covariance'} matrix of {variables}"
-    name, short = fit.recipe.analysis_name
     return f"{name} ({short}) was performed with {_PROGRAM} on {data}."
 
 
 def _rows(fit: Fit) -> list[str]:
     sentences = []
     if long := fit.dataset.plan.long:
-        sentences.append(f"Each {long[-2]} was a variable, with its values taken from {long[-1]}.")
+        sentences.append(
+            f'Variables were named in the column "{long[-2]}" and measured in "{long[-1]}".'
+        )
     for column in dict(fit.settings.keep):
         groups = [value for name, value in fit.settings.keep if name == column]
         sentences.append(f"Only observations whose {column} was {' or '.join(groups)} were fitted.")
-    counts = np.bincount(fit.rows.status, minlength=len(Status))
-    if parts := [f"{counts[kind]:,} {why}" for kind, why in _LEFT_OUT.items() if counts[kind]]:
+    for it in map(Condition.parse, fit.settings.where):
+        sentences.append(f"Only observations whose {it.column} was {it.phrase} were fitted.")
+    counts = np.bincount(
+        np.delete(fit.rows.status, fit.dataset.summary_rows), minlength=len(Status)
+    )
+    parts = [f"{counts[kind]:,} {why}" for kind, why in _LEFT_OUT.items() if counts[kind]]
+    if totals := len(fit.dataset.summary_rows):
+        parts.append(f"{totals:,} that summed up others")
+    if parts:
         total = counted(fit.dataset.n_rows, "observation")
         sentences.append(f"Of {total} in the file, the fit left out {listed(parts)}.")
     return sentences
@@ -118,7 +130,8 @@ def _preparation(fit: Fit) -> list[str]:
     if recipe.preparation.steps:
         sentences.append(f"The values were {', then '.join(_steps(recipe))}.")
     if centring := recipe.preparation.centring:
-        sentences.append(f"They were centred within each group of {centring.column}.")
+        subject = "They" if recipe.preparation.steps else "The values"
+        sentences.append(f"{subject} were centred within each group of {centring.column}.")
     if len(outputs) < len(inputs):
         sentences.append(
             f"Of {len(inputs):,} variables, the {len(outputs):,} with the largest standard "
@@ -209,6 +222,8 @@ def _presentation(analysis: Analysis) -> list[str]:
     convention, settings, sentences = analysis.convention, analysis.settings, []
     if analysis.rotation:
         sentences.append(f"They were rotated {ROTATIONS[settings.rotation].phrase}.")
+    if analysis.fit.settings.kind == "questionnaire":
+        sentences.append("Each component was signed so that most of its items loaded positively.")
     if flipped := [analysis.names[n - 1] for n in settings.flip if n <= analysis.n_components]:
         sentences.append(f"The sign of {listed(sorted(set(flipped)), 10)} was reversed.")
     if is_questionnaire(analysis):
@@ -256,18 +271,7 @@ def _monitoring(analysis: Analysis) -> list[str]:
 def _groups(study: Study, shown: Collection[str]) -> list[str]:
     analysis, fit = study.analysis, study.analysis.fit
     sentences = [outline_sentence(Scene.of(study, "biplot"))]
-    if testable_columns(analysis):
-        sentences.append(
-            "Components were tested against the metadata by one-way ANOVA or Pearson's "
-            "correlation, with Benjamini and Hochberg's adjustment."
-        )
-    if testable_columns(analysis) and can_permute(fit):
-        blocks = f" within {blocks_of(analysis)}" * bool(blocks_of(analysis))
-        sentences.append(
-            "Groups were compared by PERMANOVA on the Euclidean distances of the scaled data, with "
-            f"{PERMUTATIONS} permutations{blocks}, and their spread by permuting the distances to "
-            "the group means."
-        )
+    sentences += _tests(analysis)
     if found := fit.clustering:
         outcome = (
             f"into {found.count} clusters" if found.count > 1 else "and no clusters were found"
@@ -283,5 +287,30 @@ def _groups(study: Study, shown: Collection[str]) -> list[str]:
         sentences.append(
             "Sensitivity to the scaling, the method and the choice of observations was assessed by "
             "refitting, and comparing the scores after a Procrustes rotation."
+        )
+    return sentences
+
+
+def _tests(analysis: Analysis) -> list[str]:
+    fit, columns = analysis.fit, testable_columns(analysis)
+    numbers = tested_numbers(fit).keys() & columns if columns else set()
+    groups = [
+        it
+        for it in columns
+        if it not in numbers and categories(fit, it)[fit.rows.counted].dropna().unique().size > 1
+    ]
+    if not (tests := ["one-way ANOVA"] * bool(groups) + ["Pearson's correlation"] * bool(numbers)):
+        return []
+    sentences = [
+        f"Components were tested against the metadata by {' or '.join(tests)}, with Benjamini and "
+        "Hochberg's adjustment."
+    ]
+    if can_permute(fit):
+        blocks = f" within {blocks_of(analysis)}" * bool(blocks_of(analysis))
+        spread = ", and their spread by permuting the distances to the group means" * bool(groups)
+        sentences.append(
+            f"{'Groups were compared' if groups else 'The metadata were also tested'} by PERMANOVA "
+            f"on the Euclidean distances of the data as fitted, with {PERMUTATIONS} "
+            f"permutations{blocks}{spread}."
         )
     return sentences

@@ -225,7 +225,11 @@ def _fit_matrix(dataset: Dataset, settings: ModelSettings, roles: Roles, names: 
     for field in (
         "transform",
         "keep",
+        "where",
         "exclude",
+        "least_count",
+        "wavelength_from",
+        "wavelength_to",
         "most_variable",
         "column_weights",
         "center_within",

@@ -9,6 +9,7 @@ from pca_core.arrays import Floats, Mask
 from pca_core.errors import InputError
 from pca_core.scaling import constant_columns, missing_counts
 
+from ..data.conditions import Condition
 from ..data.dataset import Dataset
 from ..data.notices import Fix, Notice, counted, listed
 from ..data.roles import Roles, first_with_role, require_column, take_columns
@@ -22,27 +23,18 @@ def choose_rows(
     dataset: Dataset, settings: ModelSettings, roles: Roles
 ) -> tuple[NDArray[np.int8], Floats | None, list[Notice]]:
     status = np.full(dataset.n_rows, Status.FITTED, dtype=np.int8)
-    notices = []
+    wanted, notices = _filtered(dataset, settings)
+    status[~wanted] = Status.FILTERED_OUT
     weights = None
     if column := first_with_role(roles, "weight"):
         weights = dataset.numbers[:, dataset.position[column]]
         if (weights < 0).any():
             rows = listed_rows(dataset, roles, weights < 0)
             raise InputError(f"Weights cannot be negative, and {column!r} is in row {rows}.")
-        if (weightless := ~(weights > 0)).any():
+        if (weightless := wanted & ~(weights > 0)).any():
             status[weightless] = Status.ZERO_WEIGHT
             rows = listed_rows(dataset, roles, weightless)
             notices.append(Notice(f"Projected but not fitted, for lack of a weight: {rows}."))
-    for column in dict(settings.keep):
-        require_column(dataset, column)
-        groups = as_categories(dataset, column)
-        wanted = [value for name, value in settings.keep if name == column]
-        if unknown := [value for value in wanted if value not in groups.categories]:
-            known = listed(list(groups.categories))
-            raise InputError(f"{column!r} has no group {unknown[0]!r}. It has {known}.")
-        status[~groups.isin(wanted)] = Status.FILTERED_OUT
-        text = f"Only rows whose {column} is {listed(wanted)} are fitted."
-        notices.append(Notice(text, fixes=(Fix("Fit all groups", {"keep": []}),)))
     status[dataset.summary_rows] = Status.EXCLUDED  # the reader's notice brings them back
     if settings.exclude:
         if (last := max(settings.exclude)) > dataset.n_rows:
@@ -54,6 +46,27 @@ def choose_rows(
         text += f"{listed_rows(dataset, roles, excluded)}."
         notices.append(Notice(text, fixes=(Fix("Bring them back", {"exclude": []}),)))
     return status, weights, notices
+
+
+def _filtered(dataset: Dataset, settings: ModelSettings) -> tuple[Mask, list[Notice]]:
+    """The rows that are of the chosen groups and meet the conditions."""
+    rows, notices = np.ones(dataset.n_rows, bool), []
+    for column in dict(settings.keep):
+        require_column(dataset, column)
+        groups = as_categories(dataset, column)
+        wanted = [value for name, value in settings.keep if name == column]
+        if unknown := [value for value in wanted if value not in groups.categories]:
+            known = listed(list(groups.categories))
+            raise InputError(f"{column!r} has no group {unknown[0]!r}. It has {known}.")
+        rows &= groups.isin(wanted)
+        text = f"Only rows whose {column} is {listed(wanted)} are fitted."
+        notices.append(Notice(text, fixes=(Fix("Fit all groups", {"keep": []}),)))
+    if conditions := [Condition.parse(it) for it in settings.where]:
+        rows &= np.all([it.met_by(dataset) for it in conditions], axis=0)
+        clauses = " and ".join(f"whose {it.column} is {it.phrase}" for it in conditions)
+        text = f"Only rows {clauses} are fitted."
+        notices.append(Notice(text, fixes=(Fix("Fit the others too", {"where": []}),)))
+    return rows, notices
 
 
 def usable_columns(

@@ -50,9 +50,8 @@ def _missing_codes(fit: Fit) -> list[Notice]:
     if not (names := fit.recipe.preparation.inputs):
         return []
     places = [fit.dataset.position[name] for name in names]
-    raw = take_columns(fit.dataset.numbers, places)
     notices = []
-    for code in likely_missing_codes(raw):
+    for code in likely_missing_codes(_as_read(fit)):
         value = number_label(code.value)
         text = (
             f"{value} looks like a code for a missing value: it stands far from all other values, "

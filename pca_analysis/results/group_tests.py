@@ -59,6 +59,8 @@ def group_test(analysis: Analysis, column: str) -> GroupTest:
     if column in analysis.fit.dataset.drawn:
         raise InputError(f"The groups of {column} come from these very data, so they get no test.")
     if column not in testable_columns(analysis):
+        if column == analysis.fit.settings.center_within:
+            raise InputError(f"{column} is not tested, since centring took out its differences.")
         if column == blocks_of(analysis):
             raise InputError(f"{column} is not tested, since it is the column of blocks.")
         raise InputError(

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pca_core.arrays import Floats
 from pca_core.contributions import congruence, congruence_flips
 
+from ..data.conditions import Condition
 from ..data.dataset import Dataset
 from ..data.read_settings import ReadSettings
 from ..data.settings import PRESET_FIELDS, ModelSettings, ResultSettings, Settings
@@ -61,6 +62,8 @@ def _revised(previous: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Stu
         settings = settings.changed({"components": fit.model.rank})
     if fit is previous.analysis.fit or "flip" in changes:
         return with_flips_carried(previous, _rerun(previous, inputs, settings), changes)
+    if fit.settings.kind != kind:  # another analysis, which has its own rule for the signs
+        return _rerun(previous, inputs, settings.changed({"flip": []}))
     return _oriented_like(previous, inputs, settings, 0)
 
 
@@ -83,11 +86,15 @@ def _oriented_like(previous: Study, inputs: Inputs, settings: Settings, likeness
     return _rerun(previous, inputs, settings.changed({"flip": flips}))
 
 
+def _is_laid_out_anew(before: Dataset, after: Dataset) -> bool:
+    return any(getattr(before.plan, it) != getattr(after.plan, it) for it in _LAYOUT)
+
+
 def with_exclusions_moved(settings: Settings, before: Dataset, after: Dataset) -> Settings:
     """An exclusion follows its line of the file, for as long as the same lines are samples."""
     model = settings.model
-    if any(getattr(before.plan, it) != getattr(after.plan, it) for it in _LAYOUT):
-        return replace(settings, model=replace(model, exclude=(), keep=()))
+    if _is_laid_out_anew(before, after):
+        return replace(settings, model=replace(model, exclude=(), keep=(), where=()))
     lines = before.row_origins[[row - 1 for row in model.exclude if row <= before.n_rows]]
     rows = np.flatnonzero(np.isin(after.row_origins, lines)) + 1
     return replace(settings, model=replace(model, exclude=tuple(rows.tolist())))
@@ -122,9 +129,10 @@ def _without_columns(
         for it in ("roles", "column_weights", "keep")
     }
     cross = [pair for pair in settings.made.cross if not (crosses and set(pair) & set(gone))]
-    variables = [name for name in settings.model.variables if name not in gone]
+    variables = [it for it in settings.model.variables if not {it, *it.split("..", 1)} & set(gone)]
+    where = [it for it in settings.model.where if Condition.parse(it).column not in gone]
     return settings.changed(
-        {**dict.fromkeys(single), **paired, "cross": cross, "variables": variables}
+        {**dict.fromkeys(single), **paired, "cross": cross, "variables": variables, "where": where}
     )
 
 
@@ -137,16 +145,14 @@ def _for_another_reading(settings: Settings, before: Dataset, after: Dataset) ->
     ):
         lasting = ("method", "scaling", "missing") + _STEPS * (not after.is_matrix)
         kept = ModelSettings(**{field: getattr(model, field) for field in lasting})
-        return Settings(
-            settings.read, model=kept, result=ResultSettings(convention=settings.result.convention)
-        )
+        result = ResultSettings(convention=settings.result.convention)
+        return Settings(settings.read, model=kept, result=result, figure=settings.figure)
     if settings.result.label_by not in ("", *after.annotations):
         settings = settings.changed({"label_by": None})
-    if any(getattr(before.plan, it) != getattr(after.plan, it) for it in _LAYOUT):
+    if _is_laid_out_anew(before, after):
         settings = settings.changed({"saved_rows": []})
     remaining = {*with_made_columns(after, settings.made).roles, *before.drawn}
-    named = {*before.roles, *(name for name in model.variables if ".." in name)}
-    return _without_columns(replace(settings, model=model), named - remaining)
+    return _without_columns(replace(settings, model=model), before.roles.keys() - remaining)
 
 
 def _on_shared_variables(before: Analysis, after: Analysis) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pca_core.errors import InputError
-from pca_core.permanova import PermutationTest
+from pca_core.permanova import PERMUTATIONS, PermutationTest
 
 from ..data.notices import listed
 from ..model.labels import row_index, row_status
@@ -47,7 +47,7 @@ def _figures(test: PermutationTest) -> dict[str, float]:
         "r_squared": test.r_squared,
         "f": test.f,
         "p": test.p,
-        "smallest_p": max(test.smallest_p, 0.001),
+        "smallest_p": max(test.smallest_p, 1 / (PERMUTATIONS + 1)),
     }
 
 

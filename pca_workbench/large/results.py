@@ -19,6 +19,7 @@ from pca_analysis.model.fit import ControlLimits, SavedModel
 from pca_analysis.model.new_rows import against_saved_model
 from pca_analysis.preparation.kinds import MEASUREMENTS
 from pca_analysis.preparation.learning import plain_recipe
+from pca_analysis.preparation.missing import AFFORDABLE_LOSS
 from pca_analysis.preparation.recipe import Recipe
 from pca_analysis.reading import read_dataset
 from pca_analysis.results import inference
@@ -46,7 +47,6 @@ _ALLOWED = (
     "confidence",
     "flip",
 )
-_MOST_INCOMPLETE = 0.05  # of the rows, unless they are dropped on request
 _ROWS_JUDGED = 10_000
 
 
@@ -186,7 +186,7 @@ def _remarks(found: LargeFit, recipe: Recipe, settings: Settings) -> list[Notice
     model, notices = found.model, []
     if lost := found.n_incomplete:
         total = lost + (model.n_rows or 0)
-        if lost > _MOST_INCOMPLETE * total and settings.model.missing != "drop":
+        if lost > AFFORDABLE_LOSS * total and settings.model.missing != "drop":
             raise InputError(
                 f"{lost:,} of {total:,} rows have gaps, and filling them needs all rows in memory. "
                 "Ignore the emptiest columns, or set missing to drop."

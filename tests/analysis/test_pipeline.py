@@ -6,9 +6,11 @@ import pytest
 from pytest import approx
 
 from pca_analysis.data.settings import Settings
+from pca_analysis.exports.methods import methods_paragraph
 from pca_analysis.model import fitting
 from pca_analysis.results.summary import alarm_count
 from pca_analysis.study.pipeline import Inputs, run
+from pca_analysis.study.renaming import column_renamed, level_renamed
 from pca_analysis.study.revision import revise
 from pca_core.errors import InputError
 from tests.studies import (
@@ -272,3 +274,68 @@ def test_a_run_of_alarms_is_not_broken_by_rows_left_out(tmp_path):
     result = study(tmp_path, frame, method="robust", exclude=[106], confidence=0.999)
     words = "A change begins at row 101: 100% of the rows up to row 112 are beyond a limit"
     assert words in alarm_count(result.analysis)
+
+
+def aged(n=60):
+    return factors(n, 4).assign(age=np.arange(n) % 30 + 0.5, g=np.resize(["a", "b"], n))
+
+
+def test_conditions_choose_the_rows_that_are_fitted(tmp_path):
+    frame = aged()
+    frame.loc[12, "age"] = np.nan
+    found = study(tmp_path, frame, where=["age >= 10.5", "age<20"], roles=[["age", "ignored"]])
+    chosen = frame.query("10.5 <= age < 20").iloc[:, :4]
+    assert found.analysis.model.eigenvalues == approx(np.linalg.eigvalsh(chosen.corr())[::-1])
+    assert "whose age was at least 10.5 were fitted" in methods_paragraph(found)
+
+
+@pytest.mark.parametrize(
+    "condition, words", [("age", "A condition is"), ("g > 1", "holds text"), ("aeg > 1", "'age'")]
+)
+def test_a_mistaken_condition_is_named(tmp_path, condition, words):
+    with pytest.raises(InputError, match=words):
+        study(tmp_path, aged(), where=[condition])
+
+
+def test_choices_follow_a_renamed_column(tmp_path):
+    frame = aged().assign(h=np.repeat(["x", "y"], 30))
+    first, _, third = frame.columns[:3]
+    current = study(
+        tmp_path,
+        frame,
+        variables=[f"{first}..{third}"],
+        where=["age > 5"],
+        cross=[["g", "h"]],
+        keep=[["g × h", "a, x"]],
+        group_colours=[["g:a", "#ff0000"]],
+    )
+    rows = current.analysis.fit.rows.fitted
+    for old in ("g", "age", first):
+        changes = column_renamed(current.settings, current.analysis.fit.dataset, old, f"my {old}")
+        current = revise(current, current.inputs, changes)
+    assert len(current.analysis.fit.variables) == 3
+    assert (current.analysis.fit.rows.fitted == rows).all()
+    assert current.settings.display.group_colours == (("my g:a", "#ff0000"),)
+
+
+def test_a_style_follows_a_renamed_level(tmp_path):
+    before = study(tmp_path, aged(), group_colours=[["g:a", "#ff0000"]])
+    changes = level_renamed(before.settings, before.analysis.fit.dataset, "g", "a", "c")
+    after = revise(before, before.inputs, changes)
+    assert after.settings.display.group_colours == (("g:c", "#ff0000"),)
+
+
+def test_a_change_of_kind_gives_the_signs_of_a_fresh_start(tmp_path):
+    frame = (factors(200, 1).to_numpy() * [-3, 1, 1, 1] + factors(200, 4, 1) / 3).round(2)
+    before = study(tmp_path, frame, kind="measurements", components=1)
+    after = revise(before, before.inputs, {"kind": "questionnaire"})
+    assert np.sign(before.analysis.loadings[:, 0]).tolist() == [1, -1, -1, -1]
+    assert np.sign(after.analysis.loadings[:, 0]).tolist() == [-1, 1, 1, 1]
+
+
+def test_the_methods_name_only_the_tests_that_apply(tmp_path):
+    frame = aged()
+    assert "Groups were compared" in methods_paragraph(study(tmp_path, frame))
+    alone = study(tmp_path, frame, keep=[["g", "a"]], roles=[["age", "supplementary"]])
+    text = methods_paragraph(alone)
+    assert "Pearson's" in text and "one-way" not in text and "Groups were compared" not in text

@@ -97,3 +97,8 @@ def test_a_correlation_matrix_gets_the_views_that_need_no_rows(workbench):
     assert sorted(arrows["x"][1::3]) == approx([0, 0.8**0.5, 0.8**0.5], abs=1e-9)
     assert workbench.tab("Data").grid("preview")[1]["a"] == "0.6"
     assert eigenvalues(workbench) == [1.6, 1, 0.4]
+
+
+def test_a_typed_condition_chooses_the_rows(workbench):
+    workbench.upload(file("b.csv", TABLE_B)).tab("Data").type("set:where", "a >= 4; c < 7")
+    assert set(workbench.tab("Overview").points("biplot")) == {"s2", "s4", "s5", "s6"}

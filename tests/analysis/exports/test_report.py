@@ -28,7 +28,7 @@ from tests.studies import TABLE_B, example_study
         ({"gaps": 8, "impute_components": 3}, ["8 missing values", "PCA with 3 components"]),
         ({"gaps": 1, "missing": "mean"}, ["1 missing value was replaced by the variable's mean"]),
         ({"gaps": 1, "exclude": [9]}, ["on 38", "1 excluded by the analyst and 1 with missing"]),
-        ({"keep": [["site", "x"]]}, ["whose site was x", "20 outside the chosen groups"]),
+        ({"keep": [["site", "x"]]}, ["whose site was x", "20 outside that selection"]),
         ({"mass": "weight", "column_weights": [["b", 2]]}, ["weighted by mass", "2 for b"]),
         ({"transform": ["sqrt", "smooth"], "window": 5}, ["root-transformed, then", "5 points"]),
         ({"most_variable": 4}, ["Of 6 variables, the 4 with"]),
