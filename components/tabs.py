@@ -66,7 +66,11 @@ def _data_toolbar(study: Study) -> list[Component]:
         conditions = "; ".join(study.settings.model.where)
         fields.append(
             text(
-                "set:where", "Fit only where", conditions, encoding="list", placeholder="age >= 18"
+                "set:where",
+                "Fit only where",
+                conditions,
+                encoding="list",
+                placeholder="such as age > 17",
             )
         )
     return fields
