@@ -29,7 +29,7 @@ class MissingCode:
 
     def as_settings(self, numbers: Floats, names: Sequence[str]) -> list[str]:
         """Entries for `missing_codes`: one for each column, if the number is real elsewhere."""
-        label = f"{self.value:.7g}"
+        label = f"{self.value:.15g}"
         if np.count_nonzero(holds_code(numbers, self.value)) > self.cells:
             return [f"{names[column]}={label}" for column in self.columns]
         return [label]

@@ -14,7 +14,7 @@ PATTERNS: dict[Notation, str] = {
     "flagged": rf"^({_NUMBER}|:) [bcdefnprsuz]{{1,3}}$",
     "numbered": r"^(-?\d\d?)(?:\s*[-–=:.)]\s*|\s+\()\pL.*$|^\pL.*?\s*[(=\-–] ?(\d\d?)\)?$",
 }
-_MAGNITUDES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
+MAGNITUDES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
 
 
 def read_notation(cells: pa.Array, notation: Notation, comma: bool) -> Reading:
@@ -25,7 +25,7 @@ def read_notation(cells: pa.Array, notation: Notation, comma: bool) -> Reading:
         )
     reading = read_numbers(bare, np.ones(len(cells), bool), comma)
     if notation == "magnitude":
-        for suffix, size in _MAGNITUDES.items():
+        for suffix, size in MAGNITUDES.items():
             reading.values[np.asarray(pc.ends_with(cells, suffix))] *= size
     reading.values[reading.kinds != Kind.NUMBER] = np.nan
     return reading

@@ -154,7 +154,7 @@ def _of_doubtful_variables(dataset: Dataset, overridden: Collection[str]) -> Ite
         fix = Fix(f"Group by {listed(names, 2)}", {"+roles": [[name, "group"] for name in names]})
         yield Notice(text, fixes=(fix,))
     if names := unsettled(dataset.plan.among_labels):
-        text = f"Columns of text stand between {listed(names)} and the rest, but all are fitted."
+        text = f"Fitted, although they stand among the labels: {listed(names)}."
         fix = Fix("Keep them out", {"+roles": [[name, "supplementary"] for name in names]})
         yield Notice(text, fixes=(fix,))
 

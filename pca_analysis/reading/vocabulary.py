@@ -31,7 +31,7 @@ ID = re.compile(
     r"(cust|customer|client|user|member|emp|employee|person|student|subj|pat|resp|hh|account|"
     r"object|item|product|order)(id|no|nr)|"
     r"sample|subject|patient|participant|respondent|specimen|obs|observation|name|nom|nombre|"
-    r"numero|nummer|individu|individual|echantillon|muestra"
+    r"numero|nummer|codigo|individu|individual|echantillon|muestra"
 )
 # As in appleid, but not in lipid or ferulicacid. Ids only if they come first and all differ.
 RUN_ON_ID = re.compile(r"[a-z]{4,}(?<!ac)(?<!lip)(?<!hum)(?<!liqu)(?<!sol)(?<!flu)(?<!o)id")
@@ -63,7 +63,9 @@ CALENDAR = _any_of(
     r"day dia jour tag hour minute week doy julian(\sday)?"
 )  # only beside a month or year
 TOTAL = _any_of("totals? sum", before="(.* )?", after="( .*)?")
-BARE_TOTAL = _any_of("totals? sum summe somme suma", before="(grand |row |analytical )?")
+BARE_TOTAL = _any_of(
+    "totals? totaal totale sums? summe somme suma gesamt", "(grand |sub ?|row |analytical )?"
+)
 SITE_CONDITION = _any_of(
     r"depth temp temperature altitude elevation slope aspect salinity p\s?h conductivity moisture "
     "rainfall precipitation",
@@ -85,10 +87,10 @@ ELAPSED = _any_of(  # a clock only if it comes first and rises
     after="( in)?( (stamp|ms|s|secs?|seconds|mins?|minutes|h|hrs?|hours|d|days))?",
 )
 LATITUDE = _any_of(
-    r"p?lat latitude northing y\scoord\w* utm\s?[yn]", "(.* )?", r"( (dd|deg|n)| ?\d)?"
+    r"p?lat latitude northing y\scoord\w* utm\s?(y|n\w*)", "(.* )?", r"( (dd|deg|n)| ?\d)?"
 )
 LONGITUDE = _any_of(
-    r"p?lon p?lng long longitude easting x\scoord\w* utm\s?[xe]",
+    r"p?lon p?lng long longitude easting x\scoord\w* utm\s?(x|e\w*)",
     "(.* )?",
     r"( (dd|deg|[ew])| ?\d)?",
 )
@@ -119,8 +121,9 @@ SERIES = re.compile(
 VARIABLE = _any_of(
     "variables? var parameters? param indicators? indic measure measurement metric analyte "
     "determinand characteristic attribute feature trait item question element compound chemical "
-    "substance metabolite protein gene species taxon taxa otu asv marker assay test series key "
-    "peak nutrient pollutant descriptor ticker symbol stat statistic wavelength wavenumber",
+    "molecule substance metabolite protein gene species taxon taxa otu asv marker assay test "
+    "series key peak nutrient pollutant descriptor ticker symbol stat statistic "
+    "wavelength wavenumber",
     before="(.* )?",
     after="( ?(id|name|code|label|type))?",
 )
@@ -162,6 +165,11 @@ def names_ids(name: str) -> bool:
     return bool(ID.fullmatch(words(name)))
 
 
+def names_labels(name: str) -> bool:
+    """Such a column holds ids or codes, which would be spoilt as numbers."""
+    return names_ids(name) or bool(CODE.fullmatch(words(name)))
+
+
 # These are matched against a cell as typed.
 YEAR = re.compile(r"[XY]?(19|20)\d\d( \[YR\d+\])?")
 FEATURE_ID = re.compile(
@@ -169,7 +177,7 @@ FEATURE_ID = re.compile(
     r"ILMN_\d+|A_\d\d_P\d+|[NX][MRP]_\d+.*|cg\d{8}|rs\d+|(?i:z?otu|asv|gene|probe|peak)[ _.-]?\d+|"
     r"[a-z]{3}-(miR|mir|let)-.+|K\d{5}|HMDB\d+|M\d+T\d+.*|[0-9a-f]{32}|[ACGT]{50,}|.*\b[dkp]__.+|"
     r"(L?P[ACEGIS]|[DMT]A?G|SM|CE|CL|FA|(Hex\d?)?Cer)[ (][dOP-]*\d+:\d.*|"
-    r"((sp|tr)\|)?([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})([-;|].*)?|"
+    r"((sp|tr)\|)?([OPQ]\d[A-Z\d]{3}\d|A0A[A-Z\d]{2}\d[A-Z][A-Z\d]{2}\d)([-;|].*)?|"
     r"(chr)?[\dXY]+[:_]\d{4,}.*"
 )
 # Gene symbols share no pattern, but any long list of them holds some of these large families.

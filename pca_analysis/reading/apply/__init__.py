@@ -1,1 +1,1 @@
-"""A table and its ReadPlan -> Dataset. Nothing here guesses."""
+"""A table and its ReadPlan -> Dataset. The same file and plan always give the same result."""

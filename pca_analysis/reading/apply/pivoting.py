@@ -14,6 +14,7 @@ from ...data.notices import Fix, Notice, counted, listed
 from ..size import check_cells
 from ..table import RawTable, categorical, labels_of, number_label, quoted, unique_names
 from ..vocabulary import spelling, words
+from .replicates import without_codes
 
 
 def level_codes(dataset: Dataset, name: str) -> Ints:
@@ -36,7 +37,7 @@ def combined(keys: Sequence[Ints]) -> Ints:
 
 def pivoted(table: RawTable) -> RawTable:
     """Further columns are kept if they have one value for each sample."""
-    *ids, name, value = _columns(table)
+    *ids, name, value = long_columns(table)
     unplaced = level_codes(table.dataset, name) < 0
     unplaced |= np.all([level_codes(table.dataset, it) < 0 for it in ids], axis=0)
     if unplaced.all():
@@ -50,15 +51,6 @@ def pivoted(table: RawTable) -> RawTable:
     shape = len(firsts), len(name_rows)
     check_cells(*shape)
 
-    values = dataset.numbers[:, dataset.position[value]]
-    present = ~np.isnan(values)
-    cells = (rows * shape[1] + columns)[present]
-    counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-    sums = np.bincount(cells, values[present], counts.size).reshape(shape)
-    means = np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0)
-    if table.plan.dash == "zero":
-        means[np.bincount(rows * shape[1] + columns, minlength=counts.size).reshape(shape) == 0] = 0
-
     others = [it for it in dataset.columns if it not in (name, value, unit)]
     codes = {it: level_codes(dataset, it) for it in others}
     kept = [
@@ -70,21 +62,32 @@ def pivoted(table: RawTable) -> RawTable:
         joint = unique_names([*kept, " ".join(ids)])[-1]
         text, kept = {joint: categorical(list(map(" ".join, parts))), **text}, [joint, *kept]
     beside = [it for it in kept if it not in text]
-    if name in dataset.text:
-        labels = list(dataset.text[name][name_rows])
-    else:
-        labels = [number_label(it) for it in dataset.numbers[name_rows, dataset.position[name]]]
-    if unit:
-        units = dataset.text[unit][name_rows]
-        labels = [f"{label} ({its})" for label, its in zip(labels, units, strict=True)]
-    names = unique_names([*kept, *labels])
+    names = unique_names([*kept, *_labels(dataset, name, unit, name_rows)])
+
+    values, cells = dataset.numbers[:, dataset.position[value]], rows * shape[1] + columns
+    entries, notices = np.bincount(cells, minlength=shape[0] * shape[1]), list[Notice]()
+    if entries.max() > 1:
+        values, notices = without_codes(table, values, columns, names[len(kept) :])
+    present = ~np.isnan(values)
+    counts = np.bincount(cells[present], minlength=len(entries)).reshape(shape)
+    sums = np.bincount(cells[present], values[present], len(entries)).reshape(shape)
+    means = np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0)
+    if table.plan.dash == "zero":
+        means[entries.reshape(shape) == 0] = 0
+    if below := dataset.below_limit:
+        own = below.rows[below.columns == dataset.position[value]]
+        if passed := np.count_nonzero(counts.ravel()[cells[own]]):
+            said = f"Left out {counted(int(passed), 'repeat')} below a limit, as others are above."
+            notices.append(Notice(said, "warning"))
 
     def place(old_rows: Ints, old_columns: Ints) -> tuple[Ints, Ints]:
         row, column = rows[old_rows], columns[old_rows]
         stays = (old_columns == dataset.position[value]) & (counts[row, column] == 0)
         return row, np.where(stays, column + len(beside), -1)
 
-    notices = _losses(dataset, counts, int(unplaced.sum()), [it for it in others if it not in kept])
+    notices += _losses(
+        dataset, counts, int(unplaced.sum()), [it for it in others if it not in kept]
+    )
     notices += [notice for it in (*ids, name) for notice in _misspelt(dataset, it)]
     if unit:
         said = "A variable comes in several units, which are kept apart. Convert them to one unit."
@@ -105,7 +108,18 @@ def pivoted(table: RawTable) -> RawTable:
     )
 
 
-def _columns(table: RawTable) -> list[str]:
+def _labels(dataset: Dataset, name: str, unit: str | None, rows: Ints) -> list[str]:
+    if name in dataset.text:
+        labels = list(dataset.text[name][rows])
+    else:
+        labels = [number_label(it) for it in dataset.numbers[rows, dataset.position[name]]]
+    if not unit:
+        return labels
+    pairs = zip(labels, dataset.text[unit][rows], strict=True)
+    return [f"{label} ({its})" if isinstance(its, str) else label for label, its in pairs]
+
+
+def long_columns(table: RawTable) -> list[str]:
     dataset, plan = table.dataset, table.plan
     if len(set(plan.long)) < max(len(plan.long), 3):
         raise InputError("A long table needs three different columns, as ID,NAME,VALUE.")

@@ -1,1 +1,1 @@
-"""Cells -> ReadPlan. Every guess is made here, and is recorded with its evidence."""
+"""Cells -> ReadPlan: the guesses at what a table means, each with its evidence."""

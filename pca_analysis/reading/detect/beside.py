@@ -8,6 +8,7 @@ import numpy as np
 from pca_core.arrays import Mask
 
 from ...data.dataset import Dataset
+from ...data.settings import Role
 from .. import vocabulary
 from .block import (
     EDGE,
@@ -21,29 +22,35 @@ from .block import (
     whole_numbers,
 )
 
+_CODES, _COPY = "codes for a column of labels", "the same column again"
 _FEWEST_PARTS, _FEWEST_SPECIES = 4, 10
 
 
-def beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> dict[str, str]:
+def beside_the_block(
+    dataset: Dataset, rest: Mask, worded: Collection[str]
+) -> dict[str, tuple[Role, str]]:
     """Those of the `rest` that are not to be fitted, each with the reason."""
     if dataset.plan.samples_in == "columns":  # every row was a feature, whatever it is called
         return {}
     names = np.array(dataset.numeric, object)
     aside = dict.fromkeys(_coordinates(dataset, rest), "map coordinates")
     aside |= dict.fromkeys(_totals(dataset, rest), "a total")
-    aside |= dict.fromkeys(_copies(dataset, rest), "the same column again")
+    aside |= dict.fromkeys(_copies(dataset, rest), _COPY)
     aside |= dict.fromkeys(_site_conditions(dataset, rest), "conditions beside abundances")
     aside |= dict.fromkeys(_calendar(dataset, rest), "parts of a date")
     aside |= dict.fromkeys(_ranks(dataset, rest), "ranks among measurements")
     aside |= dict.fromkeys(one_hot(dataset, rest), "the levels of a category")
-    aside |= dict.fromkeys(coded_labels(dataset, rest), "codes for a column of labels")
+    aside |= dict.fromkeys(coded_labels(dataset, rest), _CODES)
     rest[[dataset.position[name] for name in aside]] = False
     aside |= dict.fromkeys(leading_codes(dataset, rest), "whole numbers before the measurements")
     aside |= dict.fromkeys(trailing_outcome(dataset, rest), "two codes after the measurements")
     rest[[dataset.position[name] for name in aside]] = False
     block, remark = find_block(dataset, rest, worded)
     aside |= dict.fromkeys(names[rest & ~block].tolist(), remark)
-    return aside
+    return {
+        name: ("ignored" if why in (_CODES, _COPY) else "supplementary", why)
+        for name, why in aside.items()
+    }
 
 
 def _calendar(dataset: Dataset, rest: Mask) -> list[str]:

@@ -152,24 +152,25 @@ def _column_types(sample: Cells, layout: Layout, settings: ReadSettings) -> tupl
     padded = np.asarray(pc.match_substring_regex(sample.text, r"^0\d{3,}$")) & fragile
     coded |= padded.reshape(-1, width).any(axis=0) & numeric
     doubtful = (fragile.reshape(-1, width) | words).any(axis=0)
-    for column in np.flatnonzero(doubtful & numeric):
-        name = vocabulary.words(layout.names[column])
-        labelled = vocabulary.ID.fullmatch(name) or vocabulary.CODE.fullmatch(name)
-        coded[column] |= bool(labelled) or (column == 0 and bool(fragile[::width].any()))
+    for column in np.flatnonzero(doubtful):
+        labelled = vocabulary.names_labels(layout.names[column])
+        coded[column] |= labelled or (column == 0 and numeric[0] and bool(fragile[::width].any()))
     return numeric & ~coded, coded
 
 
 def _revised_types(body: Piece, plan: ParsePlan) -> Mask:
-    """A column is numeric unless, over all its rows, it has more words than numbers."""
+    """A column is text if it has more words than numbers, or holds ids and any non-number."""
     numeric = plan.numeric.copy()
     places, others = np.flatnonzero(plan.numeric), np.flatnonzero(~plan.numeric)
     n_rows = len(body.numbers)
     if len(body.unreadable.rows):
-        words = read_either_style(body.unreadable.text).kinds == Kind.WORD
-        present = ~np.isnan(body.numbers)
-        words &= np.asarray(present.any(axis=1))[body.unreadable.rows]  # not rows of annotations
+        present, odd = ~np.isnan(body.numbers), body.unreadable
+        in_data = np.asarray(present.any(axis=1))[odd.rows]  # not in rows of annotations
+        words = in_data & (read_either_style(odd.text).kinds == Kind.WORD)
         numbers = present.sum(axis=0) + np.bincount(body.below_limit.columns, None, len(places))
-        numeric[places] = np.bincount(body.unreadable.columns[words], None, len(places)) <= numbers
+        numeric[places] = np.bincount(odd.columns[words], None, len(places)) <= numbers
+        for place in places[np.unique(odd.columns[in_data])].tolist():
+            numeric[place] &= not vocabulary.names_labels(plan.names[place])
     lengths = np.asarray(pc.binary_length(body.text))
     filled = np.flatnonzero(lengths > 0)
     if len(filled) and n_rows:

@@ -9,7 +9,7 @@ from ...data.dataset import Dataset
 from ...data.notices import counted
 from ...data.read_plan import Guess
 from .. import vocabulary
-from ..apply.pivoting import combined, level_codes
+from ..apply.pivoting import combined, level_codes, long_columns
 from ..table import RawTable
 from .block import sampled, whole_numbers
 
@@ -74,9 +74,9 @@ def plan_pivot(table: RawTable) -> RawTable:
 
 def plan_absences(table: RawTable) -> RawTable:
     """A list of counts that has no zero leaves out what was not found."""
-    dataset, long = table.dataset, table.plan.long
-    if not (long and long[-1] in dataset.position and set(long) <= set(dataset.columns)):
+    if not table.plan.long or table.plan.content == "matrix":
         return table
+    dataset, long = table.dataset, long_columns(table)
     values = dataset.numbers[:, dataset.position[long[-1]]]
     if not (vocabulary.COUNT.fullmatch(vocabulary.words(long[-1])) and (values > 0).all()):
         return table
@@ -100,7 +100,9 @@ def _numbers(dataset: Dataset, words: dict[str, str]) -> tuple[list[str], list[s
             vocabulary.VARIABLE,
         )
         if any(
-            kind.fullmatch(words[name]) for kind in kinds if whole or kind is vocabulary.VARIABLE
+            kind.fullmatch(words[name])
+            for kind in kinds
+            if whole or kind in (vocabulary.VARIABLE, vocabulary.TIME)
         ):
             numbered.append(name)
         elif varied:

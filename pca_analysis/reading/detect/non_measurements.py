@@ -13,7 +13,7 @@ from ..notices import IN_BLOCKS
 from .beside import beside_the_block
 from .block import EDGE, MOST, is_of_counts, on_a_short_scale, sampled, whole_numbers
 
-Verdict = tuple[Role, str]  # with the reason, which completes "Set aside: age (...)"
+Verdict = tuple[Role, str]  # with the reason, which completes "Kept out of the fit: age (...)"
 CLASS_CODE: Verdict = ("group", "class codes")
 
 
@@ -45,8 +45,7 @@ def set_aside(
         verdicts.setdefault(names[0], ("group", IN_BLOCKS))
     if named:
         rest = np.array([it not in verdicts and it not in dataset.text for it in names], bool)
-        beside = beside_the_block(dataset, rest, worded)
-        verdicts |= {name: ("supplementary", why) for name, why in beside.items()}
+        verdicts |= beside_the_block(dataset, rest, worded)
     if len(names) == 2 and len(verdicts) == 1 and not dataset.text:  # x and y, however orderly x is
         return {name: it for name, it in verdicts.items() if _is_label(name, it)}
     return verdicts

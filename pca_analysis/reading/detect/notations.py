@@ -12,6 +12,7 @@ from .. import vocabulary
 from ..notations import PATTERNS
 from ..numbers import Kind, read_either_style
 from ..table import DASHES, RawTable
+from .units import are_amounts
 
 _LEVELS_JUDGED = 200
 
@@ -26,7 +27,8 @@ def plan_notations(table: RawTable) -> RawTable:
         found[notation] = [dataset.numeric[place] for place in np.flatnonzero(votes > 0)]
     mixed = {name for names in found.values() for name in names}
     for name, column in dataset.text.items():
-        if own := _of_levels(name, pa.array(column.categories[:_LEVELS_JUDGED], pa.string())):
+        own = _of_levels(name, pa.array(column.categories[:_LEVELS_JUDGED], pa.string()))
+        if own and (own != "magnitude" or are_amounts(len(column.categories), len(column))):
             found[own].append(name)
     # In one column, 5 d is as likely five days, and '1 - Control' a group.
     if len(found["flagged"]) < 2 or mixed.isdisjoint(found["flagged"]):

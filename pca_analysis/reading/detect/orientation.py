@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
@@ -16,7 +17,7 @@ from .. import vocabulary
 from ..apply.transposing import annotation_rows
 from ..dates import DATE, looks_like
 from ..known_exports import matching
-from ..table import RawTable
+from ..table import RawTable, labels_of
 from .block import MOST, among_labels
 from .exports import export_of
 from .first_rows import in_order
@@ -57,6 +58,8 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
     named = _named_as_samples(samples) if table.named else ""
     if row := _grouping_row(table, bool(named)):
         return Guess("transposed", f"the row {row} puts the columns in groups")
+    if label and label == _axis_beside_numbered_columns(table):
+        return Guess("transposed", f"{label} runs in even steps, as wavelengths do", True)
     heads = [vocabulary.words(name) for name in dataset.numeric[:_JUDGED]]
     if rows > columns > 5 and all(any(map(it.fullmatch, heads)) for it in vocabulary.MASS_AND_TIME):
         return Guess("transposed", "each row has a mass and a retention time", True)
@@ -75,6 +78,8 @@ def _evidence(table: RawTable, label: str | None, samples: list[str]) -> Guess |
     if dated or (table.named and wavelength(samples[len(samples) // 2]) is not None and not named):
         return None
     labelled = label is not None and label in dataset.text
+    if labelled and len(dataset.text[label or ""].categories) < rows / 10:
+        label, labelled = None, False  # a few groups name no variables
     own_scales = "each row has a scale of its own, as variables do"
     scaled, far_apart = by_row > 1.5 * within, by_row > max(0.5, 4 * within)
     if far_apart and columns > 2 * rows and (named or not (table.named or dataset.text)):
@@ -183,10 +188,26 @@ def _spreads(numbers: Floats) -> tuple[float, float, float]:
 def _is_axis(values: Floats) -> bool:
     """Many even steps that neither count rows nor start from zero, as a clock would."""
     steps = np.diff(values[:1000])
-    if len(values) < 50 or not in_order(values[:1000]) or np.ptp(steps) > 0.05 * abs(steps[0]):
+    if len(values) < 50 or not in_order(values[:1000]):
+        return False
+    if np.abs(np.diff(steps)).max() > 0.05 * abs(steps[0]):  # those of a Raman shift change slowly
         return False
     counts = steps[0] == 1 and not (190 <= values[0] <= 1100 and values[0] % 10 == 0)
     return not counts and abs(values[0]) > 2 * abs(steps[0])
+
+
+def _axis_beside_numbered_columns(table: RawTable) -> str | None:
+    """Spectra that stand in columns headed 1, 2, 3 have their wavelengths on the left."""
+    dataset = table.dataset
+    heads = dataset.columns[2:_JUDGED]
+    counted = [tuple(map(str, range(start, start + len(heads)))) for start in range(3)]
+    if not table.named or len(heads) < 5 or heads not in counted:
+        return None
+    for name in dataset.columns[:2]:
+        values = pd.to_numeric(labels_of(dataset, name)[:1000], errors="coerce")
+        if not name.isdigit() and _is_axis(values[~np.isnan(values)].astype(float)):
+            return name
+    return None
 
 
 def _label_column(table: RawTable) -> str | None:
@@ -199,6 +220,8 @@ def _label_column(table: RawTable) -> str | None:
         return chosen
     if declared := matching(export_of(table).labels, dataset.columns):
         return declared[0]
+    if axis := _axis_beside_numbered_columns(table):
+        return axis
     distinct = {name: len(column.categories) for name, column in dataset.text.items()}
     most = max(distinct.values(), default=0)
     full = [name for name, count in distinct.items() if count >= 0.9 * most]

@@ -38,7 +38,7 @@ def _count(values: Floats) -> np.floating:
     return np.float64(len(values))
 
 
-TOTAL = r"(grand |sub ?)?totals?|totaal|totale|sums?|summe|somme|suma|gesamt"
+TOTAL = vocabulary.BARE_TOTAL.pattern
 MEAN = r"means?|averages?|avg|moyenne|mittelwert|media|promedio"
 SUMMARIES: dict[str, Summary] = {
     TOTAL: np.sum,

@@ -9,23 +9,35 @@ import pyarrow.compute as pc
 
 from .. import vocabulary
 from ..cells import Cells
+from ..notations import MAGNITUDES
 
 _QUANTITY = r"^[-+−<]?[\d.,]*\d(?P<gap>[\s\pZ]?)(?P<unit>[\pL°][\pL\d/²³]{0,7})$"
 
 
+def are_amounts(levels: int, cells: int) -> bool:
+    """A few values that recur are doses or times, as in '24 h', and so are groups."""
+    return levels > min(cells / 2, 12)
+
+
 def find_units(sample: Cells, names: Sequence[str]) -> dict[int, str]:
-    """The unit of each such column. A few doses or times, as in '24 h', are left to be groups."""
+    """The unit of each such column."""
     width = len(names)
     matches = np.asarray(pc.match_substring_regex(sample.text, _QUANTITY)).reshape(-1, width)
     filled = sample.filled.reshape(-1, width)
+    plain = np.asarray(pc.match_substring_regex(sample.text, r"^[\d.,]*[1-9][\d.,]*$")).reshape(
+        -1, width
+    )
     units = {}
     for column in np.flatnonzero(2 * matches.sum(axis=0) > filled.sum(axis=0)).tolist():
         cells = sample.text.take(np.flatnonzero(matches[:, column]) * width + column)
         parts = pc.extract_regex(cells, _QUANTITY)
         unit, *others = parts.field("unit").unique().to_pylist()
-        varied = len(cells.unique()) > min(len(cells) / 2, 12)
+        varied = are_amounts(len(cells.unique()), len(cells))
+        has_gap = bool(parts.field("gap")[0].as_py())
+        if unit in MAGNITUDES and not has_gap and plain[:, column].any():
+            continue  # 1.2k beside 850 is 1,200
         word = vocabulary.words(names[column])
-        like_labels = column == 0 and not parts.field("gap")[0].as_py()
+        like_labels = column == 0 and not has_gap
         labels = like_labels or vocabulary.ID.fullmatch(word) or vocabulary.CLASS.fullmatch(word)
         if vocabulary.UNIT.fullmatch(unit) and varied and not (others or labels):
             units[column] = unit

@@ -174,7 +174,9 @@ def _one_space_parts(by_gap: Cells, by_wide_gap: Cells) -> bool:
     rows = np.flatnonzero(by_gap.widths > 1)
     if len(rows) < 10 or np.ptp(by_gap.widths[rows]):
         return False
-    return len(by_gap.rectangle(1, rows).text.unique()) == len(rows)
+    starts = by_gap.rectangle(2, rows).text
+    seconds = read_either_style(starts[1::2]).kinds
+    return len(starts[::2].unique()) == len(rows) and bool((seconds[1:] == Kind.NUMBER).all())
 
 
 def _lined_up(by_tab: Cells, by_gap: Cells) -> bool:

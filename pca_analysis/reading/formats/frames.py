@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import structs
 
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
@@ -67,8 +68,9 @@ def read_columns(
     for name, column in zip(unique_names(names), columns, strict=True):
         values = _from_series(column, settings) if isinstance(column, pd.Series) else column
         if isinstance(values, pa.ChunkedArray):
-            values = _from_arrow(values, settings)
-        if isinstance(values, _Written) and _names_labels(name):  # such as the ids 1, 2 and 2b
+            mark = [settings.decimal, *settings.chosen_for(name, settings.column_decimals)][-1]
+            values = _from_arrow(values, structs.replace(settings, decimal=mark))
+        if isinstance(values, _Written) and vocabulary.names_labels(name):  # as 1, 2 and 2b
             values = categorical(values.text, settings.missing_codes)
         if values is None:
             left_out.append(name)
@@ -98,11 +100,6 @@ def read_columns(
         notices=(Notice(said),) if left_out else (),
     )
     return RawTable(dataset, unreadable=unreadable)
-
-
-def _names_labels(name: str) -> bool:
-    words = vocabulary.words(name)
-    return bool(vocabulary.ID.fullmatch(words) or vocabulary.CODE.fullmatch(words))
 
 
 def _take_non_numbers(

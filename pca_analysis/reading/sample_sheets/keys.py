@@ -91,7 +91,8 @@ def matched_rows(
 ) -> tuple[Ints, list[Notice]]:
     """The sheet's row for each sample, or -1; and notices of whatever does not match."""
     exact = {label: row for row, label in reversed(list(enumerate(theirs))) if label}
-    loose = {_plain(label): row for label, row in exact.items()}
+    own = set(ours)
+    loose = {_plain(label): row for label, row in exact.items() if label not in own}
     rows = np.array([exact.get(label, loose.get(_plain(label), -1)) for label in ours], np.intp)
     used = set(rows.tolist())
     absent = [ours[at] or f"row {at + 1}" for at in np.flatnonzero(rows < 0).tolist()]
