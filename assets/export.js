@@ -21,7 +21,7 @@
     const { scene, xaxis, yaxis, dragmode } = graphOf(card)?._fullLayout ?? {};
     const eye = scene?._scene?.getCamera().eye;
     const isZoomed = dragmode && xaxis && !(xaxis.autorange && yaxis.autorange) && !graphOf(card)._fullLayout.yaxis3;
-    const zoom = isZoomed ? [xaxis, yaxis].flatMap((axis) => axis.range.map((end) => axis.r2l(end))).join(" ") : "";
+    const zoom = isZoomed ? [xaxis, yaxis].flatMap((axis) => axis.range.map((end) => axis.r2c(end))).join(" ") : "";
     pca.send({ kind: "option", card, changes: { zoom, camera: eye ? `${eye.x} ${eye.y} ${eye.z}` : "" } });
     pca.send({ kind: "edit", card });
   };

@@ -58,8 +58,8 @@ def field(
     **props: Any,
 ) -> Component:
     """`key` is "set:FIELD", "retry:FIELD" or "option:CARD:KEY". `encoding` names how the control's
-    value becomes the setting's: "list" splits at semicolons, "json" parses each choice,
-    "joined" puts commas between them, and "count" takes an empty box as 0."""
+    value becomes the setting's: "clauses" splits at semicolons and "list" at commas too, "json"
+    parses each choice, "joined" puts commas between them, and "count" takes an empty box as 0."""
     caption = html.Span(label, className="caption")
     return html.Div(
         [

@@ -69,7 +69,7 @@ def _data_toolbar(study: Study) -> list[Component]:
                 "set:where",
                 "Fit only where",
                 conditions,
-                encoding="list",
+                encoding="clauses",
                 placeholder="such as age > 17",
             )
         )

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Mask
+from .arrays import Floats, Ints, Mask
 from .contributions import row_contributions
 from .correlation import cross_correlations
 from .model import Model
+from .scaling import extremes
 from .table import effective_count, weights_or_ones
 
 SAMPLED_CELLS = 500_000
@@ -106,3 +107,20 @@ def tied_components(model: Model, k: int) -> list[int]:
     gaps = 2 * (values[:-1] - values[1:]) / (values[:-1] + values[1:])
     chance = np.sqrt(-8 * np.log(0.05) / model.effective_rows) if model.effective_rows else 0.01
     return [int(j) for j in np.flatnonzero(gaps < min(chance, 0.1))]
+
+
+def zeros_apart(X: Floats) -> Ints:
+    """Columns of varied amounts whose zeros lie further from the rest than their whole range.
+
+    So do any others that are zero in the very same rows.
+    """
+    low, high = extremes(X)
+    rows = X[:: len(X) // 1000 + 1]
+    # A few rows clear most columns, which spares reading the rest.
+    doubtful = (low == 0) & (high > 0) & ~((rows > 0) & (rows <= high / 2)).any(axis=0)
+    amounts = {j: np.unique(X[X[:, j] > 0, j]) for j in np.flatnonzero(doubtful).tolist()}
+    apart = [j for j, it in amounts.items() if len(it) > 7 and it[0] > np.ptp(it)]
+    patterns = {(X[:, j] == 0).tobytes() for j in apart}
+    others = np.flatnonzero(low == 0).tolist() if apart else []
+    alike = (j for j in others if high[j] > 1 and (X[:, j] == 0).tobytes() in patterns)
+    return np.array(sorted({*apart, *alike}), np.intp)

@@ -90,7 +90,7 @@ def _parsed(field: str, value: Any) -> Any:
             raise InputError(f"{_flag(field)} takes NAME=VALUE, not {bad[0]!r}.{hint}")
         free_text = field in ("keep", "relabel", "level_order", "component_names", "group_names")
         return [text.split("=", 1) if free_text else text.rsplit("=", 1) for text in value]
-    if item:
+    if item and field != "where":  # whose column may have a comma in its name
         return [part for text in value for part in split_list(text)]
     return value.lower().split("x") if field == "image_size" else value
 

@@ -166,9 +166,11 @@ def load(path: str | os.PathLike[str]) -> Result:
 
 def _changed_project(stored: Study, inputs: Inputs, changes: Mapping[str, Any]) -> Study:
     chosen = stored.settings.changed(changes)
-    if chosen.read != stored.settings.read and not changes.keys() & {"exclude", "keep", "where"}:
+    if chosen.read != stored.settings.read:
         dataset = read_inputs(inputs, chosen.read, stored.cache)
         chosen = with_exclusions_moved(chosen, stored.analysis.fit.dataset, dataset)
+        given = changes.keys() & {"exclude", "keep", "where"}  # these speak of the new reading
+        chosen = chosen.changed({it: changes[it] for it in given})
     return with_flips_carried(stored, run(inputs, chosen, stored.views, stored.cache), changes)
 
 

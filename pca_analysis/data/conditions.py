@@ -4,6 +4,9 @@ import operator
 import re
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from pca_core.arrays import Mask
 from pca_core.errors import InputError
 
@@ -47,5 +50,8 @@ class Condition:
         if self.column not in dataset.position:
             raise InputError(f"{self.column!r} holds text, so it cannot be {self.phrase}.")
         values = dataset.numbers[:, dataset.position[self.column]]
+        if (labels := dataset.text.get(self.column)) is not None:  # its numbers are only ranks
+            amounts = pd.to_numeric(list(labels.categories), errors="coerce")
+            values = values if np.isnan(amounts).all() else np.append(amounts, np.nan)[labels.codes]
         met: Mask = _COMPARISONS[self.sign][0](values, float(self.bound))
         return met

@@ -18,6 +18,7 @@ from ..preparation.censoring import censored_cells
 from ..preparation.recipe import Recipe
 from ..preparation.status import Status
 from ..preparation.steps import STEPS
+from ..reading.table import number_label
 from ..results.analysis import Analysis
 from ..results.associations import tested_numbers
 from ..results.group_tests import blocks_of, can_permute, testable_columns
@@ -97,6 +98,11 @@ def _rows(fit: Fit) -> list[str]:
         sentences.append(
             f'Variables were named in the column "{long[-2]}" and measured in "{long[-1]}".'
         )
+    plan = fit.dataset.plan
+    typed = (it.rpartition("=")[::2] for it in plan.missing_codes)
+    codes = [f"{code} in {column}" if column else code for column, code in typed]
+    if codes := codes + [number_label(it.value) for it in plan.codes]:
+        sentences.append(f"Entries of {listed(codes)} were taken as missing.")
     for column in dict(fit.settings.keep):
         groups = [value for name, value in fit.settings.keep if name == column]
         sentences.append(f"Only observations whose {column} was {' or '.join(groups)} were fitted.")
@@ -224,8 +230,10 @@ def _presentation(analysis: Analysis) -> list[str]:
         sentences.append(f"They were rotated {ROTATIONS[settings.rotation].phrase}.")
     if analysis.fit.settings.kind == "questionnaire":
         sentences.append("Each component was signed so that most of its items loaded positively.")
-    if flipped := [analysis.names[n - 1] for n in settings.flip if n <= analysis.n_components]:
-        sentences.append(f"The sign of {listed(sorted(set(flipped)), 10)} was reversed.")
+    if flipped := [
+        analysis.names[n - 1] for n in sorted(set(settings.flip)) if n <= analysis.n_components
+    ]:
+        sentences.append(f"The sign of {listed(flipped, 10)} was reversed.")
     if is_questionnaire(analysis):
         sentences.append(
             "Cronbach's alpha was computed from the covariances of the items that loaded most on "

@@ -147,11 +147,12 @@ def row_ids(fit: Fit, rows: Ints) -> list[str]:
 
 
 def row_name(fit: Fit, row: int, in_sentence: bool = False) -> str:
-    """'Row 12', 'New row 12' or 'China'."""
+    """'Row 12', 'New row 12', 'Id 726' or 'China'."""
     label = row_ids(fit, np.array([row]))[0]
     if not label.removeprefix(_NEW).isdigit():
         return label
-    name = f"{'new row' if fit.rows.is_new[row] else 'row'} {label.removeprefix(_NEW)}"
+    noun = "new row" if fit.rows.is_new[row] else "row" if label == str(row + 1) else "id"
+    name = f"{noun} {label.removeprefix(_NEW)}"
     return name if in_sentence else name.capitalize()
 
 

@@ -37,6 +37,7 @@ def advise(analysis: Analysis) -> list[Notice]:
 def _about_the_fit(fit: Fit) -> list[Notice]:
     # A missing code causes the other symptoms too, so it is the only advice while it lasts.
     return _missing_codes(fit) or [
+        *_zeros_apart(fit),
         *_standardised_pictures(fit),
         *_dominant_variable(fit),
         *_mostly_undetected(fit),
@@ -115,6 +116,16 @@ def _mostly_undetected(fit: Fit) -> list[Notice]:
     fix = Fix(
         "Exclude " + ("it" if len(rows) == 1 else "them"), {"+exclude": [it + 1 for it in rows]}
     )
+    return [Notice(text, "warning", (fix,))]
+
+
+def _zeros_apart(fit: Fit) -> list[Notice]:
+    if fit.settings.kind != MEASUREMENTS or not (names := fit.recipe.preparation.inputs):
+        return []
+    if not (apart := [names[j] for j in symptoms.zeros_apart(_as_read(fit))]):
+        return []
+    text = f"0 may mean not measured: it stands far below all other values of {listed(apart, 3)}."
+    fix = Fix("Treat those zeros as missing", {"+missing_codes": [f"{it}=0" for it in apart]})
     return [Notice(text, "warning", (fix,))]
 
 

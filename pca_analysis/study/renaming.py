@@ -65,13 +65,22 @@ def level_renamed(
     """Given the name of another level, the two merge."""
     if not (new := new.strip()) or "|" in new:
         raise InputError("A level needs a name, and it cannot hold the sign |.")
+
+    def follow(name: str, level: str) -> str:
+        first, second = dataset.crosses.get(name, ("", ""))
+        if first == column and level.startswith(f"{old}, "):
+            return new + level.removeprefix(old)
+        if second == column and level.endswith(f", {old}"):
+            return level.removesuffix(old) + new
+        return new if (name, level) == (column, old) else level
+
     # A level that is merged into another takes that one's style.
     is_merged = column in dataset.text and new in dataset.text[column].categories
-    keys = {} if is_merged else {f"{column}:{old}": f"{column}:{new}"}
+    keys = {} if is_merged else dict.fromkeys((old, f"{column}:{old}"), f"{column}:{new}")
     changes = {
         **_restyled(settings, lambda key: keys.get(key, key)),
         "relabel": [*settings.read.relabel, (column, f"{old}|{new}")],
-        "keep": [(column, new) if it == (column, old) else it for it in settings.model.keep],
+        "keep": [(it, follow(it, level)) for it, level in settings.model.keep],
     }
     orders = (
         it for name, it in dataset.plan.orders.items() if column in settings.read.names_of(name)

@@ -31,11 +31,11 @@ def row_causes(scene: Scene) -> Drawing:
     name = scene.chosen(STATISTIC)
     if name == "worst":
         name = "Q" if found.worse_in_q[rows].mean() >= 0.5 else "T²"
-    parts = np.zeros(len(fit.variables))
-    for some in spans(len(rows), CACHE_CELLS // len(parts)):
-        of_t_squared, of_q = contributions(scene.analysis, rows[some])
-        parts += np.nansum(of_q if name == "Q" else of_t_squared, axis=0) / len(rows)
-    measured = np.flatnonzero(~np.isnan(fit.rows.observed[rows]).all(axis=0))
+    parts, sample = np.zeros(len(fit.variables)), _some_of(rows)
+    for some in spans(len(sample), CACHE_CELLS // len(parts)):
+        of_t_squared, of_q = contributions(scene.analysis, sample[some])
+        parts += np.nansum(of_q if name == "Q" else of_t_squared, axis=0) / len(sample)
+    measured = np.flatnonzero(~np.isnan(fit.rows.observed[sample]).all(axis=0))
     title = f"Contribution to {name}" if len(rows) == 1 else f"Mean contribution to {name}"
     names = [scene.analysis.variable_labels[j] for j in measured.tolist()]
     plot = ranked_bars(parts[measured], names, title, _colour(found, rows))
@@ -51,7 +51,7 @@ def row_values(scene: Scene) -> Drawing:
     fit = scene.fit
     rows, who = _explained_rows(scene)
     others = thinned(np.flatnonzero(fit.rows.reference), _MOST_ROWS_COMPARED)
-    own = column_summary(fit.rows.observed[rows]).mean
+    own = column_summary(fit.rows.observed[_some_of(rows)]).mean
     standard = fit.model.deviations(own)
     measured = np.flatnonzero(~np.isnan(own))
     top = measured[largest(standard[measured])]
@@ -83,6 +83,11 @@ def row_values(scene: Scene) -> Drawing:
     )
     note = "Values are as prepared for the fit. " if fit.recipe.preparation.changes_values else ""
     return Drawing(plot, (note + ranked_note(len(measured))).strip())
+
+
+def _some_of(rows: Ints) -> Ints:
+    """At random, since every second row may be of one kind."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ROWS_EXPLAINED])
 
 
 def _verdict(analysis: Analysis, rows: Ints, who: str) -> str:
@@ -119,7 +124,7 @@ def _explained_rows(scene: Scene) -> tuple[Ints, str]:
         who = row_name(fit, int(scene.selection[0]))
         raise InputError(f"{who} has no scores: it has missing values, or cannot be prepared.")
     if len(rows) > 1:
-        return thinned(rows, _MOST_ROWS_EXPLAINED), counted(len(rows), "selected row")
+        return rows, counted(len(rows), "selected row")
     if len(rows):
         return rows, row_name(fit, int(rows[0]), in_sentence=True)
     rows = np.argmax(found.severity * fit.rows.watched, keepdims=True)

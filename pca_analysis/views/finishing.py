@@ -1,6 +1,7 @@
 """What any plot can be given for a figure of its own: titles, a zoom and a camera."""
 
 from dataclasses import replace
+from math import log10
 from typing import Annotated
 
 import msgspec
@@ -32,6 +33,10 @@ def finished(chart: Chart, scene: Scene) -> Chart:
             axes[key] = axes[key] | {"title": {"text": text}}
     if axes is layout and (ends := _numbers(scene.chosen(ZOOM), "zoom", 4)):
         for key, span in (("xaxis", ends[:2]), ("yaxis", ends[2:])):
+            if layout[key].get("type") == "log":  # whose range is given in powers of ten
+                if min(span) <= 0:
+                    raise InputError("This plot's axes are logarithmic, so a zoom must be above 0.")
+                span = list(map(log10, span))
             layout[key] = layout[key] | {"range": span, "autorange": False}
     if axes is not layout and (eye := _numbers(scene.chosen(CAMERA), "camera", 3)):
         axes["camera"] = {"eye": dict(zip("xyz", eye, strict=True))}

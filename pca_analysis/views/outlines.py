@@ -44,6 +44,13 @@ def outline_kind(scene: Scene) -> Option:
     return Option("outline", "Outline", KINDS, "none" if are_many else None, is_minor=True)
 
 
+def _kind_for_group(chosen: str, rows: int, effective_rows: float) -> str | None:
+    """None if the group is too small for an outline."""
+    if chosen == "auto":
+        chosen = "data" if effective_rows >= _FEWEST_FOR_AN_ELLIPSE else "hull"
+    return chosen if (rows if chosen == "hull" else effective_rows) >= _FEWEST_ROWS else None
+
+
 def outline_groups(points: Points, xy: Floats) -> Outlines:
     """Around the rows of each group that the fit describes."""
     scene, fit = points.scene, points.scene.fit
@@ -66,8 +73,7 @@ def outline_groups(points: Points, xy: Floats) -> Outlines:
     used: dict[str, None] = {}
     for code, rows in enumerate(np.bincount(codes[codes >= 0], minlength=count).tolist()):
         size = float(moments.counts[code])
-        own = kind if kind != "auto" else "data" if size >= _FEWEST_FOR_AN_ELLIPSE else "hull"
-        if (rows if own == "hull" else size) < _FEWEST_ROWS:
+        if not (own := _kind_for_group(kind, rows, size)):
             outlines.too_small[code] = " (too small to outline)"
             continue
         if own == "hull":
@@ -121,8 +127,15 @@ def outline_sentence(scene: Scene) -> str:
         "mean": f"{level} confidence ellipses of their mean",
         "hull": "convex hulls",
     }
-    if (kind := scene.chosen(outline_kind)) == "auto":
-        sizes = categories(scene.fit, scene.colour_by or "")[scene.fit.rows.counted].value_counts()
-        are_large = sizes[sizes >= _FEWEST_ROWS] >= _FEWEST_FOR_AN_ELLIPSE
-        kind = "hull" if not are_large.any() else "data" if are_large.all() else kind
-    return f"Groups were outlined by {phrases[kind]}." if kind in phrases else ""
+    if (chosen := scene.chosen(outline_kind)) == "none":
+        return ""
+    fit, groups = scene.fit, categories(scene.fit, scene.colour_by or "")
+    codes, count = groups.codes[fit.rows.counted].astype(np.intp), len(groups.categories)
+    sizes = group_moments(np.zeros((len(codes), 2)), codes, count, fit.rows.counted_weights).counts
+    rows = np.bincount(codes[codes >= 0], minlength=count)
+    kinds = [
+        kind for pair in zip(rows, sizes, strict=True) if (kind := _kind_for_group(chosen, *pair))
+    ]
+    if not kinds:
+        return ""
+    return f"Groups were outlined by {phrases[kinds[0] if len(set(kinds)) == 1 else 'auto']}."

@@ -19,7 +19,7 @@ from . import marks, theme
 from .chart import Chart, Trace
 from .marks import SELECTS_ROW
 from .options import Option
-from .sampling import as_mask, sample_note, sample_rows, thinned
+from .sampling import as_mask, plotted_rows, sample_note, sample_rows, thinned
 from .scene import Drawing, Scene
 from .style import MISSING, in_order
 from .theme import plain, short
@@ -108,10 +108,7 @@ def left_out_rows(scene: Scene) -> Option:
 
 
 def rows_on_view(scene: Scene) -> Mask:
-    rows = scene.fit.rows
-    if scene.chosen(left_out_rows) == "show":
-        return rows.scored.copy()
-    return rows.scored & (rows.fitted | rows.is_new)
+    return plotted_rows(scene.fit, scene.chosen(left_out_rows) == "show")
 
 
 def choose_points(
@@ -130,7 +127,8 @@ def choose_points(
     if shown.sum() <= 2 * most:  # a sample must save enough to be worth explaining
         return Points(scene, np.flatnonzero(shown), shown, groups, shape_by)
     extra = [thinned(scene.selection, most // 4), *([] if also is None else [also])]
-    rows = np.union1d(sample_rows(fit, groups, most), np.concatenate(extra))
+    sample = sample_rows(fit, groups, most, scene.chosen(left_out_rows) == "show")
+    rows = np.union1d(sample, np.concatenate(extra))
     if len(rows := rows[shown[rows]]) < most // 2:
         rows = np.union1d(rows, thinned(np.flatnonzero(shown), most // 2))
     return Points(scene, rows, shown, groups, shape_by)

@@ -18,17 +18,22 @@ def scored_rows(fit: Fit) -> Ints:
 
 
 @derived
-def sample_rows(fit: Fit, groups: str | None, most: int) -> Ints:
+def sample_rows(fit: Fit, groups: str | None, most: int, with_left_out: bool) -> Ints:
     """About `most` rows: the extremes of each leading component, some of every group, and a seeded
     draw of the rest. It does not depend on the axes, so the same rows stay on view."""
-    rows = _shuffled(fit)
-    if len(rows) <= most:
-        return scored_rows(fit)
-    parts = [_extremes(fit, int(_EXTREME_SHARE * most)), _some_of_each(rows, fit.rows.status[rows])]
+    if len(rows := np.flatnonzero(plotted_rows(fit, with_left_out))) <= most:
+        return rows
+    parts = [_extremes(fit, rows, int(_EXTREME_SHARE * most))]
+    rows = np.random.default_rng(0).permutation(rows)
+    parts.append(_some_of_each(rows, fit.rows.status[rows]))
     if groups:
         parts.append(_some_of_each(rows, categories(fit, groups).codes[rows]))
     needed = np.unique(np.concatenate(parts))
     return np.union1d(needed, rows[: max(0, most - len(needed))])
+
+
+def plotted_rows(fit: Fit, with_left_out: bool) -> Mask:
+    return fit.rows.scored & (with_left_out | fit.rows.fitted | fit.rows.is_new)
 
 
 def thinned(rows: Ints, most: int) -> Ints:
@@ -48,12 +53,7 @@ def as_mask(rows: Ints, n_rows: int) -> Mask:
     return mask
 
 
-def _shuffled(fit: Fit) -> Ints:
-    return np.random.default_rng(0).permutation(scored_rows(fit))
-
-
-def _extremes(fit: Fit, count: int) -> Ints:
-    rows = scored_rows(fit)
+def _extremes(fit: Fit, rows: Ints, count: int) -> Ints:
     columns = fit_scores(fit, OFFERED).T
     each = max(1, count // (2 * len(columns)))
     ends = []

@@ -110,7 +110,8 @@ def scree(scene: Scene) -> Drawing:
     shown = f" Showing {count} of {most:,}." if count < most else ""
     padded = scene.analysis.settings.components is None and kept > recommended_components(scene.fit)
     why = " Two are kept for the plots." if padded and kept == FEWEST_TO_START else ""
-    return Drawing(plot, recommendation(scene.fit) + why + shown)
+    is_overruled = scene.is_printed and not padded and kept != recommended_components(scene.fit)
+    return Drawing(plot, (recommendation(scene.fit) * (not is_overruled) + why + shown).strip())
 
 
 def against_chance(scene: Scene) -> Drawing:

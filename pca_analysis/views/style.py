@@ -34,7 +34,8 @@ def group_styles(fit: Fit, display: DisplaySettings, column: str) -> list[GroupS
     palette = theme.GREYSCALE_COLOURS if is_grey else theme.GROUP_COLOURS
     places = {key: place for place, key in enumerate(display.group_order)}
     colours, shapes = dict(display.group_colours), dict(display.group_shapes)
-    styles, ranks = [], _usual_ranks(levels, column in fit.dataset.plan.orders)
+    plan = fit.dataset.plan
+    styles, ranks = [], _usual_ranks(levels, any(column in plan.names_of(it) for it in plan.orders))
     for code, level in enumerate(levels):
         keys = f"{column}:{level}", level
         turn = code if is_grey else code // len(palette)

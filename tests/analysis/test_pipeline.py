@@ -339,3 +339,23 @@ def test_the_methods_name_only_the_tests_that_apply(tmp_path):
     alone = study(tmp_path, frame, keep=[["g", "a"]], roles=[["age", "supplementary"]])
     text = methods_paragraph(alone)
     assert "Pearson's" in text and "one-way" not in text and "Groups were compared" not in text
+
+
+def test_a_condition_on_ordered_doses_compares_the_doses(tmp_path):
+    frame = aged().assign(dose=np.resize([0, 5, 10, 50], 60))
+    found = study(tmp_path, frame, where=["dose > 2"], level_order=[["dose", "0|5|10|50"]])
+    assert found.analysis.fit.rows.fitted.sum() == 45
+
+
+def test_zeros_far_below_the_measurements_are_questioned(tmp_path):
+    frame = (factors(80, 4) + 100).round(1)
+    assert not any("not measured" in it.text for it in study(tmp_path, frame).notices)
+    frame.iloc[:20, 0] = 0
+    before = study(tmp_path, frame)
+    (notice,) = (it for it in before.notices if "not measured" in it.text)
+    assert revise(before, before.inputs, notice.fixes[0].changes).analysis.fit.missing_cells == 20
+
+
+def test_groups_too_small_to_outline_are_not_said_to_be(tmp_path):
+    frame = factors(12, 4).assign(g=np.repeat(list("abcdef"), 2))
+    assert "outlined" not in methods_paragraph(study(tmp_path, frame))

@@ -9,6 +9,7 @@ from components.lines import sorted_lines
 from pca_analysis.study.revision import revise
 from pca_analysis.views import VIEWS
 from pca_analysis.views.lasso import rows_inside
+from pca_analysis.views.sampling import sample_rows
 from pca_analysis.views.scene import Scene
 from tests.studies import TABLE_B, factors, study, table
 
@@ -113,3 +114,11 @@ def test_a_lasso_on_log_axes_has_the_edges_that_were_drawn(tmp_path):
     x, y = np.log10([drawing.positions["x"], drawing.positions["y"]])
     inside = rows_inside(drawing, {"x": [0.01, 100, 0.01], "y": [0.01, 0.01, 100]})
     assert inside.tolist() == np.flatnonzero((x > -2) & (y > -2) & (x + y < 0)).tolist()
+
+
+def test_a_sample_of_rows_has_the_extremes_of_those_on_view(tmp_path):
+    frame = factors(6000, 4).assign(site=["a"] * 2000 + ["b"] * 4000)
+    frame.iloc[2000:, :4] *= 10
+    analysis = study(tmp_path, frame, keep=[["site", "a"]]).analysis
+    scores = analysis.scores([0])[:2000, 0]
+    assert {scores.argmin(), scores.argmax()} <= set(sample_rows(analysis.fit, None, 200, False))

@@ -15,6 +15,7 @@ from pca_analysis.tables import TABLES
 from pca_analysis.views import VIEWS
 from pca_workbench import cli
 from tests.servers import APP, ROOT
+from tests.studies import TABLE_B, saved
 
 
 @pytest.fixture
@@ -232,7 +233,7 @@ def test_a_plain_index_names_the_rows_everywhere(frame, tmp_path):
     frame = frame.reset_index(drop=True)
     frame.iloc[7, :6] *= 40
     result = pw.fit(frame)
-    assert any("Row 7 alone" in notice.text for notice in result.notices)
+    assert any("Id 7 alone" in notice.text for notice in result.notices)
     marked = [it for it in result.plot(select=[7]).data if it.opacity == 1]
     assert [list(it.text) for it in marked] == [["7"]]
     result.save(tmp_path / "p.pca")
@@ -323,3 +324,10 @@ def test_an_exclusion_follows_its_row_when_another_is_left_out(frame, tmp_path):
     pw.fit(tmp_path / "t.csv", exclude=5).save(tmp_path / "t.pca")
     status = pw.fit(tmp_path / "t.pca", skip_rows=2).table("scores")["status"]
     assert status.index[status == "excluded"].tolist() == ["s4"]
+
+
+def test_a_projects_exclusion_follows_its_row_beside_a_new_condition(tmp_path):
+    path = saved(tmp_path, TABLE_B).path
+    pw.fit(path, exclude=[5]).save(tmp_path / "p.pca")
+    scores = pw.fit(tmp_path / "p.pca", skip_rows=[3], where="a > 0").table("scores")
+    assert scores.index[scores["status"] == "excluded"].tolist() == ["s5"]
