@@ -10,7 +10,7 @@ run: .venv/has-runtime
 	$(BIN)/python app.py $(ARGS)
 
 test: chromium
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 oldest: | $(BIN)/python
 	$(INSTALL) uv
