@@ -62,7 +62,7 @@ def group_moments(
     Weights are relative within each group, as they are in a fit.
     """
     points, codes, weights = _grouped(points, codes, weights)
-    totals, counts = _group_sizes(codes, n_groups, weights)
+    totals, counts = group_sizes(codes, n_groups, weights)
     totals = np.where(counts > 0, totals, np.nan)[:, None]
     means = _group_sums(points, codes, n_groups, weights) / totals
     x, y = (points[:, axis] - means[:, axis][codes] for axis in range(2))
@@ -78,7 +78,7 @@ def eta_squared(scores: Floats, codes: Ints, weights: Floats | None = None) -> A
     """
     scores, codes, weights = _grouped(scores, codes, weights)
     size = int(codes.max(initial=0)) + 1
-    totals, counts = _group_sizes(codes, size, weights)
+    totals, counts = group_sizes(codes, size, weights)
     n_groups = int(np.count_nonzero(totals))
     if not 1 < n_groups < len(codes):
         return _untestable(scores)
@@ -129,7 +129,7 @@ def _variation(values: Floats, weights: Floats | None) -> tuple[Floats, Floats, 
     return centred, weights @ squares * constant, tested * constant
 
 
-def _group_sizes(codes: Ints, n_groups: int, weights: Floats | None) -> tuple[Floats, Floats]:
+def group_sizes(codes: Ints, n_groups: int, weights: Floats | None) -> tuple[Floats, Floats]:
     """Each group's total weight, and its effective number of rows."""
     totals = np.bincount(codes, weights, n_groups).astype(float)
     squares = totals if weights is None else np.bincount(codes, weights**2, n_groups)

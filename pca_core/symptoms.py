@@ -8,7 +8,6 @@ from .arrays import Floats, Ints, Mask
 from .contributions import row_contributions
 from .correlation import cross_correlations
 from .model import Model
-from .scaling import extremes
 from .table import effective_count, weights_or_ones
 
 SAMPLED_CELLS = 500_000
@@ -109,12 +108,11 @@ def tied_components(model: Model, k: int) -> list[int]:
     return [int(j) for j in np.flatnonzero(gaps < min(chance, 0.1))]
 
 
-def zeros_apart(X: Floats) -> Ints:
+def zeros_apart(X: Floats, low: Floats, high: Floats) -> Ints:
     """Columns of varied amounts whose zeros lie further from the rest than their whole range.
 
-    So do any others that are zero in the very same rows.
+    So do any others that are zero in the very same rows. `low` and `high` are X's extremes.
     """
-    low, high = extremes(X)
     rows = X[:: len(X) // 1000 + 1]
     # A few rows clear most columns, which spares reading the rest.
     doubtful = (low == 0) & (high > 0) & ~((rows > 0) & (rows <= high / 2)).any(axis=0)

@@ -5,12 +5,11 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from pca_core.arrays import Mask
 from pca_core.errors import InputError
 
-from .dataset import Dataset
+from .dataset import Dataset, as_amounts
 from .roles import require_column
 
 _COMPARISONS = {
@@ -51,7 +50,7 @@ class Condition:
             raise InputError(f"{self.column!r} holds text, so it cannot be {self.phrase}.")
         values = dataset.numbers[:, dataset.position[self.column]]
         if (labels := dataset.text.get(self.column)) is not None:  # its numbers are only ranks
-            amounts = pd.to_numeric(list(labels.categories), errors="coerce")
-            values = values if np.isnan(amounts).all() else np.append(amounts, np.nan)[labels.codes]
+            amounts = as_amounts(labels)
+            values = values if np.isnan(amounts).all() else amounts
         met: Mask = _COMPARISONS[self.sign][0](values, float(self.bound))
         return met

@@ -134,3 +134,10 @@ class Dataset:
     def position(self) -> Mapping[str, int]:
         """Where each numeric column is in `numbers`."""
         return {name: index for index, name in enumerate(self.numeric)}
+
+
+def as_amounts(labels: pd.Categorical) -> Floats:
+    """Each label as the number that it spells, or NaN."""
+    levels = pd.to_numeric(list(labels.categories), errors="coerce")
+    amounts: Floats = np.append(levels, np.nan)[labels.codes]
+    return amounts

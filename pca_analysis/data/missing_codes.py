@@ -43,9 +43,12 @@ def holds_code(values: Floats, code: float) -> Mask:
     return found if stored == code else found | (values == stored)
 
 
-def likely_missing_codes(numbers: Floats) -> list[MissingCode]:
-    """Code-like numbers that stand apart at one end of columns (n x p, NaN allowed)."""
-    ends = np.array(extremes(numbers))
+def likely_missing_codes(numbers: Floats, ends: Floats | None = None) -> list[MissingCode]:
+    """Code-like numbers that stand apart at one end of columns (n x p, NaN allowed).
+
+    A caller that has the columns' extremes (2 x p) passes them as `ends`.
+    """
+    ends = np.array(extremes(numbers)) if ends is None else ends
     at_an_end = _codes_among(ends)
     apart: dict[float, dict[int, int]] = defaultdict(dict)
     scales = set()

@@ -95,6 +95,9 @@ class ReadSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         new = dict(self.rename)
         return {new.get(column, column)} | ({column} - set(new.values()))
 
+    def decimal_of(self, column: str) -> str | None:
+        return [self.decimal, *self.chosen_for(column, self.column_decimals)][-1]
+
     def chosen_for(self, column: str, pairs: Iterable[tuple[str, Value]]) -> list[Value]:
         """What a setting of pairs says of a column of the file, the latest last."""
         return [value for name, value in pairs if name in self.names_of(column)]

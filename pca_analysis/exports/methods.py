@@ -59,6 +59,7 @@ def methods_paragraph(study: Study, shown: Collection[str] = ()) -> str:
     analysis, fit = study.analysis, study.analysis.fit
     sentences = [
         _opening(fit),
+        *_reading(fit),
         *_rows(fit),
         *_preparation(fit),
         *_filling(fit),
@@ -92,17 +93,20 @@ def _opening(fit: Fit) -> str:
     return f"{name} ({short}) was performed with {_PROGRAM} on {data}."
 
 
-def _rows(fit: Fit) -> list[str]:
-    sentences = []
-    if long := fit.dataset.plan.long:
-        sentences.append(
-            f'Variables were named in the column "{long[-2]}" and measured in "{long[-1]}".'
-        )
-    plan = fit.dataset.plan
+def _reading(fit: Fit) -> list[str]:
+    plan, sentences = fit.dataset.plan, []
+    if plan.long:
+        name, value = plan.long[-2:]
+        sentences.append(f'Variables were named in the column "{name}" and measured in "{value}".')
     typed = (it.rpartition("=")[::2] for it in plan.missing_codes)
     codes = [f"{code} in {column}" if column else code for column, code in typed]
     if codes := codes + [number_label(it.value) for it in plan.codes]:
         sentences.append(f"Entries of {listed(codes)} were taken as missing.")
+    return sentences
+
+
+def _rows(fit: Fit) -> list[str]:
+    sentences = []
     for column in dict(fit.settings.keep):
         groups = [value for name, value in fit.settings.keep if name == column]
         sentences.append(f"Only observations whose {column} was {' or '.join(groups)} were fitted.")

@@ -7,6 +7,7 @@ import numpy as np
 from pca_core import symptoms
 from pca_core.arrays import Floats
 from pca_core.parallel import FEWEST_ROWS_TO_JUDGE
+from pca_core.scaling import extremes
 
 from ..data.memo import derived
 from ..data.missing_codes import likely_missing_codes
@@ -35,9 +36,11 @@ def advise(analysis: Analysis) -> list[Notice]:
 
 @derived
 def _about_the_fit(fit: Fit) -> list[Notice]:
+    raw = _as_read(fit)
+    ends = np.array(extremes(raw))
     # A missing code causes the other symptoms too, so it is the only advice while it lasts.
-    return _missing_codes(fit) or [
-        *_zeros_apart(fit),
+    return _missing_codes(fit, raw, ends) or [
+        *_zeros_apart(fit, raw, ends),
         *_standardised_pictures(fit),
         *_dominant_variable(fit),
         *_mostly_undetected(fit),
@@ -47,12 +50,12 @@ def _about_the_fit(fit: Fit) -> list[Notice]:
     ]
 
 
-def _missing_codes(fit: Fit) -> list[Notice]:
+def _missing_codes(fit: Fit, raw: Floats, ends: Floats) -> list[Notice]:
     if not (names := fit.recipe.preparation.inputs):
         return []
     places = [fit.dataset.position[name] for name in names]
     notices = []
-    for code in likely_missing_codes(_as_read(fit)):
+    for code in likely_missing_codes(raw, ends):
         value = number_label(code.value)
         text = (
             f"{value} looks like a code for a missing value: it stands far from all other values, "
@@ -119,10 +122,10 @@ def _mostly_undetected(fit: Fit) -> list[Notice]:
     return [Notice(text, "warning", (fix,))]
 
 
-def _zeros_apart(fit: Fit) -> list[Notice]:
+def _zeros_apart(fit: Fit, raw: Floats, ends: Floats) -> list[Notice]:
     if fit.settings.kind != MEASUREMENTS or not (names := fit.recipe.preparation.inputs):
         return []
-    if not (apart := [names[j] for j in symptoms.zeros_apart(_as_read(fit))]):
+    if not (apart := [names[j] for j in symptoms.zeros_apart(raw, *ends)]):
         return []
     text = f"0 may mean not measured: it stands far below all other values of {listed(apart, 3)}."
     fix = Fix("Treat those zeros as missing", {"+missing_codes": [f"{it}=0" for it in apart]})

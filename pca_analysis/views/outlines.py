@@ -6,7 +6,7 @@ import numpy as np
 
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
-from pca_core.groups import convex_hull, ellipse_outline, group_moments
+from pca_core.groups import convex_hull, ellipse_outline, group_moments, group_sizes
 
 from ..model.labels import categories, group_columns
 from ..preparation.status import only_rows
@@ -131,8 +131,9 @@ def outline_sentence(scene: Scene) -> str:
         return ""
     fit, groups = scene.fit, categories(scene.fit, scene.colour_by or "")
     codes, count = groups.codes[fit.rows.counted].astype(np.intp), len(groups.categories)
-    sizes = group_moments(np.zeros((len(codes), 2)), codes, count, fit.rows.counted_weights).counts
-    rows = np.bincount(codes[codes >= 0], minlength=count)
+    known, weights = codes >= 0, fit.rows.counted_weights
+    _, sizes = group_sizes(codes[known], count, None if weights is None else weights[known])
+    rows = np.bincount(codes[known], minlength=count)
     kinds = [
         kind for pair in zip(rows, sizes, strict=True) if (kind := _kind_for_group(chosen, *pair))
     ]

@@ -14,7 +14,7 @@ from ...data.notices import Fix, Notice, counted, listed
 from ..size import check_cells
 from ..table import RawTable, categorical, labels_of, number_label, quoted, unique_names
 from ..vocabulary import spelling, words
-from .replicates import without_codes
+from .replicates import averaged
 
 
 def level_codes(dataset: Dataset, name: str) -> Ints:
@@ -48,8 +48,7 @@ def pivoted(table: RawTable) -> RawTable:
     unit = _mixed_unit(dataset, name)
     columns = combined([level_codes(dataset, it) for it in (name, unit) if it])
     firsts, name_rows = (np.unique(it, return_index=True)[1] for it in (rows, columns))
-    shape = len(firsts), len(name_rows)
-    check_cells(*shape)
+    check_cells(len(firsts), len(name_rows))
 
     others = [it for it in dataset.columns if it not in (name, value, unit)]
     codes = {it: level_codes(dataset, it) for it in others}
@@ -64,21 +63,7 @@ def pivoted(table: RawTable) -> RawTable:
     beside = [it for it in kept if it not in text]
     names = unique_names([*kept, *_labels(dataset, name, unit, name_rows)])
 
-    values, cells = dataset.numbers[:, dataset.position[value]], rows * shape[1] + columns
-    entries, notices = np.bincount(cells, minlength=shape[0] * shape[1]), list[Notice]()
-    if entries.max() > 1:
-        values, notices = without_codes(table, values, columns, names[len(kept) :])
-    present = ~np.isnan(values)
-    counts = np.bincount(cells[present], minlength=len(entries)).reshape(shape)
-    sums = np.bincount(cells[present], values[present], len(entries)).reshape(shape)
-    means = np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0)
-    if table.plan.dash == "zero":
-        means[entries.reshape(shape) == 0] = 0
-    if below := dataset.below_limit:
-        own = below.rows[below.columns == dataset.position[value]]
-        if passed := np.count_nonzero(counts.ravel()[cells[own]]):
-            said = f"Left out {counted(int(passed), 'repeat')} below a limit, as others are above."
-            notices.append(Notice(said, "warning"))
+    means, counts, notices = averaged(table, value, rows, columns, names[len(kept) :])
 
     def place(old_rows: Ints, old_columns: Ints) -> tuple[Ints, Ints]:
         row, column = rows[old_rows], columns[old_rows]

@@ -26,8 +26,7 @@ def with_notations(table: RawTable) -> RawTable:
     converted: dict[str, Floats] = {}
     unread = np.ones(len(cells.rows), bool)
     for name, notation in plan.notations.items():
-        comma = plan.decimal == "comma"
-        comma = [comma, *(it == "comma" for it in plan.chosen_for(name, plan.column_decimals))][-1]
+        comma = plan.decimal_of(name) == "comma"
         if name in dataset.text:
             column = dataset.text[name]
             levels = read_notation(pa.array(column.categories, pa.string()), notation, comma)

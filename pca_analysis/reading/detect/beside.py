@@ -22,13 +22,12 @@ from .block import (
     whole_numbers,
 )
 
+Verdict = tuple[Role, str]  # with the reason, which completes "Kept out of the fit: age (...)"
 _CODES, _COPY = "codes for a column of labels", "the same column again"
 _FEWEST_PARTS, _FEWEST_SPECIES = 4, 10
 
 
-def beside_the_block(
-    dataset: Dataset, rest: Mask, worded: Collection[str]
-) -> dict[str, tuple[Role, str]]:
+def beside_the_block(dataset: Dataset, rest: Mask, worded: Collection[str]) -> dict[str, Verdict]:
     """Those of the `rest` that are not to be fitted, each with the reason."""
     if dataset.plan.samples_in == "columns":  # every row was a feature, whatever it is called
         return {}

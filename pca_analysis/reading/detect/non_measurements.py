@@ -7,13 +7,11 @@ import numpy as np
 from pca_core.arrays import Floats, Mask
 
 from ...data.dataset import Dataset
-from ...data.settings import Role
 from .. import vocabulary
 from ..notices import IN_BLOCKS
-from .beside import beside_the_block
+from .beside import Verdict, beside_the_block
 from .block import EDGE, MOST, is_of_counts, on_a_short_scale, sampled, whole_numbers
 
-Verdict = tuple[Role, str]  # with the reason, which completes "Kept out of the fit: age (...)"
 CLASS_CODE: Verdict = ("group", "class codes")
 
 
@@ -37,12 +35,13 @@ def set_aside(
         if verdict := _by_name_or_order(numbers[:, place], word, whole[place], leading):
             verdicts[name] = verdict
     verdicts |= _codes_at_the_edges(dataset, whole, named, {*verdicts, *dataset.text})
-    if not named and dataset.columns[:1] == names[:1] and whole[0] and _are_keys(sample):
-        verdicts.setdefault(names[0], ("id", "ids"))
-    if dataset.columns[:1] == names[:1] and _never_repeat(sample, whole):
-        verdicts.setdefault(names[0], ("id", "whole numbers that never repeat"))
-    if dataset.columns[:1] == names[:1] and whole[0] and _sorts_the_labels(dataset):
-        verdicts.setdefault(names[0], ("group", IN_BLOCKS))
+    if dataset.columns[:1] == names[:1] and whole[0]:
+        if not named and _are_keys(sample):
+            verdicts.setdefault(names[0], ("id", "ids"))
+        if _never_repeat(sample, whole):
+            verdicts.setdefault(names[0], ("id", "whole numbers that never repeat"))
+        if _sorts_the_labels(dataset):
+            verdicts.setdefault(names[0], ("group", IN_BLOCKS))
     if named:
         rest = np.array([it not in verdicts and it not in dataset.text for it in names], bool)
         verdicts |= beside_the_block(dataset, rest, worded)
@@ -142,7 +141,7 @@ def _never_repeat(sample: Floats, whole: Mask) -> bool:
     n, first = len(sample), sample[:, 0]
     if n <= 50 or sample.shape[1] <= 3:
         return False
-    if not whole[0] or len(np.unique(first)) < n or not n * n / 2 > 20 * np.ptp(first):
+    if len(np.unique(first)) < n or not n * n / 2 > 20 * np.ptp(first):
         return False
     if not np.ptp(np.diff(first)):  # even steps, as in a table of heights, are chosen values
         return False

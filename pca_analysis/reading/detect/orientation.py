@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from pca_core.arrays import Floats
 from pca_core.errors import InputError
 
+from ...data.dataset import as_amounts
 from ...data.notices import listed
 from ...data.read_plan import Guess
 from ...data.wavelengths import wavelength
@@ -17,7 +17,7 @@ from .. import vocabulary
 from ..apply.transposing import annotation_rows
 from ..dates import DATE, looks_like
 from ..known_exports import matching
-from ..table import RawTable, labels_of
+from ..table import RawTable
 from .block import MOST, among_labels
 from .exports import export_of
 from .first_rows import in_order
@@ -204,8 +204,11 @@ def _axis_beside_numbered_columns(table: RawTable) -> str | None:
     if not table.named or len(heads) < 5 or heads not in counted:
         return None
     for name in dataset.columns[:2]:
-        values = pd.to_numeric(labels_of(dataset, name)[:1000], errors="coerce")
-        if not name.isdigit() and _is_axis(values[~np.isnan(values)].astype(float)):
+        if name in dataset.text:
+            values = as_amounts(dataset.text[name][:1000])
+        else:
+            values = dataset.numbers[:1000, dataset.position[name]]
+        if not name.isdigit() and _is_axis(values[~np.isnan(values)]):
             return name
     return None
 

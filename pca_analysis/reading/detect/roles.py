@@ -10,9 +10,10 @@ from ..dates import CLOCK, DATE, looks_like
 from ..faults import is_compound
 from ..known_exports import matching
 from ..table import RawTable
+from .beside import Verdict
 from .block import among_labels, possible_codes
 from .exports import bookkeeping, export_of
-from .non_measurements import Verdict, set_aside
+from .non_measurements import set_aside
 
 
 def plan_roles(table: RawTable) -> RawTable:

@@ -38,10 +38,9 @@ def _count(values: Floats) -> np.floating:
     return np.float64(len(values))
 
 
-TOTAL = vocabulary.BARE_TOTAL.pattern
 MEAN = r"means?|averages?|avg|moyenne|mittelwert|media|promedio"
 SUMMARIES: dict[str, Summary] = {
-    TOTAL: np.sum,
+    vocabulary.BARE_TOTAL.pattern: np.sum,
     MEAN: np.mean,
     r"median[ea]?": np.median,
     r"s ?d|std|st ?dev|std dev|standard deviation|ecart type|desvio padrao": _deviation,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import vocabulary
@@ -24,9 +25,6 @@ def find_units(sample: Cells, names: Sequence[str]) -> dict[int, str]:
     width = len(names)
     matches = np.asarray(pc.match_substring_regex(sample.text, _QUANTITY)).reshape(-1, width)
     filled = sample.filled.reshape(-1, width)
-    plain = np.asarray(pc.match_substring_regex(sample.text, r"^[\d.,]*[1-9][\d.,]*$")).reshape(
-        -1, width
-    )
     units = {}
     for column in np.flatnonzero(2 * matches.sum(axis=0) > filled.sum(axis=0)).tolist():
         cells = sample.text.take(np.flatnonzero(matches[:, column]) * width + column)
@@ -34,7 +32,7 @@ def find_units(sample: Cells, names: Sequence[str]) -> dict[int, str]:
         unit, *others = parts.field("unit").unique().to_pylist()
         varied = are_amounts(len(cells.unique()), len(cells))
         has_gap = bool(parts.field("gap")[0].as_py())
-        if unit in MAGNITUDES and not has_gap and plain[:, column].any():
+        if unit in MAGNITUDES and not has_gap and _has_a_plain_number(sample.text[column::width]):
             continue  # 1.2k beside 850 is 1,200
         word = vocabulary.words(names[column])
         like_labels = column == 0 and not has_gap
@@ -42,6 +40,10 @@ def find_units(sample: Cells, names: Sequence[str]) -> dict[int, str]:
         if vocabulary.UNIT.fullmatch(unit) and varied and not (others or labels):
             units[column] = unit
     return units
+
+
+def _has_a_plain_number(cells: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, r"^[\d.,]*[1-9][\d.,]*$")).as_py())
 
 
 def without_units(grid: Cells, units: Mapping[int, str]) -> Cells:

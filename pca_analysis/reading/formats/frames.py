@@ -68,8 +68,8 @@ def read_columns(
     for name, column in zip(unique_names(names), columns, strict=True):
         values = _from_series(column, settings) if isinstance(column, pd.Series) else column
         if isinstance(values, pa.ChunkedArray):
-            mark = [settings.decimal, *settings.chosen_for(name, settings.column_decimals)][-1]
-            values = _from_arrow(values, structs.replace(settings, decimal=mark))
+            own = structs.replace(settings, decimal=settings.decimal_of(name))
+            values = _from_arrow(values, own)
         if isinstance(values, _Written) and vocabulary.names_labels(name):  # as 1, 2 and 2b
             values = categorical(values.text, settings.missing_codes)
         if values is None:
