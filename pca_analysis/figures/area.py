@@ -58,6 +58,13 @@ class PlotArea:
         unit = MS_A_DAY if self.spec(name).get("type") == "date" else 1
         return np.asarray(np.asarray(given, float) / unit)
 
+    def is_zoomed_past(self, name: str, given: Any) -> bool:
+        """Whether a zoom has put this value of an axis out of the frame."""
+        if self.spec(name).get("autorange") is not False:
+            return False
+        low, high = sorted(self._limits[name])
+        return not low <= self.values(name, given) <= high
+
     def fit_into(self, left: float, top: float, height: float | None) -> float:
         """Without a `height`, it takes what it needs. Gives the height that it took."""
         margins = np.array([3, 3, 1, 1]) * self.paper.size  # left, bottom, right, top

@@ -35,7 +35,14 @@ def write_notes(area: PlotArea) -> list[Annotation]:
             notes.append(
                 {"text": text, "xref": shape["xref"], "yref": shape["yref"], **place, **anchors}
             )
-    return [_note(area, note) for note in notes]
+    return [_note(area, note) for note in notes if _is_in_view(area, note)]
+
+
+def _is_in_view(area: PlotArea, note: Mapping[str, Any]) -> bool:
+    refs = {axis: note.get(f"{axis}ref", axis) for axis in "xy"}
+    return not any(
+        area.is_zoomed_past(ref, note[axis]) for axis, ref in refs.items() if ref != "paper"
+    )
 
 
 def _note(area: PlotArea, note: Mapping[str, Any]) -> Annotation:

@@ -187,6 +187,14 @@ def test_the_command_line_writes_panels_and_a_zip(tmp_path, capsys):
     assert not (tmp_path / "plot.pdf").exists()
 
 
+def test_a_zoom_leaves_out_the_names_of_limits_beyond_it(tmp_path):
+    result = pw.fit(DATA / "process.csv")
+    result.save(tmp_path / "whole.svg", plot="influence")
+    result.save(tmp_path / "zoomed.svg", plot="influence", zoom="0,0.5,0,0.1")
+    assert "95% limit" in texts_of(tmp_path / "whole.svg")
+    assert "95% limit" not in texts_of(tmp_path / "zoomed.svg")
+
+
 def test_four_panels_fit_a_slide(tmp_path):
     plots, out = "scree,biplot,score-plot,associations", str(tmp_path / "slide.svg")
     cli.main(
